@@ -1,0 +1,1 @@
+"""Turns an output folder into figures and a report."""

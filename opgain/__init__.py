@@ -1,0 +1,1 @@
+"""What an instruction gains, on which core, and whether a coprocessor would gain more."""

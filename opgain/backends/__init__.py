@@ -1,0 +1,37 @@
+"""The simulators that can run a job."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from opgain.errors import InputError
+from opgain.job import Job, Machine, Outcome
+
+BACKENDS = ("builtin", "gem5")
+
+
+class Backend(Protocol):
+    name: str
+    default_machine: str
+    batch_size: int
+    """How many jobs that differ in their machine alone are best given to one `run`."""
+
+    def identity(self) -> str:
+        """Changes whenever results could. Raises InputError if the back end cannot run."""
+
+    def check(self, machine: Machine) -> None:
+        """Raises ImpossibleError for a value that this back end cannot honour."""
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """An outcome for each job, in order. A failed job is an outcome, not an exception."""
+
+
+def get_backend(name: str) -> Backend:
+    if name == "builtin":
+        from opgain.backends.builtin import BuiltinBackend
+
+        return BuiltinBackend()
+    if name == "gem5":
+        from opgain.backends.gem5 import Gem5Backend
+
+        return Gem5Backend()
+    raise InputError(f"There is no back end '{name}'; choose {' or '.join(BACKENDS)}.")
