@@ -62,7 +62,9 @@ CORE_KEYS: tuple[Key, ...] = (
     ),
     Key("core.width", "integer", 1, "Fetch, decode, issue and retire slots per cycle", 1, 8),
     Key("core.window", "integer", 32, "Micro-operations in flight", 2, 512),
-    Key("core.lsq", "integer", None, "Loads and stores in flight; half the window if unset", 1, 256),
+    Key(
+        "core.lsq", "integer", None, "Loads and stores in flight; half the window if unset", 1, 256
+    ),
     Key("core.fetch_queue", "integer", 8, "Instructions fetched and not yet decoded", 1, 64),
     Key(
         "core.address_uops",
@@ -103,7 +105,9 @@ CORE_KEYS: tuple[Key, ...] = (
         1 << 20,
         power_of_two=True,
     ),
-    Key("branch.btb_sets", "integer", 512, "Sets of the target buffer", 1, 65536, power_of_two=True),
+    Key(
+        "branch.btb_sets", "integer", 512, "Sets of the target buffer", 1, 65536, power_of_two=True
+    ),
     Key("branch.btb_ways", "integer", 4, "Ways of the target buffer", 1, 16),
     Key("branch.return_stack", "integer", 8, "Entries of the return stack", 0, 256),
     Key("branch.penalty", "integer", 3, "Cycles for which fetch rests after a wrong guess", 0, 256),
