@@ -1,0 +1,137 @@
+"""What a report can hold. Charts are described here and drawn elsewhere.
+
+A chart names columns of its figure's data. A column's name is its label, so name columns for
+the reader ("Bus latency (cycles)"); result columns such as `cycles` have labels already.
+Categories appear in the order of their first row. Rows that fall on the same spot, as the seeds
+of one point do, are drawn as their mean with a 95% interval.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panels:
+    """Splits a chart into a grid."""
+
+    column: str | None = None
+    """A panel for each value, left to right; wrapped if there is no `row`."""
+    row: str | None = None
+    share_y: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Series(Panels):
+    x: str
+    y: str
+    colour: str | None = None
+    log_y: bool = False
+    level: float | None = None
+    """Where to draw a horizontal line, such as a speed-up of 1."""
+    mean: Literal["arithmetic", "geometric"] = "arithmetic"
+    """Ratios take the geometric mean."""
+    flag: str | None = None
+    """A column that is true for rows to mark as doubtful."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Series):
+    """Bars side by side, one for each `colour`."""
+
+    published: str | None = None
+    """A column of published values, drawn as marks over the bars where it is not empty."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lines(Series):
+    """A line for each `colour`, over a numeric `x`."""
+
+    log_x: bool = False
+    published: str | None = None
+    """A column of published values, drawn as open marks where it is not empty."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack(Panels):
+    """Horizontal bars, one for each `bar`, whose parts add up to a total."""
+
+    bar: str
+    value: str
+    part: str
+    share_x: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scatter(Panels):
+    """A mark for each row."""
+
+    x: str
+    y: str
+    colour: str | None = None
+    label: str | None = None
+    """A column of texts to write beside the marks; empty ones are skipped."""
+    front: str | None = None
+    """A column that is true for the rows of a Pareto front, which is drawn as steps."""
+    limit: float | None = None
+    """Where to draw a vertical line, such as a budget."""
+    log_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gantt(Panels):
+    """A box for each row, from `start` up to `end`, on the line of its `unit`."""
+
+    unit: str
+    start: str
+    end: str
+    colour: str | None = None
+    label: str | None = None
+    """A column of texts to write in the boxes that have room."""
+    axis: str = "Cycle"
+
+
+Chart = Bars | Lines | Stack | Scatter | Gantt
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence or two computed from the data."""
+
+    text: str
+    headline: bool = False
+    """Whether it belongs among the few that open the report."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    """Its files are `figures/NAME.png`, `figures/NAME.pdf` and `tables/NAME.csv`."""
+    title: str
+    caption: str
+    data: pd.DataFrame = field(repr=False)
+    chart: Chart
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """Its file is `tables/NAME.csv`."""
+    title: str
+    caption: str
+    data: pd.DataFrame = field(repr=False)
+    """Shown as it is, without its index."""
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One study's part of a report."""
+
+    name: str
+    title: str
+    summary: str
+    findings: tuple[Finding, ...] = ()
+    exhibits: tuple[Figure | Table, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Studies: experiments, with the figures, findings and claims that come out of them."""

@@ -1,0 +1,117 @@
+"""What a study is.
+
+A study names its experiment files and has parts. The frame runs the experiments and then calls
+each part, which yields findings, figures, tables and the measurements of published claims::
+
+    def multiplier(results: Results) -> Iterator[Item]:
+        runs = results["ernst-field"]
+        cycles = mean(runs, "cycles", {"accel": "ffcp"})
+        yield Finding(f"A multiplication takes {cycles:,.0f} cycles.")
+        yield Measurement("ernst.msk5.cycles", cycles)
+
+    STUDY = Study("ernst", "Title", "Summary.", ("ernst-field",), (multiplier,))
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from opgain.keys import Value
+from opgain_analysis.content import Figure, Finding, Table
+
+Where = Mapping[str, Value | list[Value] | None]
+"""Column to value. A list allows any of its values, and None asks for an empty cell."""
+
+
+class MissingError(Exception):
+    """The runs lack what a part needs. The report says so, and the other parts go on."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Our value for a row of the claims table."""
+
+    claim: str
+    value: float
+    note: str = ""
+    """Always shown. Say `calibrated` here if a constant comes from the table compared with."""
+    cause: str = ""
+    """Why the value differs from the published one. Shown only if it is outside the band."""
+
+
+Item = Finding | Figure | Table | Measurement
+
+
+@dataclass(frozen=True)
+class Question:
+    """How the user's question departs from the studies as they are shipped."""
+
+    backend: str = "builtin"
+    machine: str | None = None
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    params: Mapping[str, Value] = field(default_factory=dict)
+    """May hold `workload`."""
+    budget: float | None = None
+    """The most NAND2 equivalents that an accelerator may cost."""
+    costs: Path | None = None
+    """The user's own cost table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The runs of a study's experiments. Failed runs are left out, and the report lists them."""
+
+    runs: Mapping[str, pd.DataFrame]
+    """By experiment: the rows of `results.csv`."""
+    read_table: Callable[[str, str], pd.DataFrame]
+    question: Question = field(default_factory=Question)
+
+    def __getitem__(self, experiment: str) -> pd.DataFrame:
+        if experiment not in self.runs or self.runs[experiment].empty:
+            raise MissingError(f"the experiment {experiment} has no finished runs")
+        return self.runs[experiment].copy()
+
+    def table(self, experiment: str, name: str) -> pd.DataFrame:
+        """A further table, such as `regions`, with the parameters and keys of each row's run."""
+        return self.read_table(experiment, name)
+
+
+Part = Callable[[Results], Iterable[Item]]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    summary: str
+    """What it asks and on whose work it rests, in a short paragraph."""
+    experiments: tuple[str, ...]
+    """Files in `configs/experiments/`, without the ending."""
+    parts: tuple[Part, ...]
+
+
+def select(runs: pd.DataFrame, where: Where) -> pd.DataFrame:
+    """The rows that match. Raises MissingError if there are none."""
+    matches = pd.Series(True, index=runs.index)
+    for column, wanted in where.items():
+        if column not in runs:
+            if wanted is not None:
+                raise MissingError(f"no run has a value for {column}")
+        elif wanted is None:
+            matches &= runs[column].isna()
+        else:
+            matches &= runs[column].isin(wanted if isinstance(wanted, list) else [wanted])
+    if not matches.any():
+        described = ", ".join(f"{column} = {wanted}" for column, wanted in where.items())
+        raise MissingError(f"no finished run has {described}")
+    return runs[matches]
+
+
+def mean(runs: pd.DataFrame, column: str, where: Where | None = None) -> float:
+    """The mean of a column over the rows that match, which are usually one point's seeds."""
+    rows = select(runs, where or {})
+    if column not in rows or rows[column].isna().any():
+        raise MissingError(f"the runs do not measure {column}")
+    return float(rows[column].mean())
