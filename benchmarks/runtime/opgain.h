@@ -1,0 +1,86 @@
+/*
+ * What a program on the simulated core can ask of opgain: measured regions, device accesses, and
+ * an intrinsic for each instruction of the loaded extensions.
+ *
+ * On any other processor the marks do nothing and the carry-less instructions are plain C, so that
+ * a library can be tested on the host.
+ */
+#ifndef OPGAIN_H
+#define OPGAIN_H
+
+#include <stdint.h>
+
+#define OPGAIN_INLINE static __inline__ __attribute__((always_inline, unused))
+
+/* Makes the compiler finish a word here and forget its value, so that work on it stays on its own
+   side of a mark. Work on memory needs no such help. */
+#define OPGAIN_KEEP(word) __asm__ __volatile__("" : "+r"(word))
+
+#ifdef __OPGAIN__
+
+/* The marks are gem5's work-begin and work-end, which take a thread in r1 and zero r0 and r1. */
+#define OPGAIN_MARK(word, id)                                                                      \
+    register uint32_t region __asm__("r0") = (id);                                                 \
+    register uint32_t thread __asm__("r1") = 0;                                                    \
+    __asm__ __volatile__(".inst " #word : "+r"(region), "+r"(thread) : : "memory")
+
+OPGAIN_INLINE void opgain_begin(uint32_t id)
+{
+    OPGAIN_MARK(0xee5a0110, id);
+}
+
+OPGAIN_INLINE void opgain_end(uint32_t id)
+{
+    OPGAIN_MARK(0xee5b0110, id);
+}
+
+#undef OPGAIN_MARK
+
+OPGAIN_INLINE uint32_t opgain_read32(uint32_t address)
+{
+    return *(const volatile uint32_t *)address;
+}
+
+OPGAIN_INLINE void opgain_write32(uint32_t address, uint32_t value)
+{
+    *(volatile uint32_t *)address = value;
+}
+
+#include <opgain_intrinsics.h>
+
+#else
+
+OPGAIN_INLINE void opgain_begin(uint32_t id)
+{
+    (void)id;
+}
+
+OPGAIN_INLINE void opgain_end(uint32_t id)
+{
+    (void)id;
+}
+
+OPGAIN_INLINE uint64_t mulgf(uint32_t a, uint32_t b)
+{
+    uint64_t product = 0;
+    for (int bit = 0; bit < 32; bit++)
+        product ^= ((uint64_t)a << bit) & -(uint64_t)(b >> bit & 1);
+    return product;
+}
+
+OPGAIN_INLINE uint64_t macgf(uint64_t sum, uint32_t a, uint32_t b)
+{
+    return sum ^ mulgf(a, b);
+}
+
+#define OPGAIN_HAS_MULGF 1
+#define OPGAIN_HAS_SQRGF 1
+
+OPGAIN_INLINE uint64_t sqrgf(uint32_t a)
+{
+    return mulgf(a, a);
+}
+
+#endif
+
+#endif
