@@ -1,5 +1,8 @@
 """The failures that reach a user as one sentence, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class OpgainError(Exception):
     """The text names the file, the key and the mend."""
@@ -19,3 +22,14 @@ class ImpossibleError(InputError):
 
 class RunError(OpgainError):
     """A run failed or gave a wrong answer."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Puts `place`, usually a file, before the text of an InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        if not place or str(error).startswith(f"{place}:"):
+            raise
+        raise type(error)(f"{place}: {error}") from None

@@ -24,6 +24,9 @@ class Backend(Protocol):
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         """An outcome for each job, in order. A failed job is an outcome, not an exception."""
 
+    def heartbeat(self) -> int | None:
+        """Keeps changing while `run` makes progress in another thread. None if it cannot tell."""
+
 
 def get_backend(name: str) -> Backend:
     if name == "builtin":

@@ -63,7 +63,7 @@ class Workload(Protocol):
         """
 
     def launch(self, params: Params, machine: Machine) -> Launch:
-        """Reads no machine key outside `coprocessor.*` and `bus.bytes`, so it can be reused.
+        """Reads only `coprocessor.*`, `extension.*` and `bus.bytes`, so that it can be reused.
 
         Raises ImpossibleError if the device so described cannot serve the point.
         """

@@ -1,0 +1,113 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgain.backends import BACKENDS
+from opgain.cli import completion
+from opgain.errors import InputError
+from opgain.job import DEFAULT_INSTRUCTION_LIMIT
+from opgain.keys import shown
+
+WorkloadArgument = Annotated[
+    str,
+    typer.Argument(
+        help="A benchmark of the suite, or your own .c file, folder of sources or ELF file.",
+        metavar="WORKLOAD",
+        autocompletion=completion.workloads,
+    ),
+]
+ProgramArguments = Annotated[
+    list[str] | None,
+    typer.Argument(help="Arguments for your own program, after --.", metavar="[-- ARGS...]"),
+]
+StdinOption = Annotated[
+    Path | None, typer.Option("--stdin", help="A file for your own program's standard input.")
+]
+MachineOption = Annotated[
+    str | None,
+    typer.Option(
+        "--machine",
+        "-m",
+        metavar="MACHINE",
+        help="A shipped machine or a machine file.",
+        autocompletion=completion.machines,
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        "-s",
+        metavar="KEY=VALUE",
+        help="Set a machine key.",
+        autocompletion=completion.settings,
+    ),
+]
+ParamOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--param",
+        "-p",
+        metavar="NAME=VALUE",
+        help="Set a workload parameter.",
+        autocompletion=completion.params,
+    ),
+]
+BackendOption = Annotated[
+    str,
+    typer.Option(
+        "--backend",
+        metavar="|".join(BACKENDS),
+        help="The simulator.",
+        autocompletion=completion.backends,
+    ),
+]
+ExtensionOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--extension",
+        metavar="DIR",
+        help="Load an instruction or device from its folder, or a shipped one by name.",
+    ),
+]
+JobsOption = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", metavar="JOBS", help="Worker processes; one a core if unset."),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's cluster."),
+]
+InstructionLimitOption = Annotated[
+    str | None,
+    typer.Option(
+        "--instruction-limit",
+        metavar="N",
+        help=f"Fail a run after N instructions; {DEFAULT_INSTRUCTION_LIMIT:,} if unset.",
+    ),
+]
+TimeLimitOption = Annotated[
+    float | None,
+    typer.Option("--time-limit", metavar="SECONDS", help="Fail a run that takes longer."),
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="DIR", help="The output folder.")
+]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace another experiment's results in that folder.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def assignments(words: list[str] | None) -> dict[str, str]:
+    """The `KEY=VALUE` words of a repeated option. The last value for a key holds."""
+    values = {}
+    for word in words or ():
+        key, equals, value = word.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"{shown(word)} is not of the form KEY=VALUE, as in core.width=2.")
+        values[key.strip()] = value.strip().strip("\"'")
+    return values
