@@ -1,0 +1,1 @@
+"""The right answers, in plain Python that shares no code with the benchmarks."""
