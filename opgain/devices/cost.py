@@ -1,0 +1,101 @@
+"""What an accelerator adds to the core, in NAND2 equivalents. docs/cost.md explains the model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from opgain.devices.cells import Bill, Cells, combined, multiplexer
+from opgain.devices.cost_table import load_cost_table
+from opgain.devices.karatsuba import gate_counts
+from opgain.errors import InputError
+from opgain.job import Machine
+from opgain.keys import suggest
+from opgain.workloads.base import Params
+
+if TYPE_CHECKING:
+    from opgain.plugins import PluginSet
+
+_COPROCESSOR_BILLS = {
+    "ckm": "opgain.devices.bills:ckm_bill",
+    "ffcp": "opgain.devices.bills:ffcp_bill",
+    "malu": "opgain.devices.bills:malu_bill",
+    "hecc": "opgain.schedule.cost:hecc_bill",
+    "hybrid": "opgain.schedule.cost:hybrid_bill",
+}
+_ACCELS = ("none", "mulgf", "macgf", *_COPROCESSOR_BILLS)
+_WORD = 32
+_PRODUCT = 2 * _WORD - 1
+_OPCODE_BITS = 12
+
+
+@dataclass(frozen=True)
+class Cost:
+    parts: Mapping[str, float]
+    """By part, such as `units` or `memory`. A user's extension or device is a part of its name."""
+    synthesised: bool = False
+    """Whether a synthesis result replaced any estimate."""
+
+    @property
+    def total(self) -> float:
+        return sum(self.parts.values())
+
+
+def design_cost(
+    accel: str,
+    params: Params,
+    machine: Machine,
+    table: Path | None = None,
+    plugins: "PluginSet | None" = None,
+) -> Cost:
+    """The cost of `accel` as this point configures it, with the user's own `plugins`, if any.
+
+    `table` is the user's file, whose lines replace those of `coprocessors/costs.toml`.
+    """
+    costs = load_cost_table(table)
+    point = {**machine, **params}
+    parts = {part: costs.price(cells) for part, cells in _bill(accel, params, machine).items()}
+    measured = costs.synthesis_results(accel, point, parts)
+    parts = {accel: measured[None]} if None in measured else parts
+    parts.update({part: gates for part, gates in measured.items() if part in parts})
+    synthesised = bool(measured)
+    for plugin in plugins.added if plugins else ():
+        measured = costs.synthesis_results(plugin.name, point, ())
+        gates = measured.get(None, plugin.gates(machine))
+        if gates is None:
+            raise InputError(f"{plugin.name} has no cost; add `cost = GATES` to its TOML file.")
+        parts[plugin.name] = gates
+        synthesised |= bool(measured)
+    return Cost(parts, synthesised)
+
+
+def _bill(accel: str, params: Params, machine: Machine) -> Bill:
+    if accel not in _ACCELS:
+        raise InputError(f"There is no cost model for accel={accel}.{suggest(accel, _ACCELS)}")
+    if accel == "none":
+        return {}
+    if accel not in _COPROCESSOR_BILLS:
+        return _poly_mul_bill(machine, accumulates=accel == "macgf")
+    module, name = _COPROCESSOR_BILLS[accel].split(":")
+    bill: Callable[[Params, Machine], Bill] = getattr(import_module(module), name)
+    return bill(params, machine)
+
+
+def _poly_mul_bill(machine: Machine, accumulates: bool) -> Bill:
+    """Each unit is a 32-bit CKM. The core's register ports and bypasses are UMULL's and UMLAL's."""
+    count, latency, interval = (
+        int(machine[f"units.poly_mul.{key}"]) for key in ("count", "latency", "interval")
+    )
+    in_flight = -(-latency // interval)
+    addend = 2 * _WORD if accumulates else 0
+    one_unit: dict[str, Cells] = {
+        "units": combined(gate_counts(_WORD), {"xor2": _PRODUCT if accumulates else 0}),
+        # The operands are latched, and every further product in flight is held once.
+        "registers": {"flip_flop": 2 * _WORD + addend + (in_flight - 1) * max(_PRODUCT, addend)},
+        "interface": combined(multiplexer(2, 2 * _WORD), {"and2": _OPCODE_BITS}),
+    }
+    return {
+        part: {cell: count * number for cell, number in cells.items()}
+        for part, cells in one_unit.items()
+    }
