@@ -1,0 +1,139 @@
+"""Builds a plug-in's shared object with the host's compilers."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from opgain.errors import InputError
+from opgain.keys import listed
+from opgain.paths import cache_dir, data_path, user_cache
+from opgain.plugins.glue import DESCRIBED_ENTRY, device_glue, extension_glue, meaning_prototype
+from opgain.plugins.model import Description, Device, Extension
+from opgain.textfile import read_bytes
+from opgain.toolchain.cache import BuildCache, Compilation, digest
+from opgain.toolchain.tools import HOST_CC, HOST_CXX, HOST_NM, Tool
+
+_FLAGS = ("-O2", "-fPIC", "-fvisibility=hidden", "-Werror=return-type")
+_C_FLAGS = ("-std=gnu11", "-Werror=implicit-function-declaration")
+_LINK_FLAGS = ("-shared", "-lm") + (() if sys.platform == "darwin" else ("-Wl,-z,defs",))
+_LARGEST_SOURCE = 64 << 20
+
+_WRITABLE_SYMBOLS = "bBCdDgG"
+# The C library's ways to keep state between calls, or to read it from outside.
+_IMPURE = re.compile(
+    r"_*(s?rand|s?random|[dlm]rand48|arc4random|getrandom|time|clock|clock_gettime|gettimeofday"
+    r"|getenv|strtok|getchar|getc|fgetc|fgets|fread|read|\w*scanf)"
+)
+
+
+def build_extension(extension: Extension, constants: Mapping[str, str]) -> bytes:
+    cache = _cache()
+    glue = cache.generated({"glue.c": extension_glue(extension, _revision(extension))}) / "glue.c"
+    flags = [*_FLAGS, *_C_FLAGS, *(f"-D{name}={value}" for name, value in constants.items())]
+    for source in extension.sources:
+        flags += ["-include", str(source)]
+    include, name = _include(extension), f"the extension {extension.name}"
+    # The second keeps every global that the source has, and puts the constant ones apart.
+    variants = ((*flags,), (*flags, "-O0", "-fno-pic"))
+    try:
+        fast, plain = cache.objects(
+            [Compilation(HOST_CC, glue, v, include, name) for v in variants]
+        )
+    except InputError as error:
+        raise _explained(error, extension) from None
+    _refuse_undeclared_state(cache, extension, plain)
+    return _link(cache, HOST_CC, [fast], name)
+
+
+def build_device(device: Device) -> bytes:
+    cache = _cache()
+    glue = cache.generated({"glue.c": device_glue(device, _revision(device))}) / "glue.c"
+    flags = (
+        *_FLAGS,
+        "-std=c++17",
+        f"-Dopgain_plugin_entry={DESCRIBED_ENTRY}",
+        f'-DOPGAIN_DEVICE_NAME="{device.name}"',
+        f"-DOPGAIN_DEVICE_BASE={device.base:#x}u",
+    )
+    name = f"the device {device.name}"
+    compilations = [Compilation(HOST_CC, glue, (*_FLAGS, *_C_FLAGS), (data_path("include"),), name)]
+    compilations += [
+        Compilation(HOST_CXX, s, flags, _include(device), name) for s in device.sources
+    ]
+    try:
+        return _link(cache, HOST_CXX, cache.objects(compilations), name)
+    except InputError as error:
+        if DESCRIBED_ENTRY not in str(error):
+            raise
+        raise InputError(
+            f"{device.file}: exactly one source must end with "
+            "OPGAIN_DEVICE(YourClass, OPGAIN_DEVICE_NAME, OPGAIN_DEVICE_BASE)."
+        ) from None
+
+
+def _cache() -> BuildCache:
+    """The user's cache outlives any one store, but a container's user may have none."""
+    folder = user_cache() / "plugins"
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    return BuildCache(folder if os.access(nearest, os.W_OK) else cache_dir() / "plugins")
+
+
+def _include(plugin: Description) -> tuple[Path, ...]:
+    return (plugin.file.parent, *plugin.include, data_path("include"))
+
+
+def _revision(plugin: Description) -> str:
+    return digest(*(read_bytes(path, _LARGEST_SOURCE) for path in (plugin.file, *plugin.sources)))
+
+
+def _link(cache: BuildCache, linker: Tool, objects: Sequence[bytes], name: str) -> bytes:
+    def link(scratch: Path) -> list[Path]:
+        files = [f"{index}.o" for index in range(len(objects))]
+        for file, data in zip(files, objects, strict=True):
+            (scratch / file).write_bytes(data)
+        linker.run([*files, *_LINK_FLAGS, "-o", "product"], f"link {name}", scratch)
+        return []
+
+    return cache.product(digest(linker.version(), _LINK_FLAGS, *objects), link)
+
+
+def _explained(error: InputError, extension: Extension) -> InputError:
+    """An error in the glue means that a function is missing or has the wrong type."""
+    message = str(error).partition("glue.c:")[2]
+    for instruction in extension.instructions:
+        prototype = meaning_prototype(extension, instruction)
+        if prototype in message or f"'{instruction.mnemonic}'" in message:
+            return InputError(
+                f"{extension.sources[0]}: to match {extension.file.name}, "
+                f"it must define {prototype}."
+            )
+    return error
+
+
+def _refuse_undeclared_state(cache: BuildCache, extension: Extension, compiled: bytes) -> None:
+    """gem5 runs a meaning on wrong paths too, and only declared state can be rolled back."""
+
+    def list_symbols(scratch: Path) -> list[Path]:
+        (scratch / "meaning.o").write_bytes(compiled)
+        symbols = HOST_NM.run(["-P", "meaning.o"], f"inspect {extension.name}", scratch)
+        (scratch / "product").write_text(symbols, encoding="utf-8")
+        return []
+
+    table = cache.product(digest("symbols", compiled), list_symbols).decode()
+    symbols = [line.split()[:2] for line in table.splitlines()]
+    # A function's own static is called name.1.
+    writable = [name.partition(".")[0] for name, kind in symbols if kind in _WRITABLE_SYMBOLS]
+    impure = [name for name, kind in symbols if kind == "U" and _IMPURE.fullmatch(name)]
+    place = listed((str(source) for source in extension.sources), "and")
+    if writable:
+        raise InputError(
+            f"{place}: {writable[0]} is a writable global, and a meaning must be a pure function; "
+            f"make it const, or declare it under state in {extension.file.name}."
+        )
+    if impure:
+        raise InputError(
+            f"{place}: it calls {impure[0]}, and a meaning must be a pure function; "
+            f"keep what it needs under state in {extension.file.name}."
+        )

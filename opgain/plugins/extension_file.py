@@ -1,0 +1,204 @@
+"""Reads `extension.toml`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from opgain.errors import InputError, located
+from opgain.keys import Key, find_name, listed, shown, suggest
+from opgain.machine.core_keys import unit_keys
+from opgain.plugins import description as read
+from opgain.plugins.armv5te import clashing_mnemonic
+from opgain.plugins.encoding import parse_pattern
+from opgain.plugins.model import (
+    MAX_IMMEDIATES,
+    MAX_RESULTS,
+    MAX_SOURCES,
+    MAX_STATE,
+    Extension,
+    Instruction,
+    Unit,
+)
+from opgain.textfile import known_entries, read_toml
+
+EXTENSION_FILE = "extension.toml"
+
+_CORE_UNITS = ("alu", "mul", "poly_mul")
+_ENTRIES = (*read.COMMON_ENTRIES, "state", "constants", "units", "instruction")
+_INSTRUCTION_ENTRIES = ("syntax", "pattern", "reads", "writes", "immediates", "unit")
+_WIDEST_IMMEDIATE = 24
+_C_WORDS = (
+    "asm auto bool break case char const continue default do double else enum extern false float "
+    "for goto if inline int long main register restrict return short signed sizeof static struct "
+    "switch true typedef typeof union unsigned void volatile while"
+)
+
+
+def read_extension(file: Path) -> Extension:
+    table = read_toml(file)
+    with located(file):
+        read.check_format(table)
+        entries = known_entries(table, _ENTRIES, "the file")
+        common = read.read_common(entries, file, (".c",))
+        prefix = f"extension.{common.name}"
+        constants = read.read_keys(entries.get("constants", {}), "constants", prefix, file.parent)
+        state = _read_state(entries.get("state", []))
+        described = read.named(entries.get("units", {}), "units")
+        units = tuple(_read_unit(name, entry) for name, entry in described.items())
+        instructions = _read_instructions(entries.get("instruction", []), state, tuple(described))
+        return Extension(
+            **vars(replace(common, keys=tuple(map(_as_constant, constants)))),
+            instructions=instructions,
+            state=state,
+            units=units,
+        )
+
+
+def _as_constant(key: Key) -> Key:
+    low, high = -(1 << 31), (1 << 32) - 1
+    ends = (key.default, key.low or 0, key.high or 0)
+    if key.kind not in ("integer", "bytes", "flag") or not all(
+        isinstance(end, int) and low <= end <= high for end in ends
+    ):
+        raise InputError(
+            f"constants.{key.name.rpartition('.')[2]} needs a default, which like low and high "
+            "must be a whole number that fits 32 bits, or true or false."
+        )
+    if key.kind == "flag":
+        return key
+    return replace(
+        key, low=low if key.low is None else key.low, high=high if key.high is None else key.high
+    )
+
+
+def _read_state(given: object) -> tuple[str, ...]:
+    names = [read.identifier(name, "a name in state") for name in read.words(given, "state")]
+    read.refuse_repeats(names, "state")
+    if len(names) > MAX_STATE:
+        raise InputError(f"state has {len(names)} words; the most is {MAX_STATE}.")
+    return tuple(names)
+
+
+def _read_unit(name: str, table: object) -> Unit:
+    if name in (*_CORE_UNITS, "mem"):
+        raise InputError(
+            f"every machine has the unit {name}; take [units.{name}] out, or rename it."
+        )
+    entries = known_entries(table, ("count", "latency", "interval", "cost"), f"units.{name}")
+    keys = []
+    for key in unit_keys(name):
+        given = entries.get(key.name.rpartition(".")[2], key.default)
+        keys.append(replace(key, default=key.parse(given)))
+    with located(f"units.{name}"):
+        return Unit(name, tuple(keys), read.cost(entries))
+
+
+def _read_instructions(
+    given: object, state: tuple[str, ...], units: tuple[str, ...]
+) -> tuple[Instruction, ...]:
+    tables = given if isinstance(given, list) else [given]
+    if not 0 < len(tables) <= read.MOST_ENTRIES:
+        raise InputError(f"give it from 1 to {read.MOST_ENTRIES} [[instruction]] tables.")
+    instructions = []
+    for number, table in enumerate(tables, 1):
+        entries = known_entries(table, _INSTRUCTION_ENTRIES, f"instruction {number}")
+        with located(f"instruction {number}"):
+            mnemonic, operands = _read_syntax(entries)
+        with located(mnemonic):
+            instructions.append(_read_instruction(entries, mnemonic, operands, state, units))
+    # Sweeping an idle unit's keys would change nothing, and look like a finding.
+    if idle := [unit for unit in units if all(item.unit != unit for item in instructions)]:
+        raise InputError(f"no instruction runs on the unit {idle[0]}; use it or take it out.")
+    return tuple(instructions)
+
+
+def check_mnemonic(given: object) -> str:
+    mnemonic = read.identifier(given, "the mnemonic").lower()
+    if other := clashing_mnemonic(mnemonic):
+        raise InputError(f"the mnemonic {mnemonic} would hide ARM's {other}; choose another.")
+    if mnemonic in _C_WORDS.split() or mnemonic.startswith("opgain_"):
+        raise InputError(f"the mnemonic {mnemonic} is reserved in C; choose another.")
+    return mnemonic
+
+
+def _read_syntax(entries: Mapping[str, Any]) -> tuple[str, tuple[str, ...]]:
+    if "syntax" not in entries:
+        raise InputError('it needs a syntax, such as syntax = "mix Rd, Rn, #shift".')
+    first, _, rest = read.text(entries["syntax"], "syntax").partition(" ")
+    mnemonic = check_mnemonic(re.sub(r"\{(c|cond)\}$", "", first, flags=re.IGNORECASE))
+    parts = rest.split(",") if rest else []
+    if len(parts) > MAX_SOURCES + MAX_RESULTS + MAX_IMMEDIATES:
+        raise InputError(f"{mnemonic} has more operands than an instruction can hold.")
+    operands = [read.identifier(part.strip().removeprefix("#"), "an operand") for part in parts]
+    read.refuse_repeats(operands, "the syntax")
+    return mnemonic, tuple(operands)
+
+
+def _read_instruction(
+    entries: Mapping[str, Any],
+    mnemonic: str,
+    operands: tuple[str, ...],
+    state: tuple[str, ...],
+    units: tuple[str, ...],
+) -> Instruction:
+    read.refuse_repeats((*operands, *state), "the syntax, with state,")
+    described = read.named(entries.get("immediates", {}), "immediates")
+    widths = {
+        _find(name, operands, "immediates"): read.integer(
+            width, f"the width of {name}", 1, _WIDEST_IMMEDIATE
+        )
+        for name, width in described.items()
+    }
+    registers = tuple(operand for operand in operands if operand not in widths)
+    reads, writes = (_read_names(entries, key, registers + state) for key in ("reads", "writes"))
+    if unused := [name for name in registers if name not in reads + writes]:
+        raise InputError(f"add {unused[0]} to reads, to writes or to immediates.")
+    if not writes:
+        raise InputError("it writes nothing; list a register or a hidden word under writes.")
+    instruction = Instruction(
+        mnemonic=mnemonic,
+        operands=operands,
+        sources=tuple(name for name in reads if name in registers),
+        results=tuple(name for name in writes if name in registers),
+        immediates={name: widths[name] for name in operands if name in widths},
+        state_reads=tuple(name for name in state if name in reads),
+        state_writes=tuple(name for name in state if name in writes),
+        unit=_read_unit_name(entries, (*units, *_CORE_UNITS)),
+        encoding=None,
+    )
+    for names, most, what in (
+        (instruction.sources, MAX_SOURCES, "registers that it reads"),
+        (instruction.results, MAX_RESULTS, "registers that it writes"),
+        (instruction.immediates, MAX_IMMEDIATES, "immediates"),
+    ):
+        if len(names) > most:
+            raise InputError(f"it has {len(names)} {what}; the most is {most}.")
+    if "pattern" not in entries:
+        return instruction
+    pattern = read.text(entries["pattern"], "pattern")
+    return replace(instruction, encoding=parse_pattern(pattern, instruction))
+
+
+def _read_names(entries: Mapping[str, Any], what: str, known: Sequence[str]) -> tuple[str, ...]:
+    names = [_find(name, known, what) for name in read.words(entries.get(what, []), what)]
+    read.refuse_repeats(names, what)
+    return tuple(names)
+
+
+def _read_unit_name(entries: Mapping[str, Any], units: Sequence[str]) -> str:
+    given = read.text(entries.get("unit", ""), "unit")
+    if unit := find_name(given, units):
+        return unit
+    raise InputError(
+        f"unit must be {listed(units)}, or have a [units.NAME] table; it is {shown(given)}."
+    )
+
+
+def _find(word: str, known: Sequence[str], what: str) -> str:
+    if name := find_name(word, known):
+        return name
+    raise InputError(
+        f"{what} names {shown(word)}; it can name {listed(known)}.{suggest(word, known)}"
+    )

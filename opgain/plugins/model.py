@@ -1,0 +1,109 @@
+"""What `extension.toml` and `device.toml` describe."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.job import Machine
+from opgain.keys import Key
+
+REGISTER_BITS = 4
+
+# The limits of plugin.h.
+MAX_SOURCES = 4
+MAX_RESULTS = 2
+MAX_IMMEDIATES = 4
+MAX_STATE = 4
+MAX_TOTAL_STATE = 16
+BUS_BASE = 0xD000_0000
+BUS_SIZE = 0x0100_0000
+DEVICE_WINDOW = 0x1_0000
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Bits 27..0 of an instruction."""
+
+    mask: int
+    match: int
+    shifts: Mapping[str, int]
+    """The lowest bit of each operand."""
+
+
+@dataclass(frozen=True)
+class Instruction:
+    mnemonic: str
+    operands: tuple[str, ...]
+    """In the order of the assembly syntax."""
+    sources: tuple[str, ...]
+    results: tuple[str, ...]
+    immediates: Mapping[str, int]
+    """The width of each."""
+    state_reads: tuple[str, ...]
+    state_writes: tuple[str, ...]
+    unit: str
+    encoding: Encoding | None
+    """None only until a free pattern has been picked."""
+
+    @property
+    def bits(self) -> Encoding:
+        assert self.encoding is not None
+        return self.encoding
+
+    def width(self, operand: str) -> int:
+        return self.immediates.get(operand, REGISTER_BITS)
+
+    @property
+    def arguments(self) -> list[tuple[str, ...]]:
+        """The sources as C arguments. A pair of results that is also read is one 64-bit value."""
+        paired = len(self.results) == 2 and set(self.results) <= set(self.sources)
+        groups = (self.results if paired and s in self.results else (s,) for s in self.sources)
+        return list(dict.fromkeys(groups))
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    keys: tuple[Key, ...]
+    cost: float | None
+    """NAND2 equivalents of one."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """What extensions and devices have in common."""
+
+    name: str
+    summary: str
+    file: Path
+    sources: tuple[Path, ...]
+    include: tuple[Path, ...]
+    keys: tuple[Key, ...]
+    """Its constants or parameters, under their names as machine keys."""
+    cost: float | None
+    """NAND2 equivalents, apart from an extension's units."""
+
+
+@dataclass(frozen=True)
+class Extension(Description):
+    instructions: tuple[Instruction, ...]
+    state: tuple[str, ...]
+    units: tuple[Unit, ...]
+
+    def constants(self, machine: Machine) -> dict[str, str]:
+        return dict(
+            constant_macro(k.name, int(machine.get(k.name, k.default or 0))) for k in self.keys
+        )
+
+
+@dataclass(frozen=True)
+class Device(Description):
+    base: int | None
+    """None only until a free address has been picked."""
+
+
+def constant_macro(key: str, value: int) -> tuple[str, str]:
+    """The C macro for a machine key `extension.NAME.CONSTANT`, and its text."""
+    _, extension, constant = key.split(".")
+    # Without the suffix, C would make a 32-bit mask a 64-bit number.
+    return f"{extension}_{constant}".upper(), f"{value}u" if value >= 1 << 31 else str(value)

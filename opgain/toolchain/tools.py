@@ -1,0 +1,116 @@
+"""Finds the compilers, runs them, and turns their complaints into one sentence."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.errors import InputError
+
+TIME_LIMIT_SECONDS = 600
+
+# These would let the host's headers and libraries into a program for the simulated core.
+_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+_COMPLAINT = re.compile(
+    r"\berror\b|undefined reference|undefined symbol|multiple definition|cannot find", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """An external program, and the Debian packages that bring it."""
+
+    command: str
+    purpose: str
+    packages: str
+    variable: str | None = None
+    """The environment variable that names another program to use in its place."""
+
+    def find(self) -> str:
+        chosen = os.environ.get(self.variable, "") if self.variable else ""
+        found = shutil.which(chosen or self.command)
+        if found:
+            return str(Path(found).absolute())
+        if chosen:
+            raise InputError(f"{self.variable} names '{chosen}', which is not a program; unset it.")
+        raise InputError(
+            f"{self.command}, {self.purpose}, is not on PATH; "
+            f"on Debian, install it with 'apt-get install {self.packages}'."
+        )
+
+    def version(self) -> str:
+        return self.ask("--version").partition("\n")[0]
+
+    def ask(self, option: str) -> str:
+        """The answer to an option that only prints something, remembered."""
+        return _ask(self.find(), option)
+
+    def run(self, arguments: Sequence[str | Path], task: str, folder: Path | None = None) -> str:
+        """Returns standard output. `task` completes "Cannot ..." if the program fails."""
+        return _run([self.find(), *map(str, arguments)], task, folder)
+
+
+ARM_CC = Tool(
+    "arm-none-eabi-gcc",
+    "the compiler for the simulated core",
+    "gcc-arm-none-eabi libnewlib-arm-none-eabi",
+)
+ARM_AR = Tool("arm-none-eabi-ar", "the archiver for the simulated core", "binutils-arm-none-eabi")
+HOST_CC = Tool("cc", "the C compiler that builds extensions", "gcc libc6-dev", "OPGAIN_CC")
+HOST_CXX = Tool("c++", "the C++ compiler that builds devices", "g++", "OPGAIN_CXX")
+HOST_NM = Tool("nm", "which lists an extension's globals", "binutils")
+
+
+def newlib() -> Path:
+    """The simulated core's C library."""
+    library = Path(ARM_CC.ask("-print-file-name=libc.a"))
+    if not library.is_absolute():
+        raise InputError(
+            "newlib, the C library for the simulated core, is missing; "
+            "on Debian, install it with 'apt-get install libnewlib-arm-none-eabi'."
+        )
+    return library
+
+
+@functools.cache
+def _ask(program: str, option: str) -> str:
+    return _run([program, option], f"run {program}", None).strip()
+
+
+def _run(command: list[str], task: str, folder: Path | None) -> str:
+    environment = {k: v for k, v in os.environ.items() if k not in _SEARCH_VARIABLES}
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=environment | {"LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIME_LIMIT_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"Cannot {task}: it took over {TIME_LIMIT_SECONDS} seconds.") from None
+    except (OSError, ValueError) as failure:
+        raise InputError(f"Cannot {task}: {failure}.") from None
+    if done.returncode != 0:
+        raise InputError(f"Cannot {task}: {_first_complaint(done.stderr, done.returncode)}.")
+    return done.stdout
+
+
+def _first_complaint(messages: str, status: int) -> str:
+    lines = [line.strip() for line in messages.splitlines() if line.strip()]
+    # A line with a margin quotes the source, and collect2 only repeats that the linker failed.
+    told = [line for line in lines if not re.match(r"\d* *\||collect2:", line)]
+    complaints = [line for line in told if _COMPLAINT.search(line) and "warning:" not in line]
+    first = next(iter(complaints or told or lines), f"the program ended with status {status}")
+    first = re.sub(r"^\S*/(ld|cc\w+\.s)(:\d+)?: ", "", first).rstrip(".")
+    if "undefined reference to `main'" in first:
+        return "no source defines main"
+    return first + (f" (and {len(complaints) - 1} more)" if len(complaints) > 1 else "")
