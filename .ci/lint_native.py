@@ -1,0 +1,77 @@
+"""Runs clang-format and clang-tidy on the C and C++ files that are named, or on all."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import nanobind
+
+from opgain.plugins import load_plugins, shipped_extensions
+from opgain.toolchain.tools import newlib
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = Path(sys.executable).parent
+SOURCES = (".c", ".cc", ".cpp")
+HEADERS = (".h", ".hh", ".hpp")
+WARNINGS = ["-Wall", "-Wextra"]
+
+# These compile only inside gem5's tree.
+FORMAT_ONLY = ("gem5-patches/",)
+
+
+def tracked_files() -> list[str]:
+    patterns = [f"*{suffix}" for suffix in SOURCES + HEADERS]
+    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns]
+    return subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+
+
+def host_flags(file: str) -> list[str]:
+    if file.startswith("simulator/"):
+        system = (nanobind.include_dir(), sysconfig.get_path("include"))
+        return ["-std=c++20", "-Iinclude", "-Isimulator", *(f"-isystem{path}" for path in system)]
+    device = ['-DOPGAIN_DEVICE_NAME="device"', "-DOPGAIN_DEVICE_BASE=0"]
+    return ["-std=c++17", "-Iinclude", "-Icoprocessors", *device]
+
+
+def guest_flags(generated: Path) -> list[str]:
+    headers = next(path for path in newlib().parents if path.name == "arm-none-eabi") / "include"
+    include = (generated, "benchmarks", "benchmarks/runtime", "coprocessors")
+    return [
+        *("--target=arm-none-eabi", "-march=armv5te", "-marm", "-std=gnu11", "-D__OPGAIN__"),
+        f"-isystem{headers}",
+        *(f"-I{folder}" for folder in include),
+    ]
+
+
+def tidy(file: str, flags: list[str]) -> str:
+    """What clang-tidy objects to."""
+    command = [str(TOOLS / "clang-tidy"), "--quiet", file, "--", *WARNINGS, *flags]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    return done.stdout or done.stderr if done.returncode else ""
+
+
+def main() -> int:
+    files = sys.argv[1:] or tracked_files()
+    formatted = subprocess.call([TOOLS / "clang-format", "--dry-run", "-Werror", *files], cwd=ROOT)
+    sources = [f for f in files if f.endswith(SOURCES) and not f.startswith(FORMAT_ONLY)]
+    plugins = load_plugins(shipped_extensions().values())
+    meanings = {
+        str(source.relative_to(ROOT)): [f"-D{n}={v}" for n, v in extension.constants({}).items()]
+        for extension in plugins.extensions
+        for source in extension.sources
+    }
+    with tempfile.TemporaryDirectory() as generated, ThreadPoolExecutor(os.cpu_count()) as pool:
+        Path(generated, "opgain_intrinsics.h").write_text(plugins.intrinsics())
+        guest = guest_flags(Path(generated))
+        flags = [meanings.get(f, guest) if f.endswith(".c") else host_flags(f) for f in sources]
+        findings = [found for found in pool.map(tidy, sources, flags) if found]
+    print(*findings, f"clang-tidy objects to {len(findings)} of {len(sources)} files.", sep="\n")
+    return int(bool(formatted or findings))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

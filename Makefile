@@ -1,0 +1,85 @@
+# Every target sets up what it needs first, so each works in a fresh clone.
+
+PYTHON ?= python3
+STUDIES ?=
+SIMPLESCALAR ?=
+GEM5 ?= $(OPGAIN_GEM5)
+
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
+
+PACKAGES := ca-certificates python3 python3-dev python3-venv g++ \
+	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source patch xz-utils
+TEST_PACKAGES := git openssl chromium
+
+SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
+
+.PHONY: setup reproduce test bench lint test-sanitized test-package lock clean \
+	packages test-packages
+.DELETE_ON_ERROR:
+# apt-get cannot run twice at once, and each step already uses every core.
+.NOTPARALLEL:
+
+setup: .venv/opgain.stamp
+	@$(BIN)/opgain toolchain build || \
+		echo "Going on with assembler macros, which give the same programs."
+
+reproduce: setup
+	$(BIN)/opgain reproduce $(STUDIES)
+
+test: test-packages setup
+	$(PYTEST)
+
+bench: setup
+	$(BIN)/python bench/simulator_speed.py \
+		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
+
+lint: test-packages .venv/opgain.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python .ci/lint_native.py
+
+# Python itself is not built with the sanitizers, so their runtime is loaded ahead of it.
+test-sanitized: .venv/opgain.stamp
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(INSTALL) \
+		--no-deps --no-build-isolation --reinstall --target build/sanitized/site \
+		-C build-dir=build/sanitized/cmake -C cmake.define.OPGAIN_SANITIZE=ON \
+		-C install.strip=false .
+	OPGAIN_SIMULATOR_MODULE="$$(echo "$(CURDIR)"/build/sanitized/site/opgain/_simulator*.so)" \
+	LD_PRELOAD="$$(c++ -print-file-name=libasan.so) $$(c++ -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+		$(PYTEST) --capture=sys tests/simulator
+
+test-package: .venv/opgain.stamp
+	.ci/check-package wheel
+
+lock: .venv/requirements.stamp
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras \
+		--group build --group test --group lint --universal --python-version 3.11 \
+		--generate-hashes --no-annotate --custom-compile-command "make lock" -o requirements.lock
+
+clean:
+	rm -rf .venv build dist
+
+packages:
+	@.ci/install-packages $(PACKAGES)
+
+test-packages:
+	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
+
+$(BIN)/uv: | packages
+	$(PYTHON) -m venv .venv
+	awk '/^[a-z]/ { wanted = /^uv==/ } wanted' requirements.lock > .venv/uv.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes -r .venv/uv.lock
+
+.venv/requirements.stamp: requirements.lock | $(BIN)/uv
+	$(INSTALL) --require-hashes -r requirements.lock
+	@touch $@
+
+# Without isolation, the build uses the locked versions of its tools.
+.venv/opgain.stamp: .venv/requirements.stamp pyproject.toml $(SIMULATOR_SOURCES)
+	@echo "Building the simulator."
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(INSTALL) --no-deps --no-build-isolation --reinstall --editable .
+	@touch $@
