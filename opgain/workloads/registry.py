@@ -5,7 +5,13 @@ from pkgutil import resolve_name
 
 from opgain.workloads.build import Family, Variant
 
-_FAMILIES = ("opgain.workloads.weierstrass:WEIERSTRASS",)
+_FAMILIES = (
+    "opgain.workloads.weierstrass:WEIERSTRASS",
+    "opgain.workloads.families:EDWARDS",
+    "opgain.workloads.families:HESSIAN",
+    "opgain.workloads.families:COMPOSITE",
+    "opgain.workloads.families:GENUS2",
+)
 
 _VARIANTS = {
     ("accel", "mulgf"): "opgain.workloads.word_multiply:MULGF",
