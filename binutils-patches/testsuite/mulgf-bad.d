@@ -1,0 +1,3 @@
+#name: Invalid uses of MULGF and MACGF
+#as: -march=armv5te
+#error_output: mulgf-bad.l
