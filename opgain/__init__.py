@@ -1,1 +1,63 @@
-"""What an instruction gains, on which core, and whether a coprocessor would gain more."""
+"""What an instruction gains, on which core, and whether a coprocessor would gain more.
+
+docs/python-api.md describes these names. All other modules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from opgain.errors import ImpossibleError, InputError, OpgainError, RunError
+from opgain.version import VERSION as __version__  # noqa: N811
+
+if TYPE_CHECKING:
+    from opgain.comparing import Comparison, compare
+    from opgain.experiment import Experiment, load_experiment, parse_experiment
+    from opgain.pruning import cache_usage, prune_cache
+    from opgain.results import Run
+    from opgain.single import run
+    from opgain.studies.reproduce import reproduce
+    from opgain.sweeping import Sweep, run_sweep, sweep
+
+__all__ = [
+    "Comparison",
+    "Experiment",
+    "ImpossibleError",
+    "InputError",
+    "OpgainError",
+    "Run",
+    "RunError",
+    "Sweep",
+    "__version__",
+    "cache_usage",
+    "compare",
+    "load_experiment",
+    "parse_experiment",
+    "prune_cache",
+    "reproduce",
+    "run",
+    "run_sweep",
+    "sweep",
+]
+
+# Imported on first use, since each worker process and each command starts with this file.
+_HOMES = {
+    "comparing": ("Comparison", "compare"),
+    "experiment": ("Experiment", "load_experiment", "parse_experiment"),
+    "pruning": ("cache_usage", "prune_cache"),
+    "results": ("Run",),
+    "single": ("run",),
+    "studies.reproduce": ("reproduce",),
+    "sweeping": ("Sweep", "run_sweep", "sweep"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"opgain.{module}"), name)
+        raise AttributeError(f"module 'opgain' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -80,6 +80,8 @@ class Key:
             return {**_FLAGS, "1": True, "0": False}.get(word.lower())
         if self.kind in ("integer", "bytes", "number"):
             return None if isinstance(given, bool) else self._number(word.lower())
+        if word in self.choices:
+            return word
         for choice in self.choices:
             if _plain(choice) == _plain(word):
                 return choice

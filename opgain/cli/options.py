@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,9 @@ from opgain.cli import completion
 from opgain.errors import InputError
 from opgain.job import DEFAULT_INSTRUCTION_LIMIT
 from opgain.keys import shown
+from opgain.textfile import read_bytes
+
+_STDIN_LIMIT = 1 << 28
 
 WorkloadArgument = Annotated[
     str,
@@ -24,7 +28,8 @@ ProgramArguments = Annotated[
     typer.Argument(help="Arguments for your own program, after --.", metavar="[-- ARGS...]"),
 ]
 StdinOption = Annotated[
-    Path | None, typer.Option("--stdin", help="A file for your own program's standard input.")
+    Path | None,
+    typer.Option("--stdin", metavar="FILE", help="Your own program's input; - passes on opgain's."),
 ]
 MachineOption = Annotated[
     str | None,
@@ -111,3 +116,10 @@ def assignments(words: list[str] | None) -> dict[str, str]:
             raise InputError(f"{shown(word)} is not of the form KEY=VALUE, as in core.width=2.")
         values[key.strip()] = value.strip().strip("\"'")
     return values
+
+
+def standard_input(path: Path | None) -> bytes | None:
+    """What `--stdin` names."""
+    if path is None:
+        return None
+    return sys.stdin.buffer.read() if str(path) == "-" else read_bytes(path, _STDIN_LIMIT)

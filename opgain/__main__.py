@@ -1,0 +1,5 @@
+"""`python -m opgain` is the command `opgain`."""
+
+from opgain.cli import main
+
+main()

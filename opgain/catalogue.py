@@ -1,0 +1,116 @@
+"""Finds the workload that a word names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from opgain.errors import InputError
+from opgain.job import Machine
+from opgain.keys import Key, Value, find_name, shown, suggest, user_path
+from opgain.workloads.base import Launch, Params, Sources, Verdict, Workload
+
+_OPT = Key(
+    "opt",
+    "choice",
+    "O2",
+    "The compiler's optimisation level",
+    choices=("O0", "O1", "O2", "O3", "Os"),
+)
+
+
+@dataclass(frozen=True)
+class _Wrapper:
+    """Passes everything on to another workload."""
+
+    inner: Workload
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    @property
+    def summary(self) -> str:
+        return self.inner.summary
+
+    @property
+    def parameters(self) -> tuple[Key, ...]:
+        return self.inner.parameters
+
+    def resolve(self, given: Mapping[str, Value]) -> Params:
+        return self.inner.resolve(given)
+
+    def check(self, params: Params, stdout: bytes) -> Verdict:
+        return self.inner.check(params, stdout)
+
+    def activity(self, function: str) -> str:
+        return self.inner.activity(function)
+
+    def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
+        return self.inner.operation_counts(calls)
+
+
+class Benchmark(_Wrapper):
+    """A workload of the suite, with the optimisation level as one more parameter."""
+
+    @property
+    def parameters(self) -> tuple[Key, ...]:
+        return (*self.inner.parameters, _OPT)
+
+    def resolve(self, given: Mapping[str, Value]) -> Params:
+        rest = {name: value for name, value in given.items() if name != _OPT.name}
+        return {**self.inner.resolve(rest), _OPT.name: given.get(_OPT.name, _OPT.default)}
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        launch = self.inner.launch(params, machine)
+        if params[_OPT.name] == _OPT.default or not isinstance(launch.program, Sources):
+            return launch
+        cflags = (*launch.program.cflags, f"-{params[_OPT.name]}")
+        return replace(launch, program=replace(launch.program, cflags=cflags))
+
+
+@dataclass(frozen=True)
+class Fed(_Wrapper):
+    """A user's program with the arguments or the input of one run."""
+
+    args: Sequence[str] | None
+    stdin: bytes | None
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        launch = self.inner.launch(params, machine)
+        if self.args is not None:
+            args = (str(word).replace("{seed}", str(params["seed"])) for word in self.args)
+            launch = replace(launch, args=tuple(args))
+        return launch if self.stdin is None else replace(launch, stdin=self.stdin)
+
+
+@cache
+def benchmarks() -> Mapping[str, Workload]:
+    from opgain.workloads import suite
+
+    return {name: Benchmark(workload) for name, workload in suite().items()}
+
+
+def find_workload(
+    word: object, programs: Mapping[str, Workload], folder: Path = Path()
+) -> tuple[str, Workload]:
+    """One of `programs`, a benchmark, or the program at a path; each after its name in results."""
+    if not isinstance(word, str | Path) or not str(word).strip() or "\0" in str(word):
+        raise InputError(f"workload must be a name or a path, not {shown(word)}.")
+    if isinstance(word, str):
+        if name := find_name(word, programs):
+            return name, programs[name]
+        if name := find_name(word, benchmarks()):
+            return name, benchmarks()[name]
+    path = user_path(str(word), folder)
+    try:
+        path.stat()
+    except OSError:
+        advice = suggest(str(word), [*programs, *benchmarks()])
+        raise InputError(
+            f"There is no benchmark, program or file {shown(str(word))}."
+            + (advice or " `opgain list workloads` shows the benchmarks.")
+        ) from None
+    from opgain.workloads.program import program_from_path
+
+    return str(word), program_from_path(path)

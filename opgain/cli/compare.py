@@ -1,0 +1,94 @@
+"""opgain compare"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from opgain import comparing
+from opgain.cli import options
+from opgain.cli.run import FUNCTIONS_SHOWN
+from opgain.cli.text import say, say_json, say_table
+from opgain.columns import EXTENSION_UNUSED, FLAGS
+from opgain.comparing import Change
+from opgain.errors import RunError
+from opgain.keys import find_name
+from opgain.results import OK
+from opgain.single import measure_point, single_point
+
+
+def compare(
+    workload: options.WorkloadArgument,
+    to: Annotated[
+        list[str],
+        typer.Option(
+            "--to",
+            metavar="NAME=VALUE",
+            help="How the second run differs: a parameter, a machine key, machine or workload.",
+        ),
+    ],
+    args: options.ProgramArguments = None,
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    backend: options.BackendOption = "builtin",
+    extensions: options.ExtensionOption = None,
+    stdin: options.StdinOption = None,
+    region: Annotated[int, typer.Option(metavar="ID", help="The region to compare.")] = 0,
+    instruction_limit: options.InstructionLimitOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Compare two runs by stall cause and by function, as in: compare kp --to accel=mulgf"""
+    given_input = options.standard_input(stdin)
+    experiments = []
+    for changes in ({}, options.assignments(to)):
+        other_workload, other_machine = (
+            changes.pop(word) if (word := find_name(name, changes)) else None
+            for name in ("workload", "machine")
+        )
+        experiment = single_point(
+            other_workload or workload,
+            machine=other_machine or machine,
+            settings=options.assignments(settings),
+            params=options.assignments(params),
+            extensions=extensions or (),
+            args=args or None,
+            stdin=given_input,
+            profile=True,
+            instruction_limit=instruction_limit,
+        ).override(
+            settings={name: value for name, value in changes.items() if "." in name},
+            params={name: value for name, value in changes.items() if "." not in name},
+        )
+        experiments.append(experiment)
+    before, after = (measure_point(experiment, backend) for experiment in experiments)
+    for which, measured in (("first", before), ("second", after)):
+        if measured.status != OK:
+            raise RunError(f"The {which} run failed. {measured.status}")
+    comparison = comparing.compare(before, after, region)
+    if EXTENSION_UNUSED in after.flags:
+        say(f"Note: in the second run, {FLAGS[EXTENSION_UNUSED]}.", error=True)
+    if as_json:
+        say_json(asdict(comparison))
+        return
+    speedup = f", a speed-up of {comparison.speedup:.3f}" if comparison.speedup else ""
+    total = comparison.total
+    say(f"{' '.join(to)}: from {total.before:,} to {total.after:,} cycles{speedup}")
+    _show("cause", comparison.stalls)
+    if len(comparison.activities) > 1:
+        _show("activity", comparison.activities)
+    _show("function", comparison.functions)
+
+
+def _show(heading: str, changes: Sequence[Change]) -> None:
+    rows = list(changes[:FUNCTIONS_SHOWN])
+    if rest := changes[FUNCTIONS_SHOWN:]:
+        before, after = sum(one.before for one in rest), sum(one.after for one in rest)
+        rows.append(Change(f"({len(rest)} more)", before, after))
+    if rows:
+        say()
+        say_table(
+            (heading, "before", "after", "change"),
+            ((row.name, row.before, row.after, f"{row.difference:+,}") for row in rows),
+        )

@@ -1,0 +1,136 @@
+"""opgain run"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from opgain.cli import options
+from opgain.cli.text import say, say_json, say_table, share
+from opgain.columns import FLAGS
+from opgain.errors import RunError
+from opgain.planning import describe
+from opgain.results import OK, Run
+from opgain.single import measure_point, single_point
+
+FUNCTIONS_SHOWN = 25
+
+
+def run(
+    workload: options.WorkloadArgument,
+    args: options.ProgramArguments = None,
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    backend: options.BackendOption = "builtin",
+    extensions: options.ExtensionOption = None,
+    stdin: options.StdinOption = None,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Show cycles by function and activity.")
+    ] = False,
+    instruction_limit: options.InstructionLimitOption = None,
+    time_limit: options.TimeLimitOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Run one workload on one machine, and check its answer."""
+    experiment = single_point(
+        workload,
+        machine=machine,
+        settings=options.assignments(settings),
+        params=options.assignments(params),
+        extensions=extensions or (),
+        args=args or None,
+        stdin=options.standard_input(stdin),
+        profile=profile,
+        instruction_limit=instruction_limit,
+        time_limit=time_limit,
+    )
+    measured = measure_point(experiment, backend)
+    if as_json:
+        say_json(measured.as_dict())
+    else:
+        _show_output(measured)
+    if measured.status != OK:
+        raise RunError(measured.status)
+    for name in experiment.columns:
+        if name not in ("workload", "machine", *measured.machine) and (
+            measured.params.get(name) is None
+        ):
+            say(f"Note: {name} does not apply to this run, so it changed nothing.", error=True)
+    if not as_json:
+        changed = {name: measured.machine.get(name) for name in experiment.columns}
+        _show_figures(measured, describe(changed))
+        if profile:
+            _show_profile(measured)
+
+
+def _show_output(measured: Run) -> None:
+    """A benchmark's answer is shown with its figures; a user's program speaks for itself."""
+    if measured.output:
+        return
+    for text, stream in ((measured.stdout, sys.stdout), (measured.stderr, sys.stderr)):
+        if text:
+            print(text.removesuffix("\n"), file=stream, flush=True)
+    if measured.stdout and measured.status == OK:
+        say()
+
+
+def _show_figures(measured: Run, settings: str) -> None:
+    source = "from the store" if measured.from_store else "just now"
+    rows = [
+        ("workload", f"{measured.workload} {describe(measured.params)}"),
+        ("machine", f"{measured.machine_name} {settings}"),
+        ("cycles", measured.cycles),
+        ("instructions", measured.instructions),
+        ("ipc", measured.ipc),
+        ("microseconds", f"{measured.microseconds:,.2f} at {measured.machine['core.mhz']} MHz"),
+        *([("answer", "verified")] if measured.verified else []),
+        *((f"  {name}", value) for name, value in measured.output.items()),
+        *(("flag", f"{flag}: {FLAGS[flag]}") for flag in measured.flags),
+        ("simulated", f"by {measured.backend} in {measured.host_seconds:.3f} s, {source}"),
+    ]
+    say_table((), rows, "<<")
+    if len(measured.regions) > 1:
+        say()
+        say_table(
+            ("region", "cycles", "instructions", "entries"),
+            (
+                (str(number), region.cycles, region.instructions, region.entries)
+                for number, region in sorted(measured.regions.items())
+            ),
+        )
+
+
+def _show_profile(measured: Run) -> None:
+    total = measured.cycles
+    for heading, cycles in (("cause", measured.stalls()), ("activity", measured.activities())):
+        if len(cycles) > 1:
+            say()
+            say_table(
+                (heading, "cycles", "share"),
+                ((name, count, share(count, total)) for name, count in cycles.items() if count),
+            )
+    functions = measured.functions()
+    rows = [
+        (cost.name, measured.activity(cost.name), cost.cycles, cost.instructions, cost.calls)
+        for cost in functions[:FUNCTIONS_SHOWN]
+    ]
+    if rest := functions[FUNCTIONS_SHOWN:]:
+        rows.append(
+            (
+                f"({len(rest)} more)",
+                "",
+                sum(cost.cycles for cost in rest),
+                sum(cost.instructions for cost in rest),
+                sum(cost.calls for cost in rest),
+            )
+        )
+    say()
+    say_table(
+        ("function", "activity", "own cycles", "share", "instructions", "calls"),
+        ((*row[:3], share(row[2], total), *row[3:]) for row in rows),
+        "<<",
+    )
+    if operations := {name: count for name, count in measured.operations().items() if count}:
+        say()
+        say_table(("operation", "count"), operations.items())

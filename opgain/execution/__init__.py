@@ -1,0 +1,1 @@
+"""Runs jobs in worker processes, on this computer or on a Dask cluster."""

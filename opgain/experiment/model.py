@@ -1,0 +1,117 @@
+"""An experiment whose every name and value has been checked."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from opgain.errors import InputError
+from opgain.experiment.axes import POINT_LIMIT, Axes, AxisReader
+from opgain.job import DEFAULT_INSTRUCTION_LIMIT
+from opgain.keys import Key, Value
+from opgain.machine import machine_keys
+from opgain.plugins import PluginSet
+from opgain.workloads.base import Workload
+
+INSTRUCTION_LIMIT = Key(
+    "instruction_limit",
+    "integer",
+    DEFAULT_INSTRUCTION_LIMIT,
+    "A run fails after this many instructions",
+    1,
+    10**15,
+)
+TIME_LIMIT = Key("time_limit", "number", None, "A run fails after this many seconds", 1, 10**6)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """The user's choices for one figure, as columns of the results. The report picks the rest."""
+
+    x: str | None = None
+    y: str | None = None
+    colour: str | None = None
+    facets: tuple[str, ...] = ()
+    kind: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Made by `load_experiment` or `parse_experiment`."""
+
+    name: str
+    grids: tuple[Axes, ...]
+    """Each is the product of its axes, with the top level's already among them."""
+    workloads: Mapping[str, Workload] = field(repr=False)
+    plugins: PluginSet = field(repr=False)
+    baseline: Mapping[str, Value] = field(default_factory=dict)
+    plots: tuple[Plot, ...] = ()
+    title: str = ""
+    description: str = ""
+    profile: bool = False
+    instruction_limit: int = DEFAULT_INSTRUCTION_LIMIT
+    time_limit: float | None = None
+    file: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.size > POINT_LIMIT:
+            raise InputError(
+                f"The sweep has {self.size:,} points, and the limit is {POINT_LIMIT:,}; "
+                "shorten a list or split the experiment."
+            )
+
+    @property
+    def size(self) -> int:
+        """The number of points, before those that coincide or are impossible drop out."""
+        return sum(math.prod(map(len, grid.values())) for grid in self.grids)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All that the experiment sets, in the order of its file."""
+        return tuple(dict.fromkeys(column for grid in self.grids for column in grid))
+
+    def values(self, column: str) -> tuple[Value, ...]:
+        """Those given for `workload`, `machine`, a parameter or a machine key."""
+        return tuple(dict.fromkeys(value for grid in self.grids for value in grid.get(column, ())))
+
+    def sweeps(self, column: str) -> bool:
+        """Whether points differ in this column; a grid that leaves it at its default does."""
+        choices = {grid.get(column) for grid in self.grids}
+        return len(choices) > 1 or len(self.values(column)) > 1
+
+    def override(
+        self,
+        *,
+        workload: str | Path | Sequence[str | Path] | None = None,
+        machine: str | Path | Sequence[str | Path] | None = None,
+        settings: Mapping[str, object] | None = None,
+        params: Mapping[str, object] | None = None,
+        seeds: int | Sequence[int] | None = None,
+        keep_axes: bool = False,
+        instruction_limit: int | str | None = None,
+        time_limit: float | None = None,
+    ) -> "Experiment":
+        """A copy with these values, or lists of values, in every grid.
+
+        With `keep_axes`, a column that the experiment sweeps stays as it is.
+        """
+        reader = AxisReader(machine_keys(self.plugins.keys()), workloads=dict(self.workloads))
+        axes = {
+            **reader.workload(workload),
+            **reader.machine(machine),
+            **reader.params(params),
+            **reader.seeds(seeds),
+            **reader.settings(settings),
+        }
+        if keep_axes:
+            axes = {column: values for column, values in axes.items() if not self.sweeps(column)}
+        changed = replace(
+            self, grids=tuple({**grid, **axes} for grid in self.grids), workloads=reader.workloads
+        )
+        if instruction_limit is not None:
+            limit = int(INSTRUCTION_LIMIT.parse(instruction_limit))
+            changed = replace(changed, instruction_limit=limit)
+        if time_limit is not None:
+            changed = replace(changed, time_limit=float(TIME_LIMIT.parse(time_limit)))
+        return changed
