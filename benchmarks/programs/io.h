@@ -14,6 +14,8 @@ _Noreturn void io_fail(const char *reason);
 /* These fail if the input ends first. */
 uint32_t io_read_word(void);
 void io_read_words(uint32_t *words, int count);
+/* A word, which must not be above `last`. */
+uint32_t io_read_choice(uint32_t last);
 /* m, the three middle exponents, and the methods of multiplication and inversion. */
 void io_read_field(gf_field *f);
 /* f->words words. */

@@ -88,7 +88,7 @@ class Family(Protocol):
     def build(self, case: Case) -> Build: ...
 
     def answer(self, case: Case) -> Mapping[str, int]:
-        """Every line that the program must print."""
+        """Every line that the program must print. `case` holds only seed, scalar and hash."""
 
 
 class Variant(Protocol):

@@ -25,7 +25,12 @@ _KEYS = (
         "Field multiplication; the digit after comb is its window",
         *("karatsuba", "schoolbook", "montgomery", "comb2", "comb3", "comb4", "comb5"),
     ),
-    _choice("sqr", "How a squaring spreads its operand's bits", "table"),
+    _choice(
+        "sqr",
+        "How a squaring spreads its operand's bits; sqrgf needs that extension",
+        "table",
+        "sqrgf",
+    ),
     _choice("inv", "Field inversion", "euclid", "almost-inverse", "itoh-tsujii"),
     _choice(
         "coords",
