@@ -14,8 +14,11 @@ _FAMILIES = (
 )
 
 _VARIANTS = {
+    ("sqr", "sqrgf"): "opgain.workloads.squaring:SQRGF",
     ("accel", "mulgf"): "opgain.workloads.word_multiply:MULGF",
     ("accel", "macgf"): "opgain.workloads.word_multiply:MACGF",
+    ("accel", "hecc"): "opgain.workloads.scheduled:HECC",
+    ("accel", "hybrid"): "opgain.workloads.scheduled:HYBRID",
 }
 
 

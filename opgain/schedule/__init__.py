@@ -1,0 +1,1 @@
+"""Static schedules of formula programs, and the devices that run them."""

@@ -1,0 +1,184 @@
+"""Gives every operation a unit and a cycle: as soon as possible, or critical path first."""
+
+import itertools
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from typing import Literal, NamedTuple, get_args
+
+from opgain.errors import InputError
+from opgain.schedule.datapath import Datapath
+from opgain.schedule.graph import Graph
+
+Policy = Literal["asap", "list"]
+POLICIES: tuple[Policy, ...] = get_args(Policy)
+
+
+class Slot(NamedTuple):
+    """The operands are read in cycle `start` and the result is written in cycle `end`."""
+
+    unit: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """What the code before and after a graph asks of it. The graph may begin in cycle 0."""
+
+    running: tuple[Slot, ...] = ()
+    ready: Mapping[str, int] = field(default_factory=dict)
+    """When inputs that are still being computed arrive."""
+    held: Mapping[str, int] = field(default_factory=dict)
+    """The last cycle in which earlier code uses the register of an output."""
+    urgency: Mapping[str, int] = field(default_factory=dict)
+    """The longest path that waits for an output in later code."""
+
+
+def as_policy(name: object) -> Policy:
+    for policy in POLICIES:
+        if name == policy:
+            return policy
+    raise InputError(f"There is no policy {name!r}; choose {' or '.join(POLICIES)}.")
+
+
+def place(
+    graph: Graph, datapath: Datapath, policy: Policy, overlap: bool, boundary: Boundary
+) -> tuple[Slot, ...]:
+    """A slot for each operation. Without `overlap`, a program waits for the previous one's end."""
+    placer = _Placer(graph, datapath, boundary)
+    indices = range(len(graph.operations))
+    priority = path_lengths(graph, datapath, boundary.urgency)
+    for _, block in itertools.groupby(indices, lambda i: overlap or graph.operations[i].part):
+        if policy == "asap":
+            placer.in_order(block)
+        else:
+            placer.by_priority(list(block), priority)
+        placer.drain()
+    return tuple(placer.slots[index] for index in indices)
+
+
+def path_lengths(graph: Graph, datapath: Datapath, urgency: Mapping[str, int]) -> list[int]:
+    """For each operation, the cycles from its start to the end if units were unlimited."""
+    lengths = [0] * len(graph.operations)
+    for name, index in graph.results.items():
+        lengths[index] = urgency.get(name, 0)
+    for index, operation in reversed(list(enumerate(graph.operations))):
+        lengths[index] += datapath.shortest(operation.kind)
+        for producer in operation.producers:
+            lengths[producer] = max(lengths[producer], lengths[index])
+    return lengths
+
+
+class _Reservations:
+    """The cycles in which units and ports are taken."""
+
+    def __init__(self, datapath: Datapath) -> None:
+        self.datapath = datapath
+        self.starts: dict[str, list[int]] = {unit: [] for unit in datapath.latencies}
+        self.ends: dict[str, list[int]] = {unit: [] for unit in datapath.latencies}
+        self.issued: Counter[int] = Counter()
+        self.written: Counter[int] = Counter()
+
+    def first_gap(self, unit: str, start: int, duration: int) -> Slot:
+        starts, ends = self.starts[unit], self.ends[unit]
+        issue_ports, write_ports = self.datapath.issue_ports, self.datapath.write_ports
+        while True:
+            following = bisect_right(ends, start)
+            if following < len(ends) and starts[following] < start + duration:
+                start = ends[following]
+            elif (
+                0 < issue_ports <= self.issued[start]
+                or 0 < write_ports <= self.written[start + duration]
+            ):
+                start += 1
+            else:
+                return Slot(unit, start, start + duration)
+
+    def take(self, slot: Slot) -> None:
+        position = bisect_right(self.ends[slot.unit], slot.start)
+        self.starts[slot.unit].insert(position, slot.start)
+        self.ends[slot.unit].insert(position, slot.end)
+        self.issued[slot.start] += 1
+        self.written[slot.end] += 1
+
+
+class _Placer:
+    def __init__(self, graph: Graph, datapath: Datapath, boundary: Boundary) -> None:
+        self.operations = graph.operations
+        self.datapath = datapath
+        self.ready = boundary.ready
+        self.held = {index: boundary.held.get(name, -1) for name, index in graph.results.items()}
+        self.reservations = _Reservations(datapath)
+        for slot in boundary.running:
+            self.reservations.take(slot)
+        self.slots: dict[int, Slot] = {}
+        self.floor = 0
+        self.end = 0
+
+    def drain(self) -> None:
+        self.floor = self.end
+
+    def in_order(self, block: Iterable[int]) -> None:
+        """Each takes the first gap that fits, even ahead of those already placed."""
+        for index in block:
+            self._take(index, self._earliest(index, self.floor))
+
+    def by_priority(self, block: Sequence[int], priority: Sequence[int]) -> None:
+        """Cycle by cycle, starts whatever can start, the longest remaining path first."""
+        waiting: dict[int, int] = {}
+        followers: dict[int, list[int]] = {index: [] for index in block}
+        for index in block:
+            operation = self.operations[index]
+            before = {*operation.producers, *operation.after} & followers.keys()
+            waiting[index] = len(before)
+            for other in before:
+                followers[other].append(index)
+
+        # A slot only ever moves later, so the heap's head needs checking and the rest do not.
+        offers: list[tuple[int, int, int]] = []
+
+        def offer(index: int) -> None:
+            heappush(offers, (self._earliest(index, self.floor).start, -priority[index], index))
+
+        for index in block:
+            if not waiting[index]:
+                offer(index)
+        while offers:
+            start, rank, index = heappop(offers)
+            slot = self._earliest(index, start)
+            if slot.start > start:
+                heappush(offers, (slot.start, rank, index))
+                continue
+            self._take(index, slot)
+            for follower in followers[index]:
+                waiting[follower] -= 1
+                if not waiting[follower]:
+                    offer(follower)
+
+    def _operands_at(self, index: int) -> int:
+        operation = self.operations[index]
+        arrivals = [self.slots[other].start for other in operation.after]
+        for operand in operation.operands:
+            if isinstance(operand, str):
+                arrivals.append(self.ready.get(operand, 0))
+            else:
+                arrivals.append(self.slots[operand].end)
+        return max(arrivals)
+
+    def _earliest(self, index: int, floor: int) -> Slot:
+        """The slot that ends first; of equals, the one on the first unit."""
+        start = max(floor, self._operands_at(index))
+        first_write = self.held.get(index, -1) + 1
+        slots = (
+            self.reservations.first_gap(unit, max(start, first_write - duration), duration)
+            for unit, duration in self.datapath.choices[self.operations[index].kind].items()
+        )
+        return min(slots, key=lambda slot: slot.end)
+
+    def _take(self, index: int, slot: Slot) -> None:
+        self.reservations.take(slot)
+        self.slots[index] = slot
+        self.end = max(self.end, slot.end)
