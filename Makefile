@@ -9,8 +9,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
-PACKAGES := ca-certificates python3 python3-dev python3-venv g++ \
-	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source patch xz-utils
+PACKAGES := ca-certificates python3 python3-dev python3-venv build-essential \
+	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source xz-utils
 TEST_PACKAGES := git openssl chromium
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)

@@ -11,13 +11,14 @@ from pathlib import Path
 import nanobind
 
 from opgain.plugins import load_plugins, shipped_extensions
+from opgain.plugins.scaffold import TEMPLATES
 from opgain.toolchain.tools import newlib
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
 SOURCES = (".c", ".cc", ".cpp")
 HEADERS = (".h", ".hh", ".hpp")
-WARNINGS = ["-Wall", "-Wextra"]
+WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-attributes"]  # GCC has attributes that clang lacks
 
 # These compile only inside gem5's tree.
 FORMAT_ONLY = ("gem5-patches/",)
@@ -58,7 +59,7 @@ def main() -> int:
     files = sys.argv[1:] or tracked_files()
     formatted = subprocess.call([TOOLS / "clang-format", "--dry-run", "-Werror", *files], cwd=ROOT)
     sources = [f for f in files if f.endswith(SOURCES) and not f.startswith(FORMAT_ONLY)]
-    plugins = load_plugins(shipped_extensions().values())
+    plugins = load_plugins([*shipped_extensions().values(), *TEMPLATES.iterdir()])
     meanings = {
         str(source.relative_to(ROOT)): [f"-D{n}={v}" for n, v in extension.constants({}).items()]
         for extension in plugins.extensions

@@ -17,6 +17,7 @@ OBJECT_SUFFIXES = (".o", ".a")
 
 Assembler = Literal["auto", "patched", "macros"]
 
+_RUNTIME = ("start.c", "syscalls.c")
 # With these flags the linker reads files that the cache does not watch.
 _UNWATCHED_LINK_FLAGS = ("-l", "-L", "-T", "-Wl,", "-Xlinker", "-specs", "--specs", "@")
 
@@ -48,7 +49,7 @@ def compile_program(
     include = (*(path.absolute() for path in sources.include), runtime, support)
     compiled = [path for path in files if path.suffix in SOURCE_SUFFIXES]
     compilations = [
-        *(Compilation(ARM_CC, runtime / name, TARGET_FLAGS) for name in ("start.c", "syscalls.c")),
+        *(Compilation(ARM_CC, runtime / name, TARGET_FLAGS) for name in _RUNTIME),
         *(Compilation(ARM_CC, path, flags, include, gnu_assembler=True) for path in compiled),
     ]
     start, syscalls, *objects = cache.objects(compilations)
@@ -57,7 +58,7 @@ def compile_program(
         _link_name(index, path): built[path] if path in built else path.read_bytes()
         for index, path in enumerate(files)
     }
-    libraries = ["-lstdc++"] if any(path.suffix in (".cc", ".cpp") for path in files) else []
+    libraries = _cxx_library(files)
 
     def link(scratch: Path) -> list[Path]:
         for name, data in {**inputs, "start.o": start, "syscalls.o": syscalls}.items():
@@ -77,10 +78,12 @@ def compile_program(
     )
 
 
-def compiler_flags(plugins: InstructionSet) -> list[str]:
-    """What a user's own build gives the compiler to get `<opgain.h>` and the instructions."""
+def compiler_arguments(plugins: InstructionSet) -> list[str]:
+    """What a user's own build gives the compiler, beside its sources, to get a program."""
     support, flags = _support(BuildCache(cache_dir() / "programs"), plugins, "macros")
-    return [*flags, f"-I{data_path('benchmarks', 'runtime')}", f"-I{support}"]
+    runtime = data_path("benchmarks", "runtime")
+    files = (str(runtime / name) for name in _RUNTIME)
+    return [*flags, f"-I{runtime}", f"-I{support}", "-static", "-nostartfiles", *files]
 
 
 def _support(
@@ -121,6 +124,13 @@ def _check_files(files: list[Path]) -> None:
         if path.suffix not in SOURCE_SUFFIXES + OBJECT_SUFFIXES:
             endings = ", ".join(SOURCE_SUFFIXES + OBJECT_SUFFIXES)
             raise InputError(f"Cannot compile {path}: a source's name must end in {endings}.")
+
+
+def _cxx_library(files: list[Path]) -> list[str]:
+    """It is a package of its own, and C++ that uses none of it links without."""
+    wanted = any(path.suffix in (".cc", ".cpp") for path in files)
+    installed = wanted and Path(ARM_CC.ask("-print-file-name=libstdc++.a")).is_absolute()
+    return ["-lstdc++"] if installed else []
 
 
 def _link_name(index: int, path: Path) -> str:

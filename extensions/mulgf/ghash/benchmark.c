@@ -1,0 +1,159 @@
+/*
+ * GHASH (NIST SP 800-38D) of one kibibyte, without the set-up for the key.
+ *
+ * An element of GF(2^128) is four big-endian words. The top bit of the first is the coefficient of
+ * x^0, so a shift to the right multiplies by x.
+ */
+#include <opgain.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK = 16, LENGTH = 1024 };
+
+static uint8_t message[LENGTH];
+static uint32_t key[4];
+
+static inline uint32_t big_endian(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+/* A word times x^128 = 1 + x + x^2 + x^7 fills the word four places up and the one after that. */
+static inline uint64_t folded(uint32_t word)
+{
+    const uint64_t wide = (uint64_t)word << 32;
+    return wide ^ wide >> 1 ^ wide >> 2 ^ wide >> 7;
+}
+
+#if defined(ACCEL_MULGF) || defined(ACCEL_MACGF)
+
+static void prepare(void) {}
+
+static inline uint64_t add_product(uint64_t sum, uint32_t a, uint32_t b)
+{
+#ifdef ACCEL_MACGF
+    return macgf(sum, a, b);
+#else
+    return sum ^ mulgf(a, b);
+#endif
+}
+
+static inline void multiply_by_key(uint32_t *y)
+{
+    uint32_t product[8] = {0};
+#pragma GCC unroll 7
+    for (int column = 0; column < 7; column++) {
+        const int first = column < 4 ? 0 : column - 3;
+        uint64_t sum = mulgf(y[first], key[column - first]);
+#pragma GCC unroll 3
+        for (int i = first + 1; i <= column - first; i++)
+            sum = add_product(sum, y[i], key[column - i]);
+        /* The product of two reflected words lies one bit too low. */
+        product[column] ^= (uint32_t)(sum >> 31);
+        product[column + 1] = (uint32_t)sum << 1;
+    }
+#pragma GCC unroll 4
+    for (int i = 7; i >= 4; i--) {
+        product[i - 4] ^= (uint32_t)(folded(product[i]) >> 32);
+        product[i - 3] ^= (uint32_t)folded(product[i]);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        y[i] = product[i];
+}
+
+#else
+
+/* Shoup's method: the key's multiples by every nibble, and what four dropped bits fold back to. */
+static uint32_t multiples[16][4];
+static uint32_t overflow[16];
+
+static inline uint32_t shift_right(uint32_t *z, int bits)
+{
+    const uint32_t dropped = z[3] & ((1U << bits) - 1);
+#pragma GCC unroll 3
+    for (int i = 3; i > 0; i--)
+        z[i] = z[i] >> bits | z[i - 1] << (32 - bits);
+    z[0] >>= bits;
+    return dropped;
+}
+
+static void prepare(void)
+{
+    uint32_t power[4];
+    memcpy(power, key, sizeof power);
+    for (int bit = 8; bit > 0; bit /= 2) {
+        for (int nibble = 0; nibble < 16; nibble++)
+            for (int i = 0; i < 4; i++)
+                multiples[nibble][i] ^= nibble & bit ? power[i] : 0;
+        const uint32_t dropped = shift_right(power, 1);
+        power[0] ^= (uint32_t)(folded(dropped << 31) >> 32);
+    }
+    for (uint32_t nibble = 0; nibble < 16; nibble++)
+        overflow[nibble] = (uint32_t)(folded(nibble << 28) >> 32);
+}
+
+static inline void multiply_by_key(uint32_t *y)
+{
+    uint32_t z[4] = {0};
+    for (int word = 3; word >= 0; word--) {
+        const uint32_t nibbles = y[word];
+#pragma GCC unroll 8
+        for (int shift = 0; shift < 32; shift += 4) {
+            const uint32_t dropped = shift_right(z, 4);
+            z[0] ^= overflow[dropped];
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++)
+                z[i] ^= multiples[nibbles >> shift & 15][i];
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        y[i] = z[i];
+}
+
+#endif
+
+__attribute__((noipa)) static void ghash(uint32_t *hash)
+{
+    uint32_t y[4] = {0};
+    for (const uint8_t *block = message; block < message + LENGTH; block += BLOCK) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            y[i] ^= big_endian(block + 4 * i);
+        multiply_by_key(y);
+    }
+    memcpy(hash, y, sizeof y);
+}
+
+static void draw(uint8_t *bytes, int count)
+{
+    for (int i = 0; i < count; i++) {
+        bytes[i] = rand();
+        printf("%02x", bytes[i]);
+    }
+    printf("\n");
+}
+
+int main(int argc, char **argv)
+{
+    uint8_t key_bytes[BLOCK];
+    uint32_t hash[4];
+    srand(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
+    draw(key_bytes, BLOCK);
+    draw(message, LENGTH);
+    for (int i = 0; i < 4; i++)
+        key[i] = big_endian(key_bytes + 4 * i);
+    prepare();
+    ghash(hash); /* warms the caches */
+
+    opgain_begin(0);
+    ghash(hash);
+    opgain_end(0);
+
+    for (int i = 0; i < 4; i++)
+        printf("%08lx", (unsigned long)hash[i]);
+    printf("\n");
+    return 0;
+}

@@ -1,0 +1,20 @@
+"""`opgain doctor`."""
+
+import typer
+
+from opgain.errors import InputError
+from opgain.keys import listed
+
+
+def doctor() -> None:
+    """Name whatever is missing, with the command that installs it."""
+    from opgain.doctor import examine
+
+    missing = []
+    for finding in examine():
+        state = "ok" if finding.present else "MISSING" if finding.required else "optional"
+        typer.echo(f"{state:<9}{finding.subject:<19}{finding.detail}")
+        if finding.required and not finding.present:
+            missing.append(finding.subject)
+    if missing:
+        raise InputError(f"opgain cannot run everything without: {listed(missing, 'and')}.")

@@ -1,0 +1,109 @@
+"""A user's own program, from sources or ready ELF files, as a workload."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from opgain.errors import ImpossibleError, InputError
+from opgain.job import Machine
+from opgain.keys import Key, Value, find_name, listed
+from opgain.plugins.model import constant_macro
+from opgain.workloads.base import Launch, Params, Sources, Verdict
+from opgain.workloads.program.check import Check
+
+SEED_MARK = "{seed}"
+
+_LEVELS = ("O0", "O1", "O2", "O3", "Os")
+_PARAMETERS = (
+    Key("accel", "text", "none", "Which variant to build: the sources see the macro ACCEL_<VALUE>"),
+    Key("opt", "choice", "O2", "The compiler's optimisation level", choices=_LEVELS),
+    Key("seed", "integer", 1, f"Replaces {SEED_MARK} in the arguments and input", 0, 2**63 - 1),
+)
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    code: Sources | Path | Mapping[str, Path]
+    """A path is an ELF file, and a mapping has one for each value of `accel`."""
+    args: tuple[str, ...] | None = None
+    """None passes the seed, if one is asked for."""
+    stdin: bytes = b""
+    seeded_stdin: bool = False
+    devices: tuple[str, ...] = ()
+    checker: Check | None = field(default=None, repr=False)
+
+    summary = "Your own program; region 0 is what it marks, or else all of it"
+    parameters = _PARAMETERS
+
+    def resolve(self, given: Mapping[str, Value]) -> Params:
+        return {"accel": self._accel(given), "opt": self._level(given), "seed": self._seed(given)}
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        seed = str(params["seed"])
+        default = () if params["seed"] is None or self.seeded_stdin else (SEED_MARK,)
+        args = default if self.args is None else self.args
+        return Launch(
+            self._build(params, machine),
+            self.stdin.replace(SEED_MARK.encode(), seed.encode())
+            if self.seeded_stdin
+            else self.stdin,
+            tuple(word.replace(SEED_MARK, seed) for word in args),
+            {name: {} for name in self.devices},
+        )
+
+    def check(self, params: Params, stdout: bytes) -> Verdict:
+        seed = None if params["seed"] is None else int(params["seed"])
+        return Verdict(None) if self.checker is None else self.checker.judge(seed, stdout)
+
+    def activity(self, function: str) -> str:
+        return "other"
+
+    def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
+        return {}
+
+    def _accel(self, given: Mapping[str, Value]) -> str | None:
+        if isinstance(self.code, Path):
+            return None
+        accel = str(given.get("accel", "none")).lower()
+        if isinstance(self.code, Sources):
+            if not re.fullmatch(r"[a-z0-9_-]+", accel):
+                raise InputError(f"accel becomes a macro, so {accel!r} must be letters and digits.")
+            return accel
+        if known := find_name(accel, self.code):
+            return known
+        raise ImpossibleError(
+            f"The program {self.name} has no ELF for accel={accel}; choose {listed(self.code)}."
+        )
+
+    def _level(self, given: Mapping[str, Value]) -> Value | None:
+        """The level that the compiler will really use, which cflags may have chosen."""
+        if not isinstance(self.code, Sources):
+            return None
+        chosen = [flag[1:] for flag in ("-O2", *self.code.cflags) if flag.startswith("-O")][-1]
+        return given.get("opt", chosen if chosen in _LEVELS else None)
+
+    def _seed(self, given: Mapping[str, Value]) -> Value | None:
+        """Blank where it cannot reach the program, so that equal runs do not pass for a sample."""
+        if self.seeded_stdin or any(SEED_MARK in word for word in self.args or ()):
+            return given.get("seed", 1)
+        return given.get("seed") if self.args is None else None
+
+    def _build(self, params: Params, machine: Machine) -> Sources | Path:
+        if isinstance(self.code, Path):
+            return self.code
+        if not isinstance(self.code, Sources):
+            return self.code[str(params["accel"])]
+        accel = "ACCEL_" + str(params["accel"]).upper().replace("-", "_")
+        constants = (
+            "=".join(constant_macro(key, int(value)))
+            for key, value in machine.items()
+            if key.startswith("extension.")
+        )
+        level = () if params["opt"] is None else (f"-{params['opt']}",)
+        return replace(
+            self.code,
+            defines=(accel, *constants, *self.code.defines),
+            cflags=(*self.code.cflags, *level),
+        )
