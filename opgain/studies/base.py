@@ -17,9 +17,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+from opgain_analysis.content import Figure, Finding, Table
 
 from opgain.keys import Value
-from opgain_analysis.content import Figure, Finding, Table
 
 Where = Mapping[str, Value | list[Value] | None]
 """Column to value. A list allows any of its values, and None asks for an empty cell."""
@@ -90,6 +90,8 @@ class Study:
     experiments: tuple[str, ...]
     """Files in `configs/experiments/`, without the ending."""
     parts: tuple[Part, ...]
+    narrow: Callable[[Question], "Study"] | None = None
+    """For a study of which a user's question may concern only some experiments and parts."""
 
 
 def select(runs: pd.DataFrame, where: Where) -> pd.DataFrame:

@@ -1,0 +1,43 @@
+"""Draws a chart into image files."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import matplotlib.style
+import pandas as pd
+from matplotlib.figure import Figure
+
+from opgain_analysis.content import Bars, Chart, Gantt, Lines, Scatter, Stack
+from opgain_analysis.draw.boxes import gantt, stack
+from opgain_analysis.draw.scatter import scatter
+from opgain_analysis.draw.series import bars, lines
+from opgain_analysis.draw.style import SETTINGS
+
+__all__ = ["draw"]
+
+
+def _compose(chart: Chart, data: pd.DataFrame) -> Figure:
+    match chart:
+        case Bars():
+            return bars(chart, data)
+        case Lines():
+            return lines(chart, data)
+        case Stack():
+            return stack(chart, data)
+        case Scatter():
+            return scatter(chart, data)
+        case Gantt():
+            return gantt(chart, data)
+
+
+def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
+    """Writes each file in the format that its ending names. The same data give the same bytes."""
+    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = _compose(chart, data.reset_index(drop=True))
+        for file in files:
+            undated = {"CreationDate": None} if file.suffix == ".pdf" else None
+            figure.savefig(file, metadata=undated)
+            figure.set_layout_engine("none")  # laying out is most of the time; once is enough
+    return figure

@@ -1,0 +1,92 @@
+"""Marks on two numeric axes, with a Pareto front and names beside chosen marks."""
+
+from itertools import product
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
+
+from opgain_analysis.content import Scatter
+from opgain_analysis.draw.canvas import Canvas, looks, names, split
+from opgain_analysis.draw.style import INK, PAGE_INCHES, number_axis
+
+_FRONT_COLOUR = "#777777"
+_LABEL_POINTS = 6.5
+_DIRECTIONS = ((-1, 1), (1, -1), (-1, 0), (1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))
+
+
+def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -> None:
+    """Puts each text at the nearest place that covers no mark and no other text."""
+    point = axes.figure.dpi / 72
+    marks = axes.transData.transform(rows[[chart.x, chart.y]].to_numpy(float))
+    taken = [Bbox([mark - 3 * point, mark + 3 * point]) for mark in marks]
+    frame = axes.get_window_extent()
+    for x, y, mark, text in zip(rows[chart.x], rows[chart.y], marks, rows[column], strict=True):
+        if not isinstance(text, str) or not text:
+            continue
+        lines = text.split("\n")
+        width = 0.56 * _LABEL_POINTS * max(map(len, lines))
+        height = 1.2 * _LABEL_POINTS * len(lines)
+        choices = []
+        for gap, (right, up) in product((4, 12, 22, 34), _DIRECTIONS):
+            offset = (right * (gap + width / 2), up * (gap + height / 2))
+            corner = mark + [(offset[0] - width / 2) * point, (offset[1] - height / 2) * point]
+            box = Bbox([corner, corner + [width * point, height * point]])
+            outside = not (frame.contains(*box.min) and frame.contains(*box.max))
+            choices.append((box.count_overlaps(taken) + 10 * outside, gap, offset, box))
+        _, gap, offset, box = min(choices, key=lambda choice: choice[:2])
+        taken.append(box)
+        leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 3}
+        axes.annotate(
+            text,
+            (x, y),
+            offset,
+            textcoords="offset points",
+            size=_LABEL_POINTS,
+            ha="center",
+            va="center",
+            arrowprops=leader if gap > 4 else None,
+        ).set_in_layout(False)
+
+
+def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
+    styles = looks(data, chart.colour)
+    grid = split(data, chart, most_columns=2)
+    size = (PAGE_INCHES, 3.0) if chart.label else (2.8, 2.2)
+    canvas = Canvas(grid, size, True, chart.share_y)
+    for axes, rows in canvas.panels():
+        axes.set_xscale("log" if chart.log_x else "linear")
+        axes.set_yscale("log" if chart.log_y else "linear")
+        axes.margins(0.09)
+        axes.grid()
+        if chart.front:
+            front = rows[rows[chart.front].astype(bool)].sort_values(chart.x)
+            axes.step(front[chart.x], front[chart.y], where="post", c=_FRONT_COLOUR, lw=0.9)
+        if chart.limit is not None:
+            axes.axvline(chart.limit, color=INK, linewidth=0.8, linestyle="--")
+        for name, marks in rows.groupby(names(rows, chart.colour), sort=False):
+            style = styles[str(name)]
+            axes.plot(
+                marks[chart.x], marks[chart.y], style.marker, c=style.colour, mec=INK, mew=0.4, ms=5
+            )
+    for axes, _ in canvas.panels():
+        number_axis(axes.xaxis)
+        number_axis(axes.yaxis)
+    canvas.name_axes(chart.x, chart.y)
+    entries: dict[str, Artist] = {
+        name: Line2D([], [], ls="", marker=style.marker, c=style.colour, mec=INK, mew=0.4, ms=5)
+        for name, style in styles.items()
+    }
+    if chart.front:
+        entries["Pareto front"] = Line2D([], [], color=_FRONT_COLOUR, linewidth=0.9)
+    if chart.limit is not None:
+        entries["budget"] = Line2D([], [], color=INK, linewidth=0.8, linestyle="--")
+    canvas.legend(chart.colour, entries)
+    if chart.label:
+        canvas.figure.draw_without_rendering()
+        for axes, rows in canvas.panels():
+            _place_labels(axes, chart, rows, chart.label)
+    return canvas.figure

@@ -1,0 +1,180 @@
+"""Bars and lines of means with their intervals."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from opgain_analysis.content import Bars, Lines
+from opgain_analysis.draw.canvas import Canvas, categories, looks, names, split, swatches
+from opgain_analysis.draw.style import CHARACTER_INCHES, FLAG_HATCH, INK, number_axis, wrap
+from opgain_analysis.stats import summarise
+from opgain_analysis.wording import exact
+
+_PANEL_HEIGHT = 1.75
+
+
+def _points(rows: pd.DataFrame, chart: Bars | Lines) -> pd.DataFrame:
+    """A row for each bar or mark."""
+    table = pd.DataFrame(
+        {
+            "x": names(rows, chart.x) if isinstance(chart, Bars) else rows[chart.x].astype(float),
+            "series": names(rows, chart.colour),
+            "y": rows[chart.y],
+            "published": rows[chart.published].astype(float) if chart.published else np.nan,
+            "flag": rows[chart.flag].astype(bool) if chart.flag else False,
+        }
+    )
+    extras = table.groupby(["x", "series"], sort=False).agg({"published": "first", "flag": "any"})
+    return summarise(table, ["x", "series"], "y", chart.mean).join(extras).reset_index()
+
+
+def _intervals(axes: Axes, x: "pd.Series[float]", points: pd.DataFrame, colour: str) -> None:
+    known = points["low"].notna()
+    if known.any():
+        reach = [points["mean"] - points["low"], points["high"] - points["mean"]]
+        axes.errorbar(
+            x[known],
+            points["mean"][known],
+            [side[known].clip(lower=0) for side in reach],
+            fmt="none",
+            ecolor=colour,
+            elinewidth=0.7,
+            capsize=1.5,
+            capthick=0.7,
+        )
+
+
+def _finish(canvas: Canvas, chart: Bars | Lines, data: pd.DataFrame) -> None:
+    for axes, _ in canvas.panels():
+        axes.grid(axis="y")
+        if chart.log_y:
+            axes.set_yscale("log")
+        if chart.level is not None:
+            axes.axhline(chart.level, color=INK, linewidth=0.6, linestyle=(0, (4, 2)))
+        if not chart.log_y and (data[chart.y] >= 0).all():
+            # From zero, so that a small difference looks small.
+            axes.update_datalim([(0, 0)], updatex=False)
+            for line in axes.lines:
+                line.sticky_edges.y.append(0)
+    for axes, _ in canvas.panels():
+        axes.autoscale_view()
+        number_axis(axes.yaxis)
+    canvas.name_axes(chart.x, chart.y)
+
+
+def _name_ticks(canvas: Canvas, ticks: list[str]) -> None:
+    """Level and wrapped where the words fit, and otherwise slanted."""
+    room = int(canvas.panel_width / len(ticks) / CHARACTER_INCHES)
+    level = all(len(word) <= room for tick in ticks for word in tick.split())
+    level = level and all("…" not in wrap(tick, max(room, 1)) for tick in ticks)
+    texts = [wrap(tick, max(room, 1)) if level else wrap(tick, 44) for tick in ticks]
+    for axes, _ in canvas.panels():
+        if level:
+            axes.set_xticks(range(len(ticks)), texts)
+        else:
+            axes.set_xticks(
+                range(len(ticks)), texts, rotation=45, ha="right", rotation_mode="anchor"
+            )
+        axes.set_xlim(-0.55, len(ticks) - 0.45)
+        axes.tick_params(axis="x", length=0)
+    lines = max(text.count("\n") for text in texts)
+    longest = max(len(line) for text in texts for line in text.split("\n"))
+    canvas.grow(canvas.rows * (0.12 * lines if level else 0.7 * CHARACTER_INCHES * longest))
+
+
+def _published_mark(face: str) -> Line2D:
+    return Line2D([], [], linestyle="", marker="D", color=INK, markerfacecolor=face, markersize=3.5)
+
+
+def bars(chart: Bars, data: pd.DataFrame) -> Figure:
+    ticks, styles = categories(data, chart.x), looks(data, chart.colour)
+    alone = names(data, chart.colour).groupby(names(data, chart.x)).nunique().max() == 1
+    slots = 1 if alone else len(styles)
+    longest_word = max((len(word) for tick in ticks for word in tick.split()), default=1)
+    group_inches = max(0.09 * slots + 0.1, min(longest_word, 9) * CHARACTER_INCHES)
+    panel_inches = max(1.3, len(ticks) * group_inches)
+    grid = split(data, chart, most_columns=max(1, min(4, int(6.6 / panel_inches))))
+    canvas = Canvas(grid, (panel_inches, _PANEL_HEIGHT), True, chart.share_y)
+    width = 0.8 / slots
+    for axes, rows in canvas.panels():
+        for name, points in _points(rows, chart).groupby("series", sort=False):
+            style = styles[str(name)]
+            slot = 0 if alone else list(styles).index(str(name))
+            x = points["x"].map(ticks.index) + (slot - (slots - 1) / 2) * width
+            hatches = [FLAG_HATCH if flagged else style.hatch for flagged in points["flag"]]
+            axes.bar(
+                x, points["mean"], width, color=style.colour, hatch=hatches, ec=INK, linewidth=0.4
+            )
+            _intervals(axes, x, points, INK)
+            if points["published"].notna().any():
+                axes.plot(x, points["published"], "D", color=INK, mfc="white", ms=3.5, mew=0.8)
+    _finish(canvas, chart, data)
+    _name_ticks(canvas, ticks)
+    entries = swatches(styles)
+    if chart.published and data[chart.published].notna().any():
+        entries["published"] = _published_mark("white")
+    if chart.flag and data[chart.flag].any():
+        entries["flagged"] = Patch(facecolor="white", edgecolor=INK, hatch=FLAG_HATCH, lw=0.4)
+    canvas.legend(chart.colour, entries)
+    return canvas.figure
+
+
+def _number_ticks(axes: Axes, values: list[float], log: bool, inches: float) -> None:
+    """At the values themselves where their labels would not touch."""
+    if log:
+        axes.set_xscale("log")
+    places = np.log(values) if log else np.array(values)
+    needed = CHARACTER_INCHES * (len(exact(values[-1])) + 0.3)
+    if len(values) == 1 or np.diff(places).min() / np.ptp(places) * inches >= needed:
+        axes.set_xticks(values, [exact(value) for value in values])
+        axes.xaxis.set_minor_locator(NullLocator())
+        return
+    if not log:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=all(map(float.is_integer, values))))
+    number_axis(axes.xaxis)
+
+
+def lines(chart: Lines, data: pd.DataFrame) -> Figure:
+    styles = looks(data, chart.colour)
+    values = sorted(map(float, data[chart.x].unique()))
+    grid = split(data, chart, most_columns=4)
+    canvas = Canvas(grid, (2.0, _PANEL_HEIGHT + 0.25), True, chart.share_y)
+    for axes, rows in canvas.panels():
+        for name, unsorted in _points(rows, chart).groupby("series", sort=False):
+            style, points = styles[str(name)], unsorted.sort_values("x")
+            axes.plot(
+                points["x"],
+                points["mean"],
+                color=style.colour,
+                linestyle=style.dashes,
+                marker=style.marker,
+                markevery=max(1, len(points) // 12),
+                markeredgecolor=INK,
+                markeredgewidth=0.3,
+            )
+            _intervals(axes, points["x"], points, style.colour)
+            if points["published"].notna().any():
+                axes.plot(points["x"], points["published"], "D", c=style.colour, mfc="none", ms=5)
+            flagged = points[points["flag"]]
+            if not flagged.empty:
+                axes.plot(flagged["x"], flagged["mean"], "x", color=INK, markersize=7)
+    _finish(canvas, chart, data)
+    for axes, _ in canvas.panels():
+        _number_ticks(axes, values, chart.log_x, canvas.panel_width)
+    entries: dict[str, Artist] = {
+        name: Line2D(
+            [], [], color=style.colour, ls=style.dashes, marker=style.marker, mec=INK, mew=0.3
+        )
+        for name, style in styles.items()
+    }
+    if chart.published and data[chart.published].notna().any():
+        entries["published"] = _published_mark("none")
+    if chart.flag and data[chart.flag].any():
+        entries["flagged"] = Line2D([], [], linestyle="", marker="x", color=INK, markersize=7)
+    canvas.legend(chart.colour, entries)
+    return canvas.figure

@@ -1,0 +1,176 @@
+"""Chooses how to plot a sweep: which axis goes along x, into colours and into panels.
+
+No mark ever averages over two different points. An axis that finds no place is held at one
+value, and the caption says which.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from opgain_analysis.content import Bars, Lines
+from opgain_analysis.plot import Plot
+from opgain_analysis.wording import NOT_APPLICABLE, exact, label, listed
+
+MOST_COLOURS = 8
+MOST_PANELS = 24
+MOST_BAR_GROUPS = 24
+MOST_ROWS_OR_COLUMNS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    data: pd.DataFrame
+    chart: Bars | Lines
+    remarks: tuple[str, ...]
+    """Sentences for the caption, on what is held still or left out."""
+    held: tuple[str, ...]
+
+
+def is_numeric(values: "pd.Series[Any]") -> bool:
+    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+
+
+def varying(rows: pd.DataFrame, axes: Sequence[str]) -> list[str]:
+    """The axes that tell rows apart, without those that follow from the others."""
+    kept = [axis for axis in axes if rows[axis].nunique(dropna=False) > 1]
+    points = len(rows[kept].drop_duplicates())
+    # Last to first, since an axis such as a device's key depends on an earlier one.
+    for axis in reversed(kept.copy()):
+        others = [other for other in kept if other != axis]
+        if others and len(rows[others].drop_duplicates()) == points:
+            kept = others
+    return kept
+
+
+def describe(row: "pd.Series[Any]", axes: Sequence[str]) -> str:
+    """A point as its settings: `accel = mulgf, core.width = 2`."""
+    values = {axis: exact(row[axis]) for axis in axes}
+    return ", ".join(f"{axis} = {text}" for axis, text in values.items() if text != NOT_APPLICABLE)
+
+
+def spread(rows: pd.DataFrame, axis: str, which: "pd.Series[bool]") -> pd.DataFrame:
+    """Repeats the chosen rows, to which an axis does not apply, at each of its values."""
+    values = rows[axis].dropna().unique()
+    if not which.any() or len(values) == 0:
+        return rows
+    copies = [rows[which].assign(**{axis: value}) for value in values]
+    return pd.concat([rows[~which], *copies]).sort_index(kind="stable").reset_index(drop=True)
+
+
+def _assign_roles(rows: pd.DataFrame, axes: list[str], plot: Plot, contrast: str | None) -> Plot:
+    sizes = {axis: rows[axis].nunique(dropna=False) for axis in axes}
+    free = [axis for axis in axes if axis not in plot.placed()]
+
+    def take(*candidates: str | None) -> str | None:
+        chosen = next((axis for axis in candidates if axis in free), None)
+        if chosen is not None:
+            free.remove(chosen)
+        return chosen
+
+    longest_first = sorted(free, key=lambda axis: (axis == contrast, -sizes[axis]))
+    long_scales = [axis for axis in longest_first if is_numeric(rows[axis]) and sizes[axis] > 3]
+    x = plot.x or take(*long_scales, "workload", *longest_first)
+    worded_first = sorted(free, key=lambda axis: (axis == "workload", is_numeric(rows[axis])))
+    colour = plot.colour or take(contrast, *worded_first)
+    facets = plot.facets or tuple(sorted(free, key=lambda axis: -sizes[axis])[:2])
+    return replace(plot, x=x or "workload", colour=colour, facets=facets)
+
+
+def _thin(rows: pd.DataFrame, axis: str, most: int, remarks: list[str]) -> pd.DataFrame:
+    """Keeps evenly spaced values, with the first and the last."""
+    values = rows[axis].drop_duplicates()
+    if len(values) <= most:
+        return rows
+    remarks.append(f"{most} of the {len(values):,} values of {axis} are shown.")
+    kept = values.iloc[np.linspace(0, len(values) - 1, most).round().astype(int)]
+    return rows[rows[axis].isin(kept)]
+
+
+def _hold(rows: pd.DataFrame, axes: list[str], remarks: list[str]) -> pd.DataFrame:
+    """Keeps each axis at its commonest value, which leaves the fewest gaps."""
+    held = []
+    for axis in axes:
+        counts = rows[axis].value_counts(sort=False)
+        if len(counts) > 1:
+            value = counts.idxmax()
+            rows = rows[rows[axis].isna() | rows[axis].isin([value])]
+            held.append(f"{axis} = {exact(value)}")
+    if held:
+        remarks.append(f"Shown for {listed(held)}; results.csv has the rest.")
+    return rows
+
+
+def _is_geometric(values: "pd.Series[Any]") -> bool:
+    """Whether the values are spaced more evenly on a logarithmic scale."""
+    scale = np.sort(values.unique().astype(float))
+    if len(scale) < 3 or scale[0] <= 0:
+        return False
+    plain, logarithmic = np.diff(scale), np.diff(np.log(scale))
+    return bool(logarithmic.min() / logarithmic.max() > plain.min() / plain.max())
+
+
+def _join(rows: pd.DataFrame, axes: list[str]) -> tuple[pd.DataFrame, str]:
+    """Makes one category of several axes."""
+    name = " / ".join(map(label, axes))
+    joined = rows[axes].map(exact).agg(" / ".join, axis="columns")
+    return rows.assign(**{name: joined}), name
+
+
+def lay_out(
+    rows: pd.DataFrame, axes: Sequence[str], y: str, plot: Plot, contrast: str | None = None
+) -> Layout:
+    """Plots `y` over the points that `axes` tell apart. `contrast` gets the colours if it can."""
+    axes = varying(rows, list(dict.fromkeys([*plot.placed(), *axes])))
+    roles = _assign_roles(rows, axes, plot, contrast)
+    x, colour = roles.x or "workload", roles.colour
+    remarks: list[str] = []
+    scale = is_numeric(rows[x]) and rows[x].notna().any()
+    as_lines = scale and (plot.kind == "line" or (plot.kind is None and rows[x].nunique() > 3))
+
+    for axis in (*roles.facets, *([x] if as_lines else [])):
+        if rows[axis].isna().any() and rows[axis].notna().any():
+            remarks.append(f"Runs to which {axis} does not apply are shown at each of its values.")
+            rows = spread(rows, axis, rows[axis].isna())
+
+    left = [axis for axis in axes if axis not in roles.placed()]
+    joined = [axis for axis in [colour if as_lines else x] if axis]
+    room = MOST_COLOURS if as_lines else MOST_BAR_GROUPS // 3
+    while left and joined and len(rows[[*joined, left[0]]].drop_duplicates()) <= room:
+        joined.append(left.pop(0))
+    rows = _hold(rows, left, remarks)
+    if len(joined) > 1:
+        rows, name = _join(rows, joined)
+        x, colour = (x, name) if as_lines else (name, colour)
+
+    if not as_lines:
+        rows = _thin(rows, x, MOST_BAR_GROUPS * (2 if plot.x else 1), remarks)
+    if colour:
+        rows = _thin(rows, colour, MOST_COLOURS * (2 if plot.colour else 1), remarks)
+    for axis in roles.facets:
+        most = (
+            MOST_PANELS if len(roles.facets) == 1 else MOST_ROWS_OR_COLUMNS + 2 * bool(plot.facets)
+        )
+        rows = _thin(rows, axis, most, remarks)
+
+    column, row = (*roles.facets, None, None)[:2]
+    ratio = y == "speedup"
+    wide_range = bool(rows[y].min() > 0 and rows[y].max() > 50 * rows[y].min())
+    if wide_range:
+        remarks.append("The vertical scale is logarithmic.")
+    options: dict[str, Any] = {
+        "x": x,
+        "y": y,
+        "colour": colour,
+        "column": column,
+        "row": row,
+        "log_y": wide_range,
+        "level": 1.0 if ratio else None,
+        "mean": "geometric" if ratio else "arithmetic",
+        "flag": "flagged",
+    }
+    chart = Lines(log_x=_is_geometric(rows[x]), **options) if as_lines else Bars(**options)
+    return Layout(rows, chart, tuple(remarks), tuple(left))

@@ -1,0 +1,100 @@
+"""`report.html`: one page that needs no other file and no network."""
+
+import base64
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from opgain_analysis.content import Chapter, Figure
+from opgain_analysis.layout import is_numeric
+from opgain_analysis.provenance import Provenance
+from opgain_analysis.wording import counted, exact, label, rounded
+
+_MOST_ROWS = 300
+_SCREEN_SCALE = 0.64  # of a figure's pixels, so that its 8-point text reads like the page's
+
+
+@dataclass(frozen=True)
+class _View:
+    columns: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    omitted: int
+
+
+def _view(data: pd.DataFrame) -> _View:
+    shown = data.head(_MOST_ROWS)
+    return _View(
+        [label(str(column)) for column in data.columns],
+        [is_numeric(values) for _, values in data.items()],
+        [list(map(rounded, row)) for row in shown.itertuples(index=False)],
+        len(data) - len(shown),
+    )
+
+
+def _image(file: Path) -> dict[str, object]:
+    content = file.read_bytes()
+    width, height = struct.unpack_from(">II", content, 16)
+    return {
+        "data": base64.b64encode(content).decode(),
+        "width": round(width * _SCREEN_SCALE),
+        "height": round(height * _SCREEN_SCALE),
+    }
+
+
+def _claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> dict[str, pd.DataFrame]:
+    table = pd.DataFrame(
+        {
+            "Claim": claims["id"],
+            "What": claims["id"].map(meanings),
+            "Published": claims["published"],
+            "Measured": claims["measured"],
+            "Band": claims["low"].map(exact) + " to " + claims["high"].map(exact),
+            "Verdict": claims["verdict"].fillna("not measured"),
+            "Note": claims["note"],
+        }
+    )
+    studies = claims["id"].str.split(".").str[0]
+    return {str(study): rows for study, rows in table.groupby(studies, sort=False)}
+
+
+def _claims_summary(claims: pd.DataFrame) -> str:
+    agree, differ = (int(claims["verdict"].eq(verdict).sum()) for verdict in ("agrees", "differs"))
+    unmeasured = len(claims) - agree - differ
+    return (
+        f"Of {counted(len(claims), 'published claim')}, {agree} agree with our measurements and "
+        f"{differ} differ" + (f"; {unmeasured} could not be measured." if unmeasured else ".")
+    )
+
+
+def render(
+    chapters: Sequence[Chapter],
+    figures: Path,
+    claims: pd.DataFrame,
+    meanings: Mapping[str, str],
+    provenance: Provenance,
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    return environment.get_template("report.html.j2").render(
+        title=chapters[0].title if len(chapters) == 1 else "opgain: the studies",
+        chapters=chapters,
+        images={
+            exhibit.name: _image(figures / f"{exhibit.name}.png")
+            for chapter in chapters
+            for exhibit in chapter.exhibits
+            if isinstance(exhibit, Figure)
+        },
+        claims=None if claims.empty else _claim_tables(claims, meanings),
+        claims_summary=None if claims.empty else _claims_summary(claims),
+        provenance=provenance,
+        view=_view,
+    )

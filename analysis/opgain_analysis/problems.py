@@ -1,0 +1,50 @@
+"""The runs that a reader must know about: failed, flagged or left out."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from opgain_analysis.content import Table
+from opgain_analysis.layout import describe
+from opgain_analysis.sweep import Sweep
+from opgain_analysis.wording import counted
+
+_FLAGS = {
+    "unchecked": "nothing was there to check the answer against",
+    "extension-unused": "the extension was never executed, so no gain comes from it",
+    "no-baseline": "there is no finished baseline to compare with",
+}
+
+
+def warnings(sweep: Sweep) -> Iterator[str]:
+    if failed := len(sweep.results) - len(sweep.finished):
+        yield f"{counted(failed, 'run')} failed, and no figure or finding includes a failed run."
+    flags = sweep.finished["flags"].fillna("").astype(str).str.split().explode().dropna()
+    for flag, count in flags.value_counts(sort=False).items():
+        meaning = f": {_FLAGS[str(flag)]}" if flag in _FLAGS else ""
+        yield f"{counted(count, 'run')} flagged {flag}{meaning}."
+    if not sweep.skipped.empty:
+        yield f"{counted(len(sweep.skipped), 'impossible point')} left out."
+
+
+def table(sweep: Sweep, name: str) -> Iterator[Table]:
+    """One table of them all, if there are any."""
+    runs = sweep.results
+    where = list(dict.fromkeys(["workload", *sweep.axes, *(["seed"] if sweep.seeds > 1 else [])]))
+    flagged = sweep.finished[sweep.finished["flagged"]]
+    rows = [
+        (kind, row.get("run"), describe(row, [axis for axis in where if axis in row]), row[reason])
+        for kind, chosen, reason in (
+            ("failed", runs[runs["status"] != "ok"], "status"),
+            ("flagged", flagged, "flags"),
+            ("left out", sweep.skipped, "reason"),
+        )
+        for _, row in chosen.iterrows()
+    ]
+    if rows:
+        yield Table(
+            f"{name}-problems" if name else "problems",
+            f"Failed, flagged and impossible points{f' of {name}' if name else ''}",
+            "Run numbers are those of the experiment's results.csv.",
+            pd.DataFrame(rows, columns=["What", "Run", "Point", "Why"]),
+        )

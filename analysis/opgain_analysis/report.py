@@ -1,0 +1,80 @@
+"""From the files of an output folder to its figures, tables and page."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from opgain_analysis import figures
+from opgain_analysis.chapters import plotted, read_chapters
+from opgain_analysis.content import Chapter, Figure
+from opgain_analysis.errors import ReportError
+from opgain_analysis.page import render
+from opgain_analysis.plot import Plot
+from opgain_analysis.provenance import provenance
+from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep_chapter import sweep_chapter
+from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
+
+_MANIFEST_KEYS = (
+    "opgain",
+    "compiler",
+    "backend",
+    "programs",
+    "plugins",
+    "runs",
+    "failed",
+    "skipped",
+)
+_SWEEP_KEYS = ("experiment", "axes", "baseline", "seeds", "plots")
+
+
+def write_csv(data: pd.DataFrame, path: Path) -> None:
+    """With every text guarded, so that a spreadsheet does not take it for a formula."""
+    cells = data.copy()
+    for name in data.select_dtypes(exclude="number"):
+        cells[name] = data[name].astype(object).map(to_cell, na_action="ignore")
+    header = [str(to_cell(name)) for name in data.columns]
+    cells.to_csv(path, index=False, header=header, lineterminator="\n", errors="backslashreplace")
+
+
+def _export(chapters: Sequence[Chapter], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for chapter in chapters:
+        for exhibit in chapter.exhibits:
+            data = plotted(exhibit) if isinstance(exhibit, Figure) else exhibit.data
+            write_csv(data, folder / f"{exhibit.name}.csv")
+
+
+def _checked_manifest(folder: Path) -> Mapping[str, Any]:
+    manifest = read_manifest(folder)
+    for key in (*_MANIFEST_KEYS, *(() if "studies" in manifest else _SWEEP_KEYS)):
+        if key not in manifest:
+            raise ReportError(f"{folder / MANIFEST} has no '{key}'; run the sweep again.")
+    return manifest
+
+
+def write_report(folder: Path, plot: Plot | None) -> Path:
+    manifest = _checked_manifest(folder)
+    if "studies" not in manifest:
+        sweep = Sweep.read(folder)
+        plots = [plot] if plot else [Plot(**choices) for choices in manifest["plots"]]
+        chapters, claims, results = [sweep_chapter(sweep, plots)], pd.DataFrame(), sweep.results
+    elif plot:
+        raise ReportError(
+            f"{folder} holds studies, which choose their own plots; name one of the sweeps in "
+            f"{folder / 'experiments'}."
+        )
+    else:
+        chapters, claims = read_chapters(folder), read_table(folder, "claims")
+        results = pd.DataFrame()
+    drawn = [one for chapter in chapters for one in chapter.exhibits if isinstance(one, Figure)]
+    figures.refresh(drawn, folder / "figures")
+    _export(chapters, folder / "tables")
+    meanings = manifest.get("claims", {})
+    page = render(chapters, folder / "figures", claims, meanings, provenance(manifest, results))
+    path = folder / "report.html"
+    draft = path.with_suffix(".draft")
+    draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+    return draft.replace(path)

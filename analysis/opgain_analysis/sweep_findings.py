@@ -1,0 +1,105 @@
+"""What can be said of any sweep, in sentences computed from its runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from opgain_analysis.content import Finding
+from opgain_analysis.layout import describe
+from opgain_analysis.sweep import Sweep
+from opgain_analysis.wording import counted, exact, listed, rounded
+
+_MOST_LISTED = 6
+
+
+def _speedup(point: "pd.Series[Any]", axes: list[str]) -> str:
+    text = f"{point['mean']:.2f}×"
+    if pd.notna(point["low"]):
+        text += f" (95% interval {point['low']:.2f} to {point['high']:.2f})"
+    if settings := describe(point, axes):
+        text += f" with {settings}"
+    return text + (" (flagged)" if point["flagged"] else "")
+
+
+def _speedups(sweep: Sweep, rows: pd.DataFrame, subject: str) -> Iterator[Finding]:
+    rows = rows[~rows["is_baseline"]]
+    if rows.empty:
+        return
+    points, axes = sweep.points(rows, "speedup")
+    if sweep.contrast and sweep.contrast not in axes:
+        axes = [sweep.contrast, *axes]
+        points[sweep.contrast] = rows[sweep.contrast].iloc[0]
+    baseline = listed(
+        f"{key} = {exact(value)}" for key, value in sweep.manifest["baseline"].items()
+    )
+    if len(points) <= _MOST_LISTED:
+        each = "; ".join(_speedup(point, axes) for _, point in points.iterrows())
+        yield Finding(f"{subject} over {baseline} is {each}.", headline=True)
+        return
+    ranked = points.sort_values("mean", kind="stable")
+    yield Finding(
+        f"{subject} over {baseline} runs from {_speedup(ranked.iloc[0], axes)} "
+        f"to {_speedup(ranked.iloc[-1], axes)}.",
+        headline=True,
+    )
+
+
+def _extremes(sweep: Sweep) -> Iterator[Finding]:
+    unit = "cycles" if sweep.duration == "cycles" else "µs"
+    workloads = sweep.finished.groupby("workload", sort=False)
+    for workload, rows in workloads if len(workloads) <= _MOST_LISTED else ():
+        points, axes = sweep.points(rows, sweep.duration)
+        ranked = points.sort_values("mean", kind="stable")
+        best, worst = ranked.iloc[0], ranked.iloc[-1]
+        if best["mean"] == worst["mean"]:
+            where = " at every point" if len(points) > 1 else ""
+            yield Finding(f"{workload} takes {rounded(best['mean'])} {unit}{where}.")
+        else:
+            yield Finding(
+                f"{workload} is fastest with {describe(best, axes)}"
+                f"{' (flagged)' if best['flagged'] else ''}: {rounded(best['mean'])} {unit}, "
+                f"against {rounded(worst['mean'])} at the slowest point."
+            )
+    ipc = sweep.points(sweep.finished, "ipc")[0]["mean"]
+    low, high = f"{ipc.min():.2f}", f"{ipc.max():.2f}"
+    yield Finding(f"IPC is {low}." if low == high else f"IPC runs from {low} to {high}.")
+
+
+def _sensitivity(sweep: Sweep) -> Iterator[Finding]:
+    """How much each axis matters when everything else stays the same."""
+    axes = sweep.independent_axes
+    if len(axes) < 2:
+        return
+    points, _ = sweep.points(sweep.finished, sweep.duration)
+    effects = {}
+    for axis in axes:
+        others = [other for other in axes if other != axis]
+        groups = points[points["mean"] > 0].groupby(others, dropna=False)["mean"]
+        if axis != "workload" and groups.size().max() > 1:
+            effects[axis] = float((1 - groups.min() / groups.max()).max())
+    if effects:
+        ranked = sorted(effects, key=lambda axis: -effects[axis])
+        each = listed(f"{100 * effects[axis]:.1f}% for {axis}" for axis in ranked)
+        yield Finding(f"The most time that a change of one axis alone saves is {each}.")
+
+
+def _health(sweep: Sweep) -> Finding:
+    finished = len(sweep.finished)
+    checked = int(sweep.finished["verified"].eq(True).sum())
+    answers = "every answer was" if checked == finished else f"{checked:,} of their answers were"
+    return Finding(
+        f"{finished:,} of {counted(len(sweep.results), 'run')} finished"
+        + (f", and {answers} checked." if finished else ".")
+    )
+
+
+def findings(sweep: Sweep) -> Iterator[Finding]:
+    if not sweep.finished.empty:
+        yield from _speedups(sweep, sweep.speedups, "The speed-up")
+        workloads = counted(sweep.speedups["workload"].nunique(), "workload")
+        subject = f"Across {workloads}, the geometric mean of the speed-up"
+        yield from _speedups(sweep, sweep.across_workloads, subject)
+        yield from _extremes(sweep)
+        yield from _sensitivity(sweep)
+    yield _health(sweep)

@@ -1,0 +1,110 @@
+"""Figs. 9 and 10: IPC across cores, and against the multiplier's latency."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from opgain_analysis.content import Bars, Figure, Finding
+
+from opgain.studies.base import Item, Measurement, Results, mean, select
+from opgain.studies.claims import published
+from opgain.studies.cores import (
+    CORE,
+    UNITS,
+    gain_from_units,
+    latency_chart,
+    loss_from_latency,
+    units_chart,
+)
+from opgain.studies.naming import core_name, subject
+
+_Core = tuple[int, str, int, int]
+_BASE: _Core = (1, "in-order", 2, 32)
+_CORES: dict[str, _Core] = {
+    "bartolini.ipc-gain.w1-ooo": (1, "out-of-order", 2, 32),
+    "bartolini.ipc-gain.w2-inorder": (2, "in-order", 2, 32),
+    "bartolini.ipc-gain.w2-ooo": (2, "out-of-order", 2, 32),
+    "bartolini.ipc-gain.w4-inorder": (4, "in-order", 2, 32),
+    "bartolini.ipc-gain.w4-ooo": (4, "out-of-order", 2, 32),
+    "bartolini.ipc-gain.w4-ooo-alu4": (4, "out-of-order", 4, 32),
+    "bartolini.ipc-gain.w4-ooo-alu4-large": (4, "out-of-order", 4, 64),
+}
+
+
+def _on(runs: pd.DataFrame, core: _Core) -> pd.DataFrame:
+    return select(runs, {**dict(zip(CORE, core, strict=True)), UNITS: 1})
+
+
+def _published_ipc(runs: pd.DataFrame) -> "pd.Series[float]":
+    base = published("bartolini.ipc.base")
+    known = {_BASE: base} | {core: base * (1 + published(c) / 100) for c, core in _CORES.items()}
+    values = [known.get(core) for core in runs[CORE].itertuples(index=False, name=None)]
+    return pd.Series(values, index=runs.index, dtype=float).where(runs[UNITS] == 1)
+
+
+def figure9(results: Results) -> Iterator[Item]:
+    runs = select(results["bartolini-fig9"], {"accel": "mulgf"})
+    base = mean(_on(runs, _BASE), "ipc")
+    best = runs.iloc[int(runs["ipc"].argmax())]
+    units = gain_from_units(runs, 4)
+    as_published = subject(runs) == "kp on B-163"
+    yield Figure(
+        "bartolini-fig9",
+        "Fig. 9. IPC across cores",
+        f"IPC of {subject(runs)} with MULGF, from {runs['ipc'].min():.2f} to {best['ipc']:.2f}."
+        + (" Diamonds are the values in the paper's text." if as_published else ""),
+        *units_chart(
+            runs.assign(published=_published_ipc(runs)), "published" if as_published else None
+        ),
+    )
+    yield Finding(
+        f"With MULGF, IPC is {base:.2f} on the single-issue in-order core and reaches "
+        f"{best['ipc']:.2f} ({100 * (best['ipc'] / base - 1):+.0f}%) at {core_name(best)}. Four "
+        f"poly_mul units in place of one add at most {units.percent:.1f}%.",
+        headline=True,
+    )
+    yield Measurement("bartolini.ipc.base", base)
+    yield Measurement("bartolini.four-units", units.percent)
+    for claim, core in _CORES.items():
+        yield Measurement(claim, 100 * (mean(_on(runs, core), "ipc") / base - 1))
+
+
+def speedups(results: Results) -> Iterator[Item]:
+    """IPC cannot compare two programs, so the paper's Fig. 9 does not show what MULGF gains."""
+    runs = select(results["bartolini-fig9"], {"accel": "mulgf", UNITS: 1}).dropna(subset="speedup")
+    rows, chart = units_chart(select(runs, {}))
+    yield Figure(
+        "bartolini-speedup",
+        "Beyond the paper: what MULGF gains on each core of Fig. 9",
+        f"Speed-up of {subject(runs)} over software on the same core, from "
+        f"{runs['speedup'].min():.2f} to {runs['speedup'].max():.2f}.",
+        rows,
+        Bars(
+            x=chart.x,
+            y="speedup",
+            colour="core.order",
+            column="core.width",
+            level=1,
+            mean="geometric",
+        ),
+    )
+
+
+def figure10(results: Results) -> Iterator[Item]:
+    runs = results["bartolini-fig10"]
+    narrow = loss_from_latency(select(runs, {"core.width": 1}))
+    anywhere = loss_from_latency(runs)
+    yield Figure(
+        "bartolini-fig10",
+        "Fig. 10. IPC against the latency of MULGF",
+        f"IPC of {subject(runs)}. L_P is a unit that takes L cycles and accepts an instruction "
+        f"every P cycles. The largest loss from latency 1 to 6 is {anywhere.percent:.1f}%, at "
+        f"{anywhere.core}.",
+        *latency_chart(runs),
+    )
+    yield Finding(
+        f"Raising the latency of MULGF from 1 to 6 cycles costs at most {narrow.percent:.1f}% of "
+        f"IPC at width 1, and {anywhere.percent:.1f}% on any core.",
+        headline=True,
+    )
+    yield Measurement("bartolini.latency", narrow.percent)
+    yield Measurement("bartolini.latency.all", anywhere.percent)

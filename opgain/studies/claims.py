@@ -1,0 +1,64 @@
+"""The published results that the studies measure, and our verdict on each."""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import pandas as pd
+
+from opgain.paths import data_path
+from opgain.studies.base import Measurement
+
+COLUMNS = ("id", "published", "measured", "deviation", "low", "high", "verdict", "note")
+UNEXPLAINED = "No cause is recorded for this difference."
+
+
+@dataclass(frozen=True)
+class Claim:
+    what: str
+    published: float
+    low: float
+    high: float
+    """From `low` to `high`, both included, a measurement counts as agreeing."""
+
+
+@cache
+def all_claims() -> Mapping[str, Claim]:
+    with data_path("configs", "claims.csv").open(encoding="utf-8", newline="") as file:
+        return {
+            row["id"]: Claim(
+                row["what"], *(float(row[key]) for key in ("published", "low", "high"))
+            )
+            for row in csv.DictReader(file)
+        }
+
+
+def published(claim: str) -> float:
+    return all_claims()[claim].published
+
+
+def _row(name: str, measurement: Measurement | None, departure: str) -> tuple[object, ...]:
+    claim = all_claims()[name]
+    if measurement is None or not math.isfinite(measurement.value):
+        note = f"Not measured: the runs that it needs are missing. {departure}".strip()
+        return (name, claim.published, None, None, claim.low, claim.high, None, note)
+    value = float(f"{measurement.value:.9g}")
+    agrees = claim.low <= value <= claim.high
+    # A cause was found for the study as shipped, and need not hold for another question.
+    cause = "" if agrees or departure else measurement.cause or UNEXPLAINED
+    note = " ".join(filter(None, [departure, measurement.note, cause]))
+    deviation = float(f"{value - claim.published:.9g}")
+    verdict = "agrees" if agrees else "differs"
+    return (name, claim.published, value, deviation, claim.low, claim.high, verdict, note)
+
+
+def judge(study: str, measurements: Iterable[Measurement], departure: str = "") -> pd.DataFrame:
+    """A row for every claim of the study. `departure` says how the runs differ from the paper's."""
+    measured = {measurement.claim: measurement for measurement in measurements}
+    names = [name for name in all_claims() if name.startswith(f"{study}.")]
+    if unknown := measured.keys() - set(names):
+        raise KeyError(f"{study} measures claims that it does not have: {sorted(unknown)}")
+    rows = [_row(name, measured.get(name), departure) for name in names]
+    return pd.DataFrame(rows, columns=list(COLUMNS))

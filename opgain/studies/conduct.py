@@ -1,0 +1,149 @@
+"""Carries out one study: runs its experiments as the user's question changes them, then its parts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from importlib import import_module
+
+import pandas as pd
+from opgain_analysis import problems
+from opgain_analysis.content import Chapter, Figure, Finding, Table
+from opgain_analysis.sweep import Sweep as SweepResults
+from opgain_analysis.wording import exact, listed
+
+from opgain.backends import get_backend
+from opgain.errors import ImpossibleError, InputError
+from opgain.experiment import Experiment, load_experiment
+from opgain.keys import find_name, shown, suggest
+from opgain.paths import data_path
+from opgain.studies import STUDIES
+from opgain.studies.base import Item, Measurement, MissingError, Question, Results, Study
+from opgain.studies.claims import judge
+from opgain.sweeping import Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Conducted:
+    chapter: Chapter
+    claims: pd.DataFrame
+    sweeps: Mapping[str, Sweep]
+    tables: Mapping[str, pd.DataFrame]
+    """By experiment, every row of its results."""
+
+
+def find_study(word: str) -> Study:
+    name = find_name(word, STUDIES)
+    if name is None:
+        advice = suggest(word, STUDIES) or f" Choose from {listed(STUDIES)}."
+        raise InputError(f"There is no study {shown(word)}.{advice}")
+    study: Study = import_module(f"opgain.studies.{name}").STUDY
+    return study
+
+
+def shipped_experiment(name: str) -> Experiment:
+    return load_experiment(data_path("configs", "experiments", f"{name}.toml"))
+
+
+def pose(name: str, question: Question) -> Experiment:
+    """The experiment with the question's values in place of those that it holds fixed."""
+    params = dict(question.params)
+    workload = params.pop("workload", None)
+    own_machine = None if question.backend == "builtin" else get_backend(question.backend)
+    return shipped_experiment(name).override(
+        workload=None if workload is None else str(workload),
+        machine=question.machine or (own_machine.default_machine if own_machine else None),
+        settings=question.settings,
+        params=params,
+        keep_axes=True,
+    )
+
+
+def _changes(question: Question, experiments: Mapping[str, Experiment]) -> list[str]:
+    """What the user set, where at least one of these experiments follows it."""
+    return [
+        f"{key} = {exact(value)}"
+        for key, value in {**question.params, **question.settings}.items()
+        if not all(experiment.sweeps(key) for experiment in experiments.values())
+    ]
+
+
+def _setting(question: Question, machines: list[str], changes: list[str]) -> str:
+    """The sentence that ends every caption."""
+    text = f"Machine {listed(machines)}"
+    if question.backend != "builtin":
+        text += (
+            f"{'' if question.machine else ' in place of xscale'}, simulated by {question.backend}"
+        )
+    return text + (f", with {listed(changes)} unless swept." if changes else ".")
+
+
+def _sweep_warnings(
+    question: Question, experiments: Mapping[str, Experiment], views: Mapping[str, SweepResults]
+) -> Iterator[str]:
+    for key in (*question.params, *question.settings):
+        if swept := [name for name, experiment in experiments.items() if experiment.sweeps(key)]:
+            yield f"Your {key} does not apply to {listed(swept)}, where it is an axis."
+    for name, view in views.items():
+        yield from (f"{name}: {warning}" for warning in problems.warnings(view))
+
+
+def _results(
+    question: Question, sweeps: Mapping[str, Sweep], views: Mapping[str, SweepResults]
+) -> Results:
+    runs = {name: view.finished.drop(columns="flagged").copy() for name, view in views.items()}
+
+    def read_table(experiment: str, name: str) -> pd.DataFrame:
+        rows = sweeps[experiment].table(name) if experiment in sweeps else pd.DataFrame()
+        if rows.empty:
+            raise MissingError(f"the experiment {experiment} has no {name}")
+        manifest = sweeps[experiment].manifest
+        keys = ["workload", "machine", *manifest["parameters"], *manifest["machine_keys"]]
+        return rows.merge(runs[experiment][["run", *keys]], on="run")
+
+    return Results(runs, read_table, question)
+
+
+def _items(study: Study, results: Results, complete: bool, warnings: list[str]) -> Iterator[Item]:
+    """Where runs are not those that the study expects, a part may lack any row or column."""
+    lacking = (MissingError,) if complete else (MissingError, LookupError)
+    for part in study.parts:
+        try:
+            yield from part(results)
+        except lacking as error:
+            reason = error if isinstance(error, MissingError) else f"no run gives {error}"
+            warnings.append(f"Part of this study is left out, since {reason}.")
+
+
+def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]) -> Conducted:
+    experiments = {name: pose(name, question) for name in study.experiments}
+    sweeps, warnings = {}, []
+    for name, experiment in experiments.items():
+        try:
+            sweeps[name] = run(experiment)
+        except ImpossibleError as error:
+            warnings.append(f"{name}: {error}")
+    views = {
+        name: SweepResults(sweep.manifest, sweep.table(), sweep.table("skipped"))
+        for name, sweep in sweeps.items()
+    }
+    warnings += _sweep_warnings(question, experiments, views)
+    machines = [machine for view in views.values() for machine in view.results["machine"].unique()]
+    changes = _changes(question, experiments)
+    setting = _setting(question, list(dict.fromkeys(machines)), changes) if machines else ""
+    departs = bool(changes or question.machine or question.backend != "builtin")
+
+    results = _results(question, sweeps, views)
+    items = list(_items(study, results, not (departs or warnings), warnings))
+    exhibits = [
+        replace(item, caption=f"{item.caption} {setting}".strip())
+        for item in items
+        if isinstance(item, Figure | Table) and not item.data.empty
+    ]
+    exhibits += [table for name, view in views.items() for table in problems.table(view, name)]
+    findings = tuple(item for item in items if isinstance(item, Finding))
+    summary = f"{study.summary} {setting}" if departs else study.summary
+    chapter = Chapter(
+        study.name, study.title, summary, findings, tuple(exhibits), tuple(dict.fromkeys(warnings))
+    )
+    measurements = [item for item in items if isinstance(item, Measurement)]
+    claims = judge(study.name, measurements, f"Not the study as shipped. {setting}" * departs)
+    return Conducted(chapter, claims, sweeps, {name: view.results for name, view in views.items()})

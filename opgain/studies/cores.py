@@ -1,0 +1,76 @@
+"""The two questions of the Bartolini paper's Figs. 9 and 10, for any code.
+
+Does another multiplier help, and does its latency matter?
+"""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from opgain_analysis.content import Bars
+from opgain_analysis.wording import exact
+
+from opgain.studies.base import MissingError, select
+from opgain.studies.naming import core_name
+
+CORE = ["core.width", "core.order", "units.alu.count", "core.window"]
+UNITS = "units.poly_mul.count"
+LATENCY = "units.poly_mul.latency"
+INTERVAL = "units.poly_mul.interval"
+
+_RESOURCES = "ALUs and instruction window"
+_TIMING = "poly_mul latency_interval (cycles)"
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The largest change of IPC on any core, in percent, and that core."""
+
+    percent: float
+    core: str
+
+
+def _ipc_ratios(changed: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Instructions are the same on every core, so these are also the ratios of speed."""
+    pairs = changed.merge(reference[[*CORE, "seed", "ipc"]], on=[*CORE, "seed"], suffixes=("", "0"))
+    if pairs.empty:
+        raise MissingError("no core has finished runs with both multipliers")
+    ratios = pairs.assign(ratio=pairs["ipc"] / pairs["ipc0"])
+    return ratios.groupby([*CORE, INTERVAL], as_index=False)[["ratio"]].mean()
+
+
+def gain_from_units(runs: pd.DataFrame, count: int) -> Effect:
+    """From `count` multipliers in place of one."""
+    ratios = _ipc_ratios(select(runs, {UNITS: count}), select(runs, {UNITS: 1}))
+    best = ratios.iloc[int(ratios["ratio"].argmax())]
+    return Effect(100 * (best["ratio"] - 1), core_name(best))
+
+
+def loss_from_latency(runs: pd.DataFrame, pipelined_only: bool = False) -> Effect:
+    """From latency 6 in place of 1, at the worst interval unless `pipelined_only`."""
+    slow = select(runs, {LATENCY: 6, INTERVAL: 1} if pipelined_only else {LATENCY: 6})
+    ratios = _ipc_ratios(slow, select(runs, {LATENCY: 1}))
+    worst = ratios.iloc[int(ratios["ratio"].argmin())]
+    return Effect(100 * (1 - worst["ratio"]), core_name(worst))
+
+
+def _by_core(runs: pd.DataFrame) -> pd.DataFrame:
+    rows = runs.sort_values([*CORE, UNITS, LATENCY, INTERVAL])
+    alus, window = rows["units.alu.count"].map(exact), rows["core.window"].map(exact)
+    return rows.assign(**{_RESOURCES: alus + " ALUs\n" + window})
+
+
+def units_chart(runs: pd.DataFrame, published: str | None = None) -> tuple[pd.DataFrame, Bars]:
+    return _by_core(runs), Bars(
+        x=_RESOURCES,
+        y="ipc",
+        colour=UNITS,
+        column="core.width",
+        row="core.order",
+        published=published,
+    )
+
+
+def latency_chart(runs: pd.DataFrame) -> tuple[pd.DataFrame, Bars]:
+    rows = _by_core(runs)
+    rows[_TIMING] = rows[LATENCY].map(exact) + "_" + rows[INTERVAL].map(exact)
+    return rows, Bars(x=_RESOURCES, y="ipc", colour=_TIMING, column="core.width", row="core.order")

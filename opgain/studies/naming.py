@@ -1,0 +1,59 @@
+"""How the studies' figures and sentences name algorithms, accelerators and cores."""
+
+from typing import Any
+
+import pandas as pd
+from opgain_analysis.wording import counted, exact, listed
+
+_NAMES = {
+    "none": "software",
+    "mulgf": "MULGF",
+    "macgf": "MACGF",
+    "ckm": "CKM",
+    "ffcp": "FFCP",
+    "malu": "MALU",
+    "hybrid": "Hybrid-double",
+    "hecc": "HECC",
+    "karatsuba": "Karatsuba",
+    "montgomery": "Montgomery",
+    "euclid": "Euclid",
+    "itoh-tsujii": "Itoh-Tsujii",
+    "jacobian": "Jacobian",
+    "lopez-dahab": "López-Dahab",
+    "wnaf": "wNAF",
+    **{f"comb{window}": f"comb {window}" for window in range(2, 6)},
+}
+
+
+def named(value: object) -> str:
+    return _NAMES.get(str(value), exact(value))
+
+
+def method_name(run: "pd.Series[Any]") -> str:
+    """`ladder`, `wNAF 4`."""
+    return " ".join(named(run[key]) for key in ("method", "window") if pd.notna(run[key]))
+
+
+def algorithm_name(run: "pd.Series[Any]") -> str:
+    """`ladder`, `wNAF 4, affine`."""
+    return method_name(run) + (f", {named(run['coords'])}" if pd.notna(run["coords"]) else "")
+
+
+def core_name(run: "pd.Series[Any]") -> str:
+    return (
+        f"width {exact(run['core.width'])}, {run['core.order']}, "
+        f"{counted(int(run['units.alu.count']), 'ALU')}, window {exact(run['core.window'])}"
+    )
+
+
+def subject(runs: pd.DataFrame) -> str:
+    """`kp on B-163`, from the runs themselves, since a user can change either."""
+    curves = runs["curve"].dropna().unique()
+    return listed(runs["workload"].unique()) + (f" on {listed(curves)}" if len(curves) else "")
+
+
+def seeds_remark(runs: pd.DataFrame, intervals: bool = True) -> str:
+    seeds = runs["seed"].nunique()
+    if seeds < 2:
+        return ""
+    return f" Means of {seeds} seeds{', with 95% intervals' if intervals else ''}."

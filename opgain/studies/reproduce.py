@@ -1,0 +1,185 @@
+"""Runs studies into one output folder, with one report and one table of claims."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from opgain_analysis import build_report
+from opgain_analysis.chapters import write_chapters
+from opgain_analysis.report import write_csv
+from opgain_analysis.tables import MANIFEST
+
+from opgain.devices.cost_table import load_cost_table
+from opgain.errors import InputError, RunError
+from opgain.experiment import Experiment
+from opgain.keys import Key, Value
+from opgain.output.folder import claimed
+from opgain.studies import STUDIES
+from opgain.studies.base import Question, Study
+from opgain.studies.claims import all_claims
+from opgain.studies.conduct import Conducted, conduct, find_study, pose
+from opgain.sweeping import Sweep, run_sweep
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_OWNER = "reproduce"
+_BUDGET = Key("budget", "number", None, "NAND2 equivalents that an accelerator may cost", 0, 1e12)
+
+
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    """What `reproduce` found. The output folder holds all of it, and more."""
+
+    report: Path
+    claims: pd.DataFrame = field(repr=False)
+    """As `claims.csv`."""
+    results: pd.DataFrame = field(repr=False)
+    """As `results.csv`: every run, with the name of its `experiment`."""
+    findings: Mapping[str, tuple[str, ...]] = field(repr=False)
+    """By study, the sentences that open the report."""
+    warnings: tuple[str, ...]
+    failures: tuple[str, ...]
+    simulated: int
+    stored: int
+    exit_status: int
+    """1 if a run failed, 2 if a program could not be built, else 0. A claim may differ."""
+
+
+def _manifest(
+    question: Question, done: Sequence[Conducted], claims: pd.DataFrame
+) -> dict[str, Any]:
+    parts = {name: sweep.manifest for one in done for name, sweep in one.sweeps.items()}
+    first = next(iter(parts.values()))
+    counts = ("runs", "failed", "skipped")
+
+    def merged(key: str) -> dict[str, Any]:
+        return {name: value for part in parts.values() for name, value in part[key].items()}
+
+    return {
+        **{key: first[key] for key in ("format", "opgain", "compiler", "backend")},
+        "experiment": {"name": _OWNER},
+        "studies": [one.chapter.name for one in done],
+        "question": {
+            "machine": question.machine,
+            "settings": question.settings,
+            "params": question.params,
+            "budget": question.budget,
+            "costs": question.costs,
+        },
+        "experiments": {name: {key: part[key] for key in counts} for name, part in parts.items()},
+        "claims": {name: all_claims()[name].what for name in claims["id"]},
+        **{key: merged(key) for key in ("columns", "programs", "plugins")},
+        **{key: sum(part[key] for part in parts.values()) for key in counts},
+    }
+
+
+def _all_results(done: Sequence[Conducted]) -> pd.DataFrame:
+    tables = {name: table for one in done for name, table in one.tables.items()}
+    rows = pd.concat(tables, names=["experiment", None]).copy()
+    return rows.reset_index("experiment").reset_index(drop=True)
+
+
+def _write(folder: Path, question: Question, done: Sequence[Conducted]) -> Reproduction:
+    sweeps = {name: sweep for one in done for name, sweep in one.sweeps.items()}
+    if not sweeps:
+        raise InputError(done[0].chapter.warnings[0])
+    with_claims = [one.claims for one in done if not one.claims.empty] or [done[0].claims]
+    claims, results = pd.concat(with_claims, ignore_index=True), _all_results(done)
+    chapters = [one.chapter for one in done]
+    try:
+        if (folder / MANIFEST).exists():
+            # An old page or table beside new results would pass for a new one.
+            for stale in [folder / "report.html", *folder.glob("tables/*.csv")]:
+                stale.unlink(missing_ok=True)
+        manifest = json.dumps(_manifest(question, done, claims), indent=1, default=str)
+        (folder / MANIFEST).write_text(manifest + "\n")
+        write_csv(claims, folder / "claims.csv")
+        write_csv(results.convert_dtypes(convert_string=False), folder / "results.csv")
+        write_chapters(folder, chapters)
+        report = build_report(folder)
+    except OSError as error:
+        raise RunError(
+            f"{folder}: cannot write the report ({error.strerror or error}); make room or choose "
+            "another folder with -o, and run it again. Stored points are not repeated."
+        ) from None
+    return Reproduction(
+        report,
+        claims,
+        results,
+        {
+            chapter.name: tuple(finding.text for finding in chapter.findings if finding.headline)
+            for chapter in chapters
+        },
+        tuple(f"{chapter.name}: {text}" for chapter in chapters for text in chapter.warnings),
+        tuple(f"{name}: {text}" for name, sweep in sweeps.items() for text in sweep.failures),
+        sum(sweep.simulated for sweep in sweeps.values()),
+        sum(sweep.stored for sweep in sweeps.values()),
+        max(sweep.exit_status for sweep in sweeps.values()),
+    )
+
+
+def _checked(studies: Iterable[Study], question: Question) -> list[Study]:
+    """Refuses a faulty question at once, and not after minutes of other studies."""
+    chosen = [study.narrow(question) if study.narrow else study for study in studies]
+    if question.budget is not None and all(study.name != "versus" for study in chosen):
+        raise InputError("Only the study versus has a use for a budget; name it too.")
+    load_cost_table(question.costs)
+    for study in chosen:
+        for name in study.experiments:
+            pose(name, question)
+    return chosen
+
+
+def reproduce(
+    studies: str | Iterable[str] = (),
+    *,
+    output: str | Path | None = None,
+    machine: str | Path | None = None,
+    settings: Mapping[str, Value] | None = None,
+    params: Mapping[str, Value] | None = None,
+    backend: str = "builtin",
+    budget: float | str | None = None,
+    costs: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: "str | Client | None" = None,
+    progress: bool = False,
+    force: bool = False,
+) -> Reproduction:
+    """Runs the named studies, or all, into `output`: by default `runs/STUDY` or `runs/reproduce`.
+
+    `machine`, `settings` and `params` (which may hold `workload`) replace what an experiment holds
+    fixed. `budget` is in NAND2 equivalents, and `costs` names your own cost table.
+    """
+    words = [studies] if isinstance(studies, str) else list(studies)
+    named = {study.name: study for study in map(find_study, words or STUDIES)}
+    given = {name.lower(): value for name, value in (params or {}).items()}
+    budget = given.pop("budget", budget)
+    question = Question(
+        backend,
+        None if machine is None else str(machine),
+        {key.lower(): value for key, value in (settings or {}).items()},
+        given,
+        None if budget is None else float(_BUDGET.parse(budget)),
+        None if costs is None else Path(costs),
+    )
+    chosen = _checked(named.values(), question)
+    folder = Path(output or Path("runs", "-".join(named) if words else _OWNER))
+
+    def run(experiment: Experiment) -> Sweep:
+        return run_sweep(
+            experiment,
+            output=folder / "experiments" / experiment.name,
+            backend=backend,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            report=False,
+            force=force,
+        )
+
+    with claimed(folder, _OWNER, backend, force):
+        return _write(folder, question, [conduct(study, question, run) for study in chosen])

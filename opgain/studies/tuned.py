@@ -1,0 +1,160 @@
+"""The Bartolini paper's Figs. 9 and 10 on tuned code: which of its conclusions still hold."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
+from opgain_analysis.wording import listed
+
+from opgain.studies.base import Item, Results, Study, mean, select
+from opgain.studies.claims import all_claims
+from opgain.studies.cores import (
+    Effect,
+    gain_from_units,
+    latency_chart,
+    loss_from_latency,
+    units_chart,
+)
+from opgain.studies.naming import named, subject
+from opgain.studies.profiles import activities, by_activity
+
+_INSTRUCTIONS = ("mulgf", "macgf")
+
+
+def _variant(runs: pd.DataFrame, code: str, accel: str) -> pd.DataFrame:
+    return select(runs, {"code": code, "accel": accel})
+
+
+def gains(results: Results) -> Iterator[Item]:
+    runs = results["tuned-code"]
+    runs["Word multiply"] = runs["accel"].map(named)
+    yield Figure(
+        "tuned-cycles",
+        "Generic against tuned code",
+        f"Cycles of {subject(runs)}; each panel has its own scale.",
+        runs,
+        Bars(x="code", y="cycles", colour="Word multiply", column="curve", share_y=False),
+    )
+    first = select(runs, {"curve": runs["curve"].iloc[0]})
+
+    def cycles(code: str, accel: str) -> float:
+        return mean(_variant(first, code, accel), "cycles")
+
+    def speedups(code: str) -> str:
+        return listed(
+            f"{cycles(code, 'none') / cycles(code, accel):.2f} with {named(accel)}"
+            for accel in _INSTRUCTIONS
+        )
+
+    yield Finding(
+        f"Tuning alone makes {subject(first)} "
+        f"{cycles('generic', 'none') / cycles('tuned', 'none'):.2f} times as fast in software. Over "
+        f"tuned software the speed-up is {speedups('tuned')}; on generic code it is "
+        f"{speedups('generic')}.",
+        headline=True,
+    )
+
+
+def where_cycles_go(results: Results) -> Iterator[Item]:
+    runs = activities(results, "tuned-code")
+    runs = select(runs, {"curve": runs["curve"].iloc[0]})
+    runs = runs.assign(Code=runs["code"] + ", " + runs["accel"].map(named))
+    yield Figure(
+        "tuned-activities",
+        "Where the cycles go",
+        f"Cycles of {subject(runs)}, by activity. Inlined code counts with the function that holds "
+        "it, so a reduction that tuned code fuses into a multiplication counts as field multiply.",
+        by_activity(runs, ["Code"]),
+        Stack(bar="Code", value="Cycles", part="Activity"),
+    )
+
+
+def _verdict(conclusion: str, generic: Effect, tuned: dict[str, Effect], claim: str) -> Finding:
+    """A conclusion holds while its effect stays in the band of the paper's own claim."""
+    limit = all_claims()[claim].high
+    worst = max(tuned.values(), key=lambda effect: effect.percent)
+    if worst.percent <= limit:
+        verdict = "still holds on tuned code"
+    elif generic.percent <= limit:
+        verdict = "came from the library's overhead"
+    else:
+        verdict = "holds for neither our generic nor our tuned code"
+    effects = listed(f"{effect.percent:.1f}% with {named(name)}" for name, effect in tuned.items())
+    return Finding(
+        f"{conclusion} {verdict}, if up to {limit:g}% counts as nothing. The largest effect is "
+        f"{generic.percent:.1f}% on generic code with MULGF; on tuned code it is {effects}"
+        + (f", at {worst.core}." if worst.percent > limit else "."),
+        headline=True,
+    )
+
+
+def figure9(results: Results) -> Iterator[Item]:
+    runs = results["tuned-fig9"]
+    second = {name: gain_from_units(_variant(runs, "tuned", name), 2) for name in _INSTRUCTIONS}
+    for accel, effect in second.items():
+        rows = _variant(runs, "tuned", accel)
+        yield Figure(
+            f"tuned-fig9-{accel}",
+            f"Fig. 9 on tuned code with {named(accel)}",
+            f"IPC of {subject(rows)}, from {rows['ipc'].min():.2f} to {rows['ipc'].max():.2f}. A "
+            f"second unit adds at most {effect.percent:.1f}%.",
+            *units_chart(rows),
+        )
+    generic = gain_from_units(_variant(runs, "generic", "mulgf"), 2)
+    yield _verdict("That a second multiplier is useless", generic, second, "bartolini.four-units")
+
+
+def figure10(results: Results) -> Iterator[Item]:
+    runs = results["tuned-fig10"]
+    losses = {name: loss_from_latency(_variant(runs, "tuned", name)) for name in _INSTRUCTIONS}
+    for accel, effect in losses.items():
+        rows = _variant(runs, "tuned", accel)
+        yield Figure(
+            f"tuned-fig10-{accel}",
+            f"Fig. 10 on tuned code with {named(accel)}",
+            f"IPC of {subject(rows)}. L_P is a unit that takes L cycles and accepts an instruction "
+            f"every P cycles. The largest loss from latency 1 to 6 is {effect.percent:.1f}%, at "
+            f"{effect.core}.",
+            *latency_chart(rows),
+        )
+    generic = loss_from_latency(_variant(runs, "generic", "mulgf"))
+    yield _verdict("That latency does not matter", generic, losses, "bartolini.latency.all")
+
+
+def summary(results: Results) -> Iterator[Item]:
+    rows = []
+    for (code, accel), timings in results["tuned-fig10"].groupby(["code", "accel"], sort=False):
+        units = _variant(results["tuned-fig9"], str(code), str(accel))
+        products = timings.filter(regex=r"^executed\.").sum(axis="columns")
+        rows.append(
+            {
+                "Code": code,
+                "Instruction": named(accel),
+                "Multiplies among instructions": 100 * (products / timings["instructions"]).mean(),
+                "Gain from two units": gain_from_units(units, 2).percent,
+                "Gain from four units": gain_from_units(units, 4).percent,
+                "Loss at 6_1, width 1": loss_from_latency(
+                    select(timings, {"core.width": 1}), pipelined_only=True
+                ).percent,
+                "Loss at 6_1": loss_from_latency(timings, pipelined_only=True).percent,
+                "Loss at latency 6, any interval": loss_from_latency(timings).percent,
+            }
+        )
+    yield Table(
+        "tuned-sensitivity",
+        "How much the multiplier matters",
+        "All in percent. Gains and losses are of IPC, each on the core where it is largest, "
+        "against one unit and against latency 1.",
+        pd.DataFrame(rows).round(2),
+    )
+
+
+STUDY = Study(
+    "tuned",
+    "The same questions on tuned code",
+    "A general library spends most of its time around the word multiply, and that hides the "
+    "multiplier's timing. This study repeats Figs. 9 and 10 of Bartolini et al. on the fastest code "
+    "that we could write for each instruction set, software included.",
+    ("tuned-code", "tuned-fig9", "tuned-fig10"),
+    (gains, where_cycles_go, figure9, figure10, summary),
+)
