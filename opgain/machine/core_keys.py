@@ -110,6 +110,12 @@ CORE_KEYS: tuple[Key, ...] = (
     ),
     Key("branch.btb_ways", "integer", 4, "Ways of the target buffer", 1, 16),
     Key("branch.return_stack", "integer", 8, "Entries of the return stack", 0, 256),
+    Key(
+        "branch.predict_pc_writes",
+        "flag",
+        False,
+        "Whether loads and moves into pc are guessed like branches, or redirect fetch when decoded",
+    ),
     Key("branch.penalty", "integer", 3, "Cycles for which fetch rests after a wrong guess", 0, 256),
     Key("bus.latency", "integer", 10, "Bus cycles of a device access of one beat", 1, 100_000),
     Key("bus.bytes", "bytes", 4, "Bytes per beat of the device bus", 1, 4, power_of_two=True),

@@ -1,0 +1,66 @@
+"""The built-in simulator, compiled from simulator/. Not part of the public API."""
+
+from collections.abc import Mapping, Sequence
+
+CAUSES: list[str]
+SOURCE_HASH: str
+
+class Program:
+    def __init__(
+        self,
+        entry: int,
+        segments: Sequence[tuple[int, int, bytes, bool, bool]],
+        functions: Sequence[tuple[str, int, int]],
+    ) -> None: ...
+
+class Inspection:
+    def __init__(self, region: int, whole_program: bool, skip: int, count: int) -> None: ...
+
+class Function:
+    name: str
+    cycles: int
+    instructions: int
+    calls: int
+
+class Region:
+    cycles: int
+    instructions: int
+    entries: int
+    counters: dict[str, int]
+    functions: list[Function]
+
+class AddressCost:
+    word: int
+    extension_text: str
+    runs: int
+    slots: list[int]
+
+class MicroOp:
+    instruction: int
+    address: int
+    unit: int
+    stages: tuple[int, int, int, int, int]
+
+class Result:
+    error: bytes | None
+    exit_code: int | None
+    stdout: bytes
+    stderr: bytes
+    instructions: int
+    regions: dict[int, Region]
+    units: list[str]
+    costs: dict[int, AddressCost]
+    window: list[MicroOp]
+
+def run(
+    program: Program,
+    machines: Sequence[Mapping[str, bool | int | float | str]],
+    arguments: Sequence[bytes],
+    stdin: bytes,
+    plugins: Sequence[tuple[bytes, Mapping[str, str]]],
+    instruction_limit: int,
+    profile: bool,
+    memo_bytes: int,
+    inspection: Inspection | None,
+) -> list[Result]: ...
+def heartbeat() -> int: ...

@@ -1,0 +1,134 @@
+"""The built-in simulator as a back end."""
+
+import dataclasses
+import importlib.util
+import os
+import sys
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from opgain.backends.libraries import library_path
+from opgain.errors import InputError, OpgainError
+from opgain.job import FunctionCost, Job, Machine, Outcome, Region
+
+# The tests load a sanitized build through this variable.
+if other_build := os.environ.get("OPGAIN_SIMULATOR_MODULE"):
+    _spec = importlib.util.spec_from_file_location("opgain._simulator", other_build)
+    if _spec is None:
+        raise InputError(f"OPGAIN_SIMULATOR_MODULE names {other_build}, which is no module.")
+    sys.modules["opgain._simulator"] = importlib.util.module_from_spec(_spec)
+    _spec.loader.exec_module(sys.modules["opgain._simulator"])  # type: ignore[union-attr]
+
+from opgain import _simulator
+
+if TYPE_CHECKING:
+    from opgain._simulator import Inspection, Result
+
+MEMO_BYTES = 24 << 20
+"""For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
+
+
+class BuiltinBackend:
+    name = "builtin"
+    default_machine = "xscale"
+    batch_size = 16
+
+    def __init__(self, memo_bytes: int = MEMO_BYTES) -> None:
+        """With `memo_bytes` 0 every instruction goes through the plain model: slower, no different."""
+        self._memo_bytes = memo_bytes
+
+    def identity(self) -> str:
+        return f"builtin {_simulator.SOURCE_HASH[:16]}"
+
+    def check(self, machine: Machine) -> None:
+        """Every valid machine can be modelled."""
+
+    def heartbeat(self) -> int | None:
+        return _simulator.heartbeat()
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        outcomes: dict[int, Outcome] = {}
+        for group in _groups(jobs):
+            machines = [jobs[index].machine for index in group]
+            outcomes.update(zip(group, self._run_once(jobs[group[0]], machines), strict=True))
+        return [outcomes[index] for index in range(len(jobs))]
+
+    def _run_once(self, job: Job, machines: Sequence[Machine]) -> list[Outcome]:
+        try:
+            _program(job.elf)  # reading the file is no part of the simulation's time
+            started = time.thread_time()
+            results = simulate(job, machines, self._memo_bytes)
+        except OpgainError as error:
+            return [Outcome(error=str(error))] * len(machines)
+        seconds = (time.thread_time() - started) / len(machines)
+        return [_outcome(result, seconds) for result in results]
+
+
+def simulate(
+    job: Job,
+    machines: Sequence[Machine],
+    memo_bytes: int = MEMO_BYTES,
+    inspection: "Inspection | None" = None,
+) -> "list[Result]":
+    """Runs the job on each of the machines, in place of its own."""
+    return _simulator.run(
+        _program(job.elf),
+        [{key: value for key, value in each.items() if value is not None} for each in machines],
+        [os.fsencode(argument) for argument in ("program", *job.args)],
+        job.stdin,
+        [(os.fsencode(library_path(plugin)), dict(plugin.parameters)) for plugin in job.plugins],
+        job.instruction_limit,
+        job.profile,
+        memo_bytes,
+        inspection,
+    )
+
+
+def _groups(jobs: Sequence[Job]) -> list[list[int]]:
+    """The indices of jobs that differ in their machine alone."""
+    groups: list[tuple[Job, list[int]]] = []
+    for index, job in enumerate(jobs):
+        rest = dataclasses.replace(job, machine={})
+        members = next((members for leader, members in groups if leader == rest), None)
+        if members is None:
+            groups.append((rest, [index]))
+        else:
+            members.append(index)
+    return [members for _, members in groups]
+
+
+@lru_cache(maxsize=64)
+def _program(elf: bytes) -> _simulator.Program:
+    from opgain.elf import read_program  # pyelftools is slow to import, and a stored run needs none
+
+    program = read_program(elf)
+    return _simulator.Program(program.entry, program.segments, program.functions)
+
+
+def _outcome(result: "Result", seconds: float) -> Outcome:
+    error = result.error
+    return Outcome(
+        error=None if error is None else error.decode(errors="replace"),
+        exit_code=result.exit_code,
+        stdout=result.stdout,
+        stderr=result.stderr,
+        regions={number: _region(region) for number, region in result.regions.items()},
+        total_instructions=result.instructions if error is None else None,
+        host_seconds=seconds,
+    )
+
+
+def _region(region: _simulator.Region) -> Region:
+    # Static functions of different files may share a name.
+    totals: dict[str, tuple[int, int, int]] = {}
+    for function in region.functions:
+        cycles, instructions, calls = totals.get(function.name, (0, 0, 0))
+        totals[function.name] = (
+            cycles + function.cycles,
+            instructions + function.instructions,
+            calls + function.calls,
+        )
+    functions = tuple(FunctionCost(name, *total) for name, total in totals.items())
+    return Region(region.cycles, region.instructions, region.entries, region.counters, functions)

@@ -1,0 +1,30 @@
+"""Puts a job's plug-ins where a simulator can load them."""
+
+import hashlib
+import os
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+
+from opgain.job import Plugin
+from opgain.paths import cache_dir
+
+
+def library_path(plugin: Plugin) -> Path:
+    """A file named by its content, so that an edited plug-in is never taken for a loaded one."""
+    path = cache_dir() / "libraries" / f"{_digest(plugin.library)}.so"
+    if not (path.is_file() and path.read_bytes() == plugin.library):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, temporary = tempfile.mkstemp(dir=path.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(plugin.library)
+            Path(temporary).replace(path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    return path
+
+
+@lru_cache(maxsize=64)
+def _digest(library: bytes) -> str:
+    return hashlib.sha256(library).hexdigest()[:32]

@@ -1,0 +1,31 @@
+// The failure that ends a run, and the pieces its text is made of.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <stdexcept>
+#include <string>
+
+namespace opgain {
+
+// Its text is shown to the user as it is.
+class RunError : public std::runtime_error {
+  public:
+    using std::runtime_error::runtime_error;
+};
+
+// What an instruction did wrong. Whoever knows which instruction it was makes it a RunError.
+class Fault : public std::runtime_error {
+  public:
+    using std::runtime_error::runtime_error;
+};
+
+inline std::string hex(uint32_t value)
+{
+    std::array<char, 11> text{};
+    std::snprintf(text.data(), text.size(), "0x%08x", value);
+    return text.data();
+}
+
+} // namespace opgain

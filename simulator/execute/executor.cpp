@@ -1,0 +1,209 @@
+#include "execute/executor.hpp"
+
+namespace opgain {
+namespace {
+
+// Small enough that a trace stays in the host's cache while each timing model reads it.
+constexpr size_t TRACE_STEPS = 2048;
+
+std::string describe_undefined(const Instruction &it)
+{
+    const std::string undefined = "is undefined: " + hex(it.word);
+    if (it.extension != nullptr)
+        return undefined + " is " + it.extension->definition->mnemonic + " of the extension " +
+               it.extension->plugin + ", but with pc as an operand or one register for two results";
+    if (it.word >> 25 == 0x7d)
+        return undefined + " calls Thumb code; compile everything with -marm";
+    if (it.word >> 28 != 15 && (it.word >> 24 & 15) == 15)
+        return undefined + " is not a Linux EABI call, which is `svc 0` with the number in r7";
+    return undefined + " is neither user-mode ARMv5TE nor part of a loaded extension";
+}
+
+} // namespace
+
+Executor::Executor(const Program &program, const std::vector<std::string> &arguments,
+                   Console &console, std::span<const Extension> extensions,
+                   const Predictors &predictors, Bus &bus)
+    : cpu(program, predictors.dcache, bus), program(program), console(console),
+      blocks(program, cpu.data.memory, extensions), icache(predictors.icache),
+      predictor(predictors.branch), steps(TRACE_STEPS), distances(TRACE_STEPS * MAX_BLOCK_LOADS)
+{
+    cpu.r[SP] = cpu.data.memory.push_arguments(arguments);
+    try {
+        next = &blocks.at(program.entry);
+    } catch (const Fault &fault) {
+        throw RunError(std::string("The program's entry point ") + fault.what() + ".");
+    }
+}
+
+void Executor::fail(const Instruction &culprit, const std::string &deed) const
+{
+    throw RunError("The instruction at " + program.locate(culprit.address) + " " + deed + ".");
+}
+
+Block &Executor::follow(uint32_t from, uint32_t address)
+{
+    try {
+        return blocks.at(address);
+    } catch (const Fault &fault) {
+        fail({.address = from}, fault.what());
+    }
+}
+
+uint32_t Executor::path_for(const Block &block, const Events &events)
+{
+    const auto [entry, is_new] = path_numbers.try_emplace({block.address, events}, paths.size());
+    if (is_new)
+        paths.push_back({&block.code, events});
+    return entry->second;
+}
+
+inline uint64_t Executor::fetch_lines(uint32_t start, uint32_t end)
+{
+    const uint32_t first = icache.line_of(start);
+    const uint32_t last = icache.line_of(end - 1);
+    uint64_t misses = 0;
+    for (uint32_t line = first; line <= last; line++)
+        if (!icache.access(line)) [[unlikely]]
+            misses |= uint64_t{1} << (line - first);
+    return misses;
+}
+
+inline void Executor::append(uint32_t path, const Block &block)
+{
+    steps[step_count++] = {path, static_cast<uint32_t>(cpu.data.distances - distances.data())};
+    cpu.data.distances += block.loads;
+}
+
+inline void Executor::record(Block &block, uint64_t fetch_misses, Flow flow)
+{
+    const bool usual = (fetch_misses | cpu.data.load_misses) == 0;
+    uint32_t &usual_path = block.usual_paths[cpu.passed * 4 + static_cast<unsigned>(flow)];
+    uint32_t path = usual_path;
+    if (!usual || path == NO_PATH) [[unlikely]] {
+        path = path_for(block, {std::exchange(cpu.data.load_misses, 0), fetch_misses,
+                                static_cast<uint8_t>(block.instructions.size()),
+                                static_cast<uint8_t>(cpu.passed), flow});
+        if (usual)
+            usual_path = path;
+    }
+    append(path, block);
+    instruction_count += block.code.instructions.size();
+}
+
+Executor::Stop Executor::run()
+{
+    step_count = 0;
+    cpu.data.distances = distances.data();
+    try {
+        const Stop stop = run_blocks();
+        if (stop == Stop::Continue)
+            last_address = next->address;
+        return stop;
+    } catch (const Fault &fault) {
+        fail(next->instructions[next->index_of(cpu.stopped_at)], fault.what());
+    }
+}
+
+Executor::Stop Executor::run_blocks()
+{
+    while (step_count < TRACE_STEPS) {
+        Block &block = *next;
+        cpu.passed = 0;
+        cpu.decoded = block.instructions.data();
+        block.ops.front().run(block.ops.data(), cpu);
+        if (cpu.wants_bus) [[unlikely]] {
+            stop_for_bus(block);
+            return Stop::WantsBus;
+        }
+        if (block.ending == Block::Ending::Trap) [[unlikely]]
+            return trap(block);
+
+        const uint32_t end = block.end();
+        uint32_t address = end;
+        bool taken = false;
+        Flow flow = Flow::Straight;
+        if (block.ending != Block::Ending::FallThrough) {
+            taken = (cpu.passed & block.last_condition) == block.last_condition;
+            if (taken)
+                address = block.ending == Block::Ending::Direct ? block.target : cpu.r[PC];
+            flow = predictor.resolve(block.site, taken, address);
+        }
+        record(block, fetch_lines(block.address, end), flow);
+
+        Block *&successor = block.successors[taken ? 1 : 0];
+        if (successor == nullptr || successor->address != address) [[unlikely]]
+            successor = &follow(end - 4, address);
+        next = successor;
+    }
+    return Stop::Continue;
+}
+
+Executor::Stop Executor::trap(Block &block)
+{
+    const Instruction &it = block.instructions.front();
+    last_address = it.address;
+    Stop stop = Stop::Continue;
+    const uint64_t fetch_misses = fetch_lines(block.address, block.end());
+    if (it.is_mark()) {
+        region = cpu.r[0];
+        cpu.r[0] = cpu.r[1] = 0; // as gem5 does
+        stop = it.kind == Kind::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
+    } else {
+        record(block, fetch_misses, Flow::Straight);
+    }
+    if (!it.is_mark() && cpu.passed == block.last_condition) {
+        if (it.kind == Kind::Undefined)
+            fail(it, describe_undefined(it));
+        cpu.stopped_at = block.ops.data();
+        cpu.r[0] = system_call(cpu.r[7], {cpu.r[0], cpu.r[1], cpu.r[2]}, cpu.data.memory, console);
+        if (console.exit_code)
+            return Stop::Exit;
+    }
+    next = &follow(it.address, block.end());
+    return stop;
+}
+
+void Executor::stop_for_bus(Block &block)
+{
+    const unsigned length = block.index_of(cpu.stopped_at) + 1;
+    const Instruction &it = block.instructions[length - 1];
+    if (it.writes_pc())
+        fail(it, "loads pc from a device");
+    last_address = it.address;
+    append(
+        path_for(block, {std::exchange(cpu.data.load_misses, 0),
+                         fetch_lines(block.address, it.address + 4), static_cast<uint8_t>(length),
+                         static_cast<uint8_t>(cpu.passed), Flow::Straight, true}),
+        block);
+    instruction_count += length;
+}
+
+void Executor::use_bus()
+{
+    const Instruction &it = next->instructions[next->index_of(cpu.stopped_at)];
+    const std::array alone = {*cpu.stopped_at, end_op()};
+    cpu.data.distances = distances.data();
+    try {
+        alone.front().run(alone.data(), cpu);
+    } catch (const Fault &fault) {
+        fail(it, fault.what());
+    }
+    next = &follow(it.address, it.address + 4);
+}
+
+void Executor::report(Counters &counters) const
+{
+    counters["icache.misses"] = icache.misses();
+    counters["dcache.accesses"] = cpu.data.cache.accesses();
+    counters["dcache.misses"] = cpu.data.cache.misses();
+}
+
+void Executor::forget_paths()
+{
+    paths.clear();
+    path_numbers.clear();
+    blocks.forget_paths();
+}
+
+} // namespace opgain

@@ -1,0 +1,64 @@
+// Runs the program block by block, and writes down the paths that it takes.
+#pragma once
+
+#include "execute/block.hpp"
+#include "guest/system_calls.hpp"
+
+#include <map>
+#include <vector>
+
+namespace opgain {
+
+class Executor {
+  public:
+    // Why `run` returned. Timing must take the trace before anything else is called.
+    enum class Stop : uint8_t { Continue, WantsBus, BeginRegion, EndRegion, Exit };
+
+    Executor(const Program &program, const std::vector<std::string> &arguments, Console &console,
+             std::span<const Extension> extensions, const Predictors &predictors, Bus &bus);
+
+    // These throw a RunError when the program goes wrong.
+    Stop run();
+    // After WantsBus: carries out the instruction that ends the trace, on the acquired bus.
+    void use_bus();
+
+    Trace trace() const { return {paths, {steps.data(), step_count}, distances.data()}; }
+    uint32_t marked_region() const { return region; }
+    uint64_t instructions() const { return instruction_count; }
+    std::string location() const { return program.locate(last_address); }
+    void report(Counters &counters) const;
+
+    // A program with many cache misses keeps finding new paths.
+    size_t path_count() const { return paths.size(); }
+    void forget_paths();
+
+  private:
+    Stop run_blocks();
+    Stop trap(Block &block);
+    void stop_for_bus(Block &block);
+    uint64_t fetch_lines(uint32_t start, uint32_t end);
+    void record(Block &block, uint64_t fetch_misses, Flow flow);
+    void append(uint32_t path, const Block &block);
+    uint32_t path_for(const Block &block, const Events &events);
+    Block &follow(uint32_t from, uint32_t address);
+    [[noreturn]] void fail(const Instruction &culprit, const std::string &deed) const;
+
+    Cpu cpu;
+    const Program &program;
+    Console &console;
+    BlockCache blocks;
+    Cache icache;
+    BranchPredictor predictor;
+    Block *next = nullptr;
+    uint32_t last_address = 0;
+    uint32_t region = 0;
+    uint64_t instruction_count = 0;
+
+    std::vector<Path> paths;
+    std::map<std::pair<uint32_t, Events>, uint32_t> path_numbers;
+    std::vector<Step> steps;
+    size_t step_count = 0;
+    std::vector<StoreDistance> distances;
+};
+
+} // namespace opgain

@@ -1,0 +1,47 @@
+// A static executable, already read from its ELF file.
+#pragma once
+
+#include "error.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace opgain {
+
+struct Segment {
+    uint32_t address;
+    uint32_t size; // what `content` leaves over is zero
+    std::string content;
+    bool writable;
+    bool executable;
+};
+
+struct Function {
+    std::string name;
+    uint32_t start;
+    uint32_t end;
+};
+
+struct Program {
+    uint32_t entry = 0;
+    std::vector<Segment> segments;
+    std::vector<Function> functions; // in the order of their addresses, and disjoint
+
+    // The function's index, or the number of functions for code outside them all.
+    uint32_t function_at(uint32_t address) const
+    {
+        const auto found = std::ranges::upper_bound(functions, address, {}, &Function::end);
+        const bool inside = found != functions.end() && found->start <= address;
+        return inside ? found - functions.begin() : functions.size();
+    }
+
+    std::string locate(uint32_t address) const
+    {
+        const uint32_t index = function_at(address);
+        return hex(address) + (index < functions.size() ? " in " + functions[index].name : "");
+    }
+};
+
+} // namespace opgain

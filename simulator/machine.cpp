@@ -1,0 +1,126 @@
+#include "machine.hpp"
+
+#include "error.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <initializer_list>
+
+namespace opgain {
+namespace {
+
+// Users' values are checked before they get here. These checks keep the simulator sound when it
+// is called directly.
+class Reader {
+  public:
+    explicit Reader(const Settings &settings) : settings(settings) {}
+
+    bool flag(const std::string &key) const { return value<bool>(key); }
+
+    uint32_t number(const std::string &key, int64_t low = 1, int64_t high = 1 << 24) const
+    {
+        const auto found = value<int64_t>(key);
+        if (found < low || found > high)
+            refuse(key);
+        return found;
+    }
+
+    uint32_t power_of_two(const std::string &key, int64_t low = 1, int64_t high = 1 << 24) const
+    {
+        const uint32_t found = number(key, low, high);
+        if (!std::has_single_bit(found))
+            refuse(key);
+        return found;
+    }
+
+    unsigned choice(const std::string &key, std::initializer_list<const char *> choices) const
+    {
+        const auto *found = std::ranges::find(choices, value<std::string>(key));
+        if (found == choices.end())
+            refuse(key);
+        return found - choices.begin();
+    }
+
+    CacheShape cache(const std::string &name) const
+    {
+        const uint32_t line = power_of_two(name + ".line", 16, 256);
+        const uint32_t size = power_of_two(name + ".size", line);
+        return {size, power_of_two(name + ".ways", 1, size / line), line};
+    }
+
+    Unit unit(const std::string &name) const
+    {
+        const std::string prefix = "units." + name;
+        return {name, number(prefix + ".count", 0, 8), number(prefix + ".latency", 1, 256),
+                number(prefix + ".interval", 1, 256)};
+    }
+
+    uint32_t fill_cycles(const CacheShape &cache) const
+    {
+        const uint32_t beats = std::max(cache.line / power_of_two("memory.bus_bytes"), 1U);
+        return number("memory.latency", 1, 2000) + beats - 1;
+    }
+
+  private:
+    [[noreturn]] static void refuse(const std::string &key)
+    {
+        throw RunError("The machine has no valid value for " + key + ".");
+    }
+
+    template <class Type> const Type &value(const std::string &key) const
+    {
+        const auto found = settings.find(key);
+        if (found == settings.end() || !std::holds_alternative<Type>(found->second))
+            refuse(key);
+        return std::get<Type>(found->second);
+    }
+
+    const Settings &settings;
+};
+
+} // namespace
+
+unsigned Core::unit_named(const std::string &name) const
+{
+    return std::ranges::find(units, name, &Unit::name) - units.begin();
+}
+
+Machine read_machine(const Settings &settings, const std::vector<std::string> &extension_units)
+{
+    const Reader read(settings);
+    const Predictors predictors{.icache = read.cache("icache"),
+                                .dcache = read.cache("dcache"),
+                                .branch = {
+                                    .direction = static_cast<PredictorShape::Direction>(read.choice(
+                                        "branch.predictor", {"bimodal", "not-taken", "perfect"})),
+                                    .entries = read.power_of_two("branch.entries"),
+                                    .btb_sets = read.power_of_two("branch.btb_sets", 1, 65536),
+                                    .btb_ways = read.number("branch.btb_ways", 1, 16),
+                                    .return_stack = read.number("branch.return_stack", 0, 256),
+                                    .predicts_pc_writes = read.flag("branch.predict_pc_writes"),
+                                }};
+    Core core{
+        .in_order = read.choice("core.order", {"in-order", "out-of-order"}) == 0,
+        .width = read.number("core.width", 1, 8),
+        .window = read.number("core.window", 1, 512),
+        .lsq = read.number("core.lsq", 1, 256),
+        .fetch_queue = read.number("core.fetch_queue", 1, 64),
+        .address_uops = read.flag("core.address_uops"),
+        .branch_penalty = read.number("branch.penalty", 0, 256),
+        .icache_fill = read.fill_cycles(predictors.icache),
+        .dcache_fill = read.fill_cycles(predictors.dcache),
+        .units = {read.unit("alu"), read.unit("mul"), read.unit("mem")},
+    };
+    for (const std::string &name : extension_units)
+        if (core.unit_named(name) == core.units.size())
+            core.units.push_back(read.unit(name));
+    if (core.units.size() > MAX_UNITS)
+        throw RunError("A core has at most " + std::to_string(MAX_UNITS) +
+                       " kinds of unit; load fewer extensions.");
+    const BusShape bus{read.number("bus.latency"), read.number("bus.bytes"),
+                       read.number("core.mhz"), read.number("bus.mhz"),
+                       read.number("coprocessor.mhz")};
+    return {core, predictors, bus};
+}
+
+} // namespace opgain

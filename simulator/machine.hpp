@@ -1,0 +1,84 @@
+// A resolved machine. opgain/machine/core_keys.py gives each key's range and meaning.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace opgain {
+
+using Settings = std::map<std::string, std::variant<bool, int64_t, double, std::string>>;
+
+struct CacheShape {
+    uint32_t size;
+    uint32_t ways;
+    uint32_t line;
+    bool operator==(const CacheShape &) const = default;
+};
+
+struct PredictorShape {
+    enum Direction : uint8_t { Bimodal, NotTaken, Perfect };
+    Direction direction;
+    uint32_t entries;
+    uint32_t btb_sets;
+    uint32_t btb_ways;
+    uint32_t return_stack;
+    bool predicts_pc_writes;
+    bool operator==(const PredictorShape &) const = default;
+};
+
+struct BusShape {
+    uint32_t latency;
+    uint32_t bytes;
+    uint32_t core_mhz;
+    uint32_t bus_mhz;
+    uint32_t device_mhz;
+};
+
+// What is simulated in program order, without a clock. Machines that agree on it meet the same
+// misses and mispredictions, so one execution serves them all.
+struct Predictors {
+    CacheShape icache;
+    CacheShape dcache;
+    PredictorShape branch;
+    bool operator==(const Predictors &) const = default;
+};
+
+struct Unit {
+    std::string name;
+    uint32_t count;
+    uint32_t latency;
+    uint32_t interval;
+};
+
+// The first entries of Core::units.
+enum BuiltInUnit : uint8_t { ALU, MUL, MEM };
+constexpr unsigned MAX_UNITS = 15;
+
+struct Core {
+    bool in_order;
+    uint32_t width;
+    uint32_t window;
+    uint32_t lsq;
+    uint32_t fetch_queue;
+    bool address_uops;
+    uint32_t branch_penalty;
+    uint32_t icache_fill; // cycles to bring a line from memory
+    uint32_t dcache_fill;
+    std::vector<Unit> units;
+
+    unsigned unit_named(const std::string &name) const;
+};
+
+struct Machine {
+    Core core;
+    Predictors predictors;
+    BusShape bus;
+};
+
+// `extension_units` are the kinds that the loaded instructions name.
+Machine read_machine(const Settings &settings, const std::vector<std::string> &extension_units);
+
+} // namespace opgain

@@ -1,0 +1,138 @@
+// The Python module opgain._simulator. opgain/_simulator.pyi gives its types.
+#include "simulation.hpp"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <atomic>
+#include <chrono>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace opgain {
+namespace {
+
+std::atomic<uint64_t> &heartbeat()
+{
+    static std::atomic<uint64_t> beats;
+    return beats;
+}
+
+std::string from_bytes(const nb::bytes &bytes)
+{
+    return {bytes.c_str(), bytes.size()};
+}
+nb::bytes to_bytes(const std::string &text)
+{
+    return nb::bytes(text.data(), text.size());
+}
+
+using SegmentFields = std::tuple<uint32_t, uint32_t, nb::bytes, bool, bool>;
+using FunctionFields = std::tuple<std::string, uint32_t, uint32_t>;
+
+void make_program(Program *self, uint32_t entry, const std::vector<SegmentFields> &segments,
+                  const std::vector<FunctionFields> &functions)
+{
+    Program &program = *new (self) Program{.entry = entry};
+    for (const auto &[address, size, content, writable, executable] : segments)
+        program.segments.push_back({address, size, from_bytes(content), writable, executable});
+    for (const auto &[name, start, end] : functions)
+        program.functions.push_back({name, start, end});
+}
+
+std::vector<Result> run(const Program &program, const std::vector<Settings> &machines,
+                        const std::vector<nb::bytes> &arguments, const nb::bytes &input,
+                        const std::vector<std::pair<nb::bytes, DeviceParameters>> &plugins,
+                        uint64_t instruction_limit, bool profile, size_t memo_bytes,
+                        const std::optional<Inspection> &inspection)
+{
+    Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
+    for (const nb::bytes &argument : arguments)
+        request.arguments.push_back(from_bytes(argument));
+    for (const auto &[path, parameters] : plugins)
+        request.plugins.push_back({from_bytes(path), parameters});
+
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point checked = Clock::now();
+    const nb::gil_scoped_release released;
+    return simulate(program, request, machines, [&] {
+        heartbeat().fetch_add(1, std::memory_order_relaxed);
+        if (Clock::now() - checked < std::chrono::milliseconds(100))
+            return;
+        const nb::gil_scoped_acquire acquired;
+        if (PyErr_CheckSignals() != 0) // Ctrl-C
+            throw nb::python_error();
+        checked = Clock::now();
+    });
+}
+
+void bind_results(nb::module_ &module)
+{
+    nb::class_<FunctionResult>(module, "Function")
+        .def_ro("name", &FunctionResult::name)
+        .def_ro("cycles", &FunctionResult::cycles)
+        .def_ro("instructions", &FunctionResult::instructions)
+        .def_ro("calls", &FunctionResult::calls);
+    nb::class_<RegionResult>(module, "Region")
+        .def_ro("cycles", &RegionResult::cycles)
+        .def_ro("instructions", &RegionResult::instructions)
+        .def_ro("entries", &RegionResult::entries)
+        .def_ro("counters", &RegionResult::counters)
+        .def_ro("functions", &RegionResult::functions);
+    nb::class_<AddressCost>(module, "AddressCost")
+        .def_ro("word", &AddressCost::word)
+        .def_ro("extension_text", &AddressCost::extension_text)
+        .def_ro("runs", &AddressCost::runs)
+        .def_ro("slots", &AddressCost::slots);
+    nb::class_<StagedMicroOp>(module, "MicroOp")
+        .def_ro("instruction", &StagedMicroOp::instruction)
+        .def_ro("address", &StagedMicroOp::address)
+        .def_ro("unit", &StagedMicroOp::unit)
+        .def_prop_ro("stages", [](const StagedMicroOp &op) {
+            const Timeline &time = op.time;
+            return std::tuple(time.fetched, time.dispatched, time.issued, time.completed,
+                              time.retired);
+        });
+    nb::class_<Result>(module, "Result")
+        .def_prop_ro("error",
+                     [](const Result &result) -> std::optional<nb::bytes> {
+                         // A device's own text need not be UTF-8.
+                         return result.error ? std::optional(to_bytes(*result.error))
+                                             : std::nullopt;
+                     })
+        .def_ro("exit_code", &Result::exit_code)
+        .def_prop_ro("stdout", [](const Result &result) { return to_bytes(result.output); })
+        .def_prop_ro("stderr", [](const Result &result) { return to_bytes(result.errors); })
+        .def_ro("instructions", &Result::instructions)
+        .def_ro("regions", &Result::regions)
+        .def_ro("units", &Result::units)
+        .def_ro("costs", &Result::costs)
+        .def_ro("window", &Result::window);
+}
+
+} // namespace
+} // namespace opgain
+
+NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
+{
+    using namespace opgain;
+    nb::class_<Program>(module, "Program")
+        .def("__init__", make_program, "entry"_a, "segments"_a, "functions"_a);
+    nb::class_<Inspection>(module, "Inspection")
+        .def(nb::init<uint32_t, bool, uint64_t, uint64_t>(), "region"_a, "whole_program"_a,
+             "skip"_a, "count"_a);
+    bind_results(module);
+    module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
+               "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none());
+    module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
+    module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());
+    module.attr("SOURCE_HASH") = source_hash();
+}

@@ -1,0 +1,60 @@
+// The last N times at which something happened. A queue of N entries has room for another
+// once the oldest of them has left.
+#pragma once
+
+#include "timing/snapshot.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace opgain {
+
+class History {
+  public:
+    explicit History(uint32_t length) : times(std::bit_ceil(length)), length(length) {}
+
+    // 0 is the newest. What has been forgotten happened at time 0.
+    Cycle ago(uint32_t age) const { return age < known ? times[(newest - age) & mask()] : 0; }
+    Cycle oldest() const { return ago(length - 1); }
+
+    void push(Cycle time)
+    {
+        times[++newest & mask()] = time;
+        known += known < length ? 1 : 0;
+    }
+
+    // How many of the newest entries it takes to cover all that are later than `floor`.
+    uint32_t reach(Cycle floor) const
+    {
+        uint32_t count = known;
+        while (count > 0 && ago(count - 1) <= floor)
+            count--;
+        return count;
+    }
+
+    void save(SnapshotWriter &writer, Cycle floor) const
+    {
+        uint32_t count = reach(floor);
+        writer.put(count);
+        while (count-- > 0)
+            writer.put_after(floor, ago(count));
+    }
+
+    void restore(SnapshotReader &reader, Cycle floor)
+    {
+        known = 0;
+        for (uint64_t count = reader.get(); count > 0; count--)
+            push(floor + reader.get());
+    }
+
+  private:
+    size_t mask() const { return times.size() - 1; }
+
+    std::vector<Cycle> times;
+    uint32_t length;
+    uint32_t known = 0;
+    uint32_t newest = 0;
+};
+
+} // namespace opgain

@@ -1,0 +1,47 @@
+// How often each path ran since the last mark, and what it cost.
+#pragma once
+
+#include "timing/stalls.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace opgain {
+
+class Ledger {
+  public:
+    void add(uint32_t path, uint64_t runs, Cycle cycles)
+    {
+        if (path >= entries.size())
+            entries.resize(path + 1);
+        Entry &entry = entries[path];
+        if (!std::exchange(entry.touched, true))
+            touched.push_back(path);
+        entry.runs += runs;
+        entry.cycles += cycles;
+    }
+
+    // Calls visit(path, runs, cycles) for each path that ran, and starts afresh.
+    template <class Visit> void close(Visit visit)
+    {
+        for (const uint32_t path : touched) {
+            const Entry entry = std::exchange(entries[path], {});
+            visit(path, entry.runs, entry.cycles);
+        }
+        touched.clear();
+    }
+
+    Slots slots{};
+
+  private:
+    struct Entry {
+        uint64_t runs = 0;
+        Cycle cycles = 0;
+        bool touched = false;
+    };
+
+    std::vector<Entry> entries;
+    std::vector<uint32_t> touched;
+};
+
+} // namespace opgain

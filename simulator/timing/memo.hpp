@@ -1,0 +1,81 @@
+// Remembers what a path did to a pipeline state, so that the pipeline need not work it out again.
+// The result is exact: a state is the pipeline's whole snapshot, not a hash of it.
+#pragma once
+
+#include "path.hpp"
+#include "timing/ledger.hpp"
+#include "timing/pipeline.hpp"
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace opgain {
+
+class Memo {
+  public:
+    explicit Memo(Pipeline &pipeline) : pipeline(pipeline) { clear(); }
+
+    // Between these two calls the memo has the state, and the pipeline's own may be stale.
+    void take_over();
+    void hand_back();
+
+    // Returns the cycles of the steps. Their costs reach a ledger with `settle`.
+    Cycle run(const Trace &trace);
+    void settle(Ledger &ledger);
+
+    // Only when settled and handed back.
+    void clear();
+    size_t bytes() const;
+    uint64_t misses() const { return costs.size(); }
+
+  private:
+    // An edge holds as long as each guarded load finds the same store, or none within reach.
+    struct Guard {
+        StoreSensitivity load;
+        StoreDistance distance; // limited to the reach
+    };
+
+    // The key is a state and a path. Where a guard fails, the search goes on with a key made of the
+    // edge, the guard and the distance found.
+    struct Edge {
+        uint64_t key = NO_KEY;
+        uint64_t runs = 0; // since the last settlement
+        uint32_t next_state = 0;
+        uint32_t cycles = 0;
+        uint32_t first_guard = 0;
+        uint32_t guard_count : 8 = 0;
+        uint32_t number : 24 = 0;
+    };
+
+    struct Cost {
+        uint32_t path;
+        std::array<uint32_t, CAUSES> slots;
+    };
+
+    static constexpr uint64_t NO_KEY = UINT64_MAX;
+    static constexpr uint32_t NO_STATE = UINT32_MAX;
+
+    Edge &slot_for(uint64_t key);
+    Edge &find(const Trace &trace, Step step, uint32_t from);
+    Edge &learn(const Trace &trace, Step step, uint32_t from, uint64_t key, unsigned checked);
+    uint32_t current_state();
+    void grow();
+
+    Pipeline &pipeline;
+    uint32_t state = NO_STATE;
+    uint32_t state_in_pipeline = NO_STATE;
+
+    std::vector<Edge> edges; // open addressing
+    unsigned hash_shift = 0;
+    std::vector<uint32_t> unsettled;
+    std::vector<Cost> costs; // by edge number
+    std::vector<Guard> guards;
+    std::unordered_map<std::string, uint32_t> state_numbers;
+    std::vector<const std::string *> snapshots;
+    size_t snapshot_bytes = 0;
+    std::string scratch_snapshot;
+    std::vector<StoreSensitivity> scratch_sensitivities;
+};
+
+} // namespace opgain

@@ -1,0 +1,110 @@
+// Which issue slots and units are taken in the cycles ahead. Older instructions book first.
+#pragma once
+
+#include "machine.hpp"
+#include "timing/snapshot.hpp"
+
+#include <bit>
+#include <vector>
+
+namespace opgain {
+
+class Reservations {
+  public:
+    // A cycle's row holds four-bit counts: of issue slots, then of each kind of unit.
+    using Row = uint64_t;
+
+    struct Demand {
+        Row first_cycle = 0;
+        Row later_cycles = 0;
+        uint32_t cycles = 1;
+    };
+
+    static constexpr Row ISSUE_SLOT = 1;
+    static constexpr Row one_of(unsigned unit) { return Row{1} << 4 * (unit + 1); }
+
+    // Counts start at 8 less the capacity, so that a count's top bit says that it is full.
+    explicit Reservations(const Core &core) : rows(64), empty(ISSUE_SLOT * (8 - core.width))
+    {
+        for (unsigned unit = 0; unit < core.units.size(); unit++)
+            empty += one_of(unit) * (8 - core.units[unit].count);
+    }
+
+    // No booking will be made for a cycle before this one.
+    void forget_before(Cycle cycle)
+    {
+        first = cycle;
+        end = std::max(end, cycle);
+    }
+
+    // Books the first cycle from `earliest` on that has room, and returns it.
+    Cycle book(Cycle earliest, const Demand &demand)
+    {
+        Cycle start = earliest;
+        while (!has_room(start, demand))
+            start++;
+        extend_to(start + demand.cycles);
+        row(start) += demand.first_cycle;
+        for (uint32_t later = 1; later < demand.cycles; later++)
+            row(start + later) += demand.later_cycles;
+        return start;
+    }
+
+    void save(SnapshotWriter &writer, Cycle floor) const
+    {
+        Cycle previous = floor;
+        for (Cycle cycle = std::max(floor + 1, first); cycle < end; cycle++) {
+            if (row(cycle) != empty) {
+                writer.put(cycle - previous);
+                writer.put(row(cycle) - empty);
+                previous = cycle;
+            }
+        }
+        writer.put(0);
+    }
+
+    void restore(SnapshotReader &reader, Cycle floor)
+    {
+        first = end = floor + 1;
+        for (Cycle cycle = floor; const uint64_t gap = reader.get();) {
+            cycle += gap;
+            extend_to(cycle + 1);
+            row(cycle) += reader.get();
+        }
+    }
+
+  private:
+    Row &row(Cycle cycle) { return rows[cycle & (rows.size() - 1)]; }
+    Row row(Cycle cycle) const { return rows[cycle & (rows.size() - 1)]; }
+    bool is_free(Cycle cycle, Row wanted) const
+    {
+        return cycle >= end || (row(cycle) & 8 * wanted) == 0;
+    }
+
+    bool has_room(Cycle start, const Demand &demand) const
+    {
+        for (uint32_t later = 1; later < demand.cycles; later++)
+            if (!is_free(start + later, demand.later_cycles))
+                return false;
+        return is_free(start, demand.first_cycle);
+    }
+
+    void extend_to(Cycle wanted_end)
+    {
+        if (wanted_end - first > rows.size()) [[unlikely]] {
+            std::vector<Row> larger(std::bit_ceil(wanted_end - first));
+            for (Cycle cycle = first; cycle < end; cycle++)
+                larger[cycle & (larger.size() - 1)] = row(cycle);
+            rows = std::move(larger);
+        }
+        for (; end < wanted_end; end++)
+            row(end) = empty;
+    }
+
+    std::vector<Row> rows; // a ring, valid from `first` to before `end`
+    Row empty;
+    Cycle first = 0;
+    Cycle end = 0;
+};
+
+} // namespace opgain

@@ -1,0 +1,110 @@
+#include "timing/timer.hpp"
+
+namespace opgain {
+namespace {
+
+// Learning an edge costs about this many runs of the same path through the pipeline.
+constexpr uint64_t COST_OF_A_MISS = 4;
+// A memo that filled up without paying rests for this many times as long as it ran.
+constexpr uint64_t REST = 16;
+
+} // namespace
+
+Timer::Timer(const Machine &machine, const TimerOptions &options)
+    : width(machine.core.width), options(options),
+      pipeline(machine.core, machine.predictors.icache.line)
+{
+}
+
+void Timer::leave_memo()
+{
+    if (std::exchange(in_memo, false)) {
+        memo.settle(ledger);
+        memo.hand_back();
+    }
+}
+
+void Timer::pace_memo(uint64_t steps)
+{
+    memo_steps += steps;
+    if (memo.bytes() <= options.memo_bytes)
+        return;
+    if (memo.misses() * COST_OF_A_MISS > memo_steps)
+        plain_steps = REST * memo_steps;
+    forget_paths();
+}
+
+void Timer::advance(const Trace &trace)
+{
+    if (options.memo_bytes != 0 && plain_steps == 0) {
+        if (!std::exchange(in_memo, true))
+            memo.take_over();
+        clock += memo.run(trace);
+        pace_memo(trace.steps.size());
+        return;
+    }
+    for (const Step step : trace.steps) {
+        const Cycle cycles = pipeline.run(trace.paths[step.path], trace.distances + step.distances,
+                                          ledger.slots, {.watcher = options.watcher});
+        ledger.add(step.path, 1, cycles);
+        clock += cycles;
+    }
+    plain_steps -= std::min<uint64_t>(plain_steps, trace.steps.size());
+}
+
+void Timer::block(uint32_t path, Cycle cycles)
+{
+    clock += cycles;
+    ledger.add(path, 0, cycles);
+    ledger.slots[DEVICE] += cycles * width;
+}
+
+void Timer::drain()
+{
+    leave_memo();
+    pipeline.drain(ledger.slots);
+}
+
+void Timer::count(const Path &path, uint64_t runs, Tally &tally)
+{
+    tally.instructions += runs * path.events.length;
+    tally.mispredictions += path.events.flow >= Flow::Misfetched ? runs : 0;
+    path.for_each([&](const Instruction &it, uint32_t serial, bool executed) {
+        if (executed && it.kind == Kind::Extension)
+            tally.executed[it.extension->index] += runs;
+        for (const MicroOp &op : pipeline.micro_ops(it, serial, executed)) {
+            tally.micro_ops += runs;
+            tally.issued[op.unit] += runs;
+            tally.loads += op.role == MicroOp::Load ? runs : 0;
+            tally.stores += op.role == MicroOp::Store ? runs : 0;
+            tally.branches += op.writes_pc ? runs : 0;
+        }
+    });
+}
+
+Tally Timer::close(const std::vector<Path> &paths)
+{
+    memo.settle(ledger);
+    Tally tally;
+    tally.cycles = clock - std::exchange(closed_at, clock);
+    tally.slots = std::exchange(ledger.slots, {});
+    ledger.close([&](uint32_t number, uint64_t runs, Cycle cycles) {
+        const Path &path = paths[number];
+        count(path, runs, tally);
+        if (options.profile) {
+            FunctionTally &function = tally.functions[path.code->function];
+            function.cycles += cycles;
+            function.instructions += runs * path.events.length;
+        }
+    });
+    return tally;
+}
+
+void Timer::forget_paths()
+{
+    leave_memo();
+    memo.clear();
+    memo_steps = 0;
+}
+
+} // namespace opgain

@@ -1,0 +1,50 @@
+// Times a trace on one machine: through the memo while that pays, else through the pipeline.
+#pragma once
+
+#include "timing/memo.hpp"
+#include "timing/tally.hpp"
+
+namespace opgain {
+
+struct TimerOptions {
+    size_t memo_bytes = 0; // 0 leaves the memo out
+    bool profile = false;
+    Watcher *watcher = nullptr;
+};
+
+class Timer {
+  public:
+    Timer(const Machine &machine, const TimerOptions &options);
+    Timer(const Timer &) = delete;
+    Timer &operator=(const Timer &) = delete;
+
+    void advance(const Trace &trace);
+    // The whole core stands still while a device holds the last instruction of `path`.
+    void block(uint32_t path, Cycle cycles);
+    void drain();
+    Cycle now() const { return clock; }
+
+    // All since the last call.
+    Tally close(const std::vector<Path> &paths);
+    // Only when closed: the paths are about to be numbered afresh.
+    void forget_paths();
+
+  private:
+    void leave_memo();
+    void pace_memo(uint64_t steps);
+    void count(const Path &path, uint64_t runs, Tally &tally);
+
+    uint32_t width;
+    TimerOptions options;
+    Pipeline pipeline;
+    Memo memo{pipeline};
+    Ledger ledger;
+    Cycle clock = 0;
+    Cycle closed_at = 0;
+
+    bool in_memo = false;
+    uint64_t memo_steps = 0;  // since the memo was cleared
+    uint64_t plain_steps = 0; // to go before it is tried again
+};
+
+} // namespace opgain
