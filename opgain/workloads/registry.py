@@ -14,9 +14,13 @@ _FAMILIES = (
 )
 
 _VARIANTS = {
+    ("code", "tuned"): "opgain.workloads.tuned:TUNED",
     ("sqr", "sqrgf"): "opgain.workloads.squaring:SQRGF",
     ("accel", "mulgf"): "opgain.workloads.word_multiply:MULGF",
     ("accel", "macgf"): "opgain.workloads.word_multiply:MACGF",
+    ("accel", "ckm"): "opgain.workloads.coprocessors:CKM",
+    ("accel", "ffcp"): "opgain.workloads.coprocessors:FFCP",
+    ("accel", "malu"): "opgain.workloads.coprocessors:MALU",
     ("accel", "hecc"): "opgain.workloads.scheduled:HECC",
     ("accel", "hybrid"): "opgain.workloads.scheduled:HYBRID",
 }
