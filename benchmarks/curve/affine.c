@@ -11,13 +11,7 @@ void ec_prepare(ec_curve *c)
     const gf_field *f = &c->field;
     classify(f, &c->a);
     classify(f, &c->b);
-    if (c->coords == EC_JACOBIAN) {
-        gf *root = &c->b_fourth_root.value;
-        gf_copy(f, root, &c->b.value);
-        for (int i = 2; i < f->m; i++)
-            gf_sqr(f, root, root);
-        classify(f, &c->b_fourth_root);
-    }
+    classify(f, &c->b_fourth_root);
 }
 
 void ec_set_infinity(const ec_curve *c, ec_point *r)

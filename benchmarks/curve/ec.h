@@ -28,8 +28,7 @@ typedef struct {
 
 typedef struct {
     gf_field field;
-    ec_coefficient a, b;
-    ec_coefficient b_fourth_root; /* set for EC_JACOBIAN alone */
+    ec_coefficient a, b, b_fourth_root;
     ec_point base;
     scalar order; /* n, of the base point */
     ec_coords coords;
@@ -37,7 +36,7 @@ typedef struct {
     int window; /* 2 to EC_MAX_WINDOW */
 } ec_curve;
 
-/* Completes a curve whose other members, and the values of a and b, have been set. */
+/* Completes a curve whose other members, and the values of its coefficients, have been set. */
 void ec_prepare(ec_curve *c);
 
 void ec_set_infinity(const ec_curve *c, ec_point *r);

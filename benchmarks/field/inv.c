@@ -72,7 +72,7 @@ POLY_INLINE void divide_by_power_of_z(const gf_field *f, uint32_t *b, int bits)
     uint32_t quotient = b[0];
     for (int right = f->exponent[middle_terms - 1]; right < bits;
          right += f->exponent[middle_terms - 1]) {
-        uint32_t better = b[0];
+        uint32_t better = f->m < 32 ? b[0] ^ quotient << f->m : b[0];
         for (int term = 0; term < middle_terms; term++)
             if (f->exponent[term] < 32)
                 better ^= quotient << f->exponent[term];

@@ -5,6 +5,7 @@ void io_read_curve(ec_curve *c)
     io_read_field(&c->field);
     io_read_element(&c->field, &c->a.value);
     io_read_element(&c->field, &c->b.value);
+    io_read_element(&c->field, &c->b_fourth_root.value);
     io_read_point(c, &c->base);
     io_read_scalar(&c->order);
     c->coords = io_read_choice(EC_JACOBIAN);

@@ -5,7 +5,7 @@
 #include "curve/ec.h"
 #include "programs/io.h"
 
-/* The field, a, b, the base point, its order, then the coordinates, method and window. */
+/* The field, a, b, its fourth root, the base point, its order, coordinates, method, window. */
 void io_read_curve(ec_curve *c);
 /* x and y. (0, 0) is on no curve and stands for infinity. */
 void io_read_point(const ec_curve *c, ec_point *r);

@@ -22,6 +22,10 @@ class WeierstrassCurve:
     order: int
     """Of the base point."""
 
+    @cached_property
+    def b_fourth_root(self) -> int:
+        return self.field.sqr(self.b, self.field.m - 2)
+
     def contains(self, point: Point) -> bool:
         if point is None:
             return True

@@ -33,7 +33,13 @@ _COUNTED_FUNCTIONS = {
 }
 
 
+def _inlines_the_field(symbol: str) -> bool:
+    return symbol.partition(".")[0].endswith("_tuned")
+
+
 def activity(function: str) -> str:
+    if _inlines_the_field(function):
+        return "inlined field arithmetic"
     for name, prefixes in _ACTIVITY_PREFIXES.items():
         if function.startswith(prefixes):
             return name
@@ -41,6 +47,9 @@ def activity(function: str) -> str:
 
 
 def operation_counts(calls: Mapping[str, int]) -> dict[str, int]:
+    """Empty where tuned code has inlined operations, which no call then shows."""
+    if any(count and _inlines_the_field(symbol) for symbol, count in calls.items()):
+        return {}
     entries: dict[str, int] = {}
     for symbol, count in calls.items():
         # GCC enters a clone such as f.isra.0 in place of f, but f.part.0 from f.

@@ -88,7 +88,7 @@ class Benchmark:
         return [name for family in serving for name in family.curves]
 
     def _case(self, params: Params) -> tuple[Family, Case]:
-        family, curve = _find_curve(str(params["curve"]))
+        family, curve = find_curve(str(params["curve"]))
         if self.name not in family.benchmarks:
             raise ImpossibleError(
                 f"{self.name} does not run on the curve {curve.name}; "
@@ -97,7 +97,8 @@ class Benchmark:
         return family, Case(self.name, family.name, curve, params)
 
 
-def _find_curve(name: str) -> tuple[Family, Curve]:
+def find_curve(name: str) -> tuple[Family, Curve]:
+    """The curve behind a value of the parameter `curve`."""
     for family in families():
         if name in family.curves:
             return family, family.curves[name]

@@ -56,7 +56,7 @@ def curve_header(curve: WeierstrassCurve, case: Case) -> bytes:
     """For `io_read_curve`."""
     return (
         wire.field_header(curve.field, case)
-        + wire.elements(curve.field, curve.a, curve.b, *curve.base)
+        + wire.elements(curve.field, curve.a, curve.b, curve.b_fourth_root, *curve.base)
         + wire.scalars(curve.order)
         + wire.words(case.choice_index("coords"), case.choice_index("method"))
         + wire.words(case.integer("window"))

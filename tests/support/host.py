@@ -43,7 +43,9 @@ def run_on_host(sources, stdin, flags=SANITIZED):
         input=stdin,
         capture_output=True,
         timeout=300,
-        env={"ASAN_OPTIONS": "detect_leaks=0"},  # there is no heap, and the search for leaks is slow
+        env={
+            "ASAN_OPTIONS": "detect_leaks=0"
+        },  # there is no heap, and the search for leaks is slow
     )
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout
