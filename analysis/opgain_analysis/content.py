@@ -76,6 +76,8 @@ class Scatter(Panels):
     """A column that is true for the rows of a Pareto front, which is drawn as steps."""
     limit: float | None = None
     """Where to draw a vertical line, such as a budget."""
+    diagonal: bool = False
+    """Whether to draw the line y = x, on equal scales."""
     log_x: bool = False
     log_y: bool = False
 

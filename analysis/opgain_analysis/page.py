@@ -46,7 +46,15 @@ def _image(file: Path) -> dict[str, object]:
     }
 
 
-def _claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> dict[str, pd.DataFrame]:
+@dataclass(frozen=True, eq=False)
+class Claims:
+    summary: str
+    by_study: dict[str, pd.DataFrame]
+
+
+def claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> Claims | None:
+    if claims.empty:
+        return None
     table = pd.DataFrame(
         {
             "Claim": claims["id"],
@@ -59,7 +67,8 @@ def _claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> dict[str
         }
     )
     studies = claims["id"].str.split(".").str[0]
-    return {str(study): rows for study, rows in table.groupby(studies, sort=False)}
+    by_study = {str(study): rows for study, rows in table.groupby(studies, sort=False)}
+    return Claims(_claims_summary(claims), by_study)
 
 
 def _claims_summary(claims: pd.DataFrame) -> str:
@@ -74,8 +83,7 @@ def _claims_summary(claims: pd.DataFrame) -> str:
 def render(
     chapters: Sequence[Chapter],
     figures: Path,
-    claims: pd.DataFrame,
-    meanings: Mapping[str, str],
+    claims: Claims | None,
     provenance: Provenance,
 ) -> str:
     environment = jinja2.Environment(
@@ -93,8 +101,7 @@ def render(
             for exhibit in chapter.exhibits
             if isinstance(exhibit, Figure)
         },
-        claims=None if claims.empty else _claim_tables(claims, meanings),
-        claims_summary=None if claims.empty else _claims_summary(claims),
+        claims=claims,
         provenance=provenance,
         view=_view,
     )

@@ -1,7 +1,7 @@
 """Where a folder's numbers came from, as tables."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -12,7 +12,7 @@ from opgain_analysis.wording import exact
 @dataclass(frozen=True, eq=False)
 class Provenance:
     summary: pd.DataFrame
-    details: dict[str, pd.DataFrame]
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
 def _flatten(value: object, prefix: str = "") -> Iterator[tuple[str, str]]:

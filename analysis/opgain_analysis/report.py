@@ -10,9 +10,9 @@ from opgain_analysis import figures
 from opgain_analysis.chapters import plotted, read_chapters
 from opgain_analysis.content import Chapter, Figure
 from opgain_analysis.errors import ReportError
-from opgain_analysis.page import render
+from opgain_analysis.page import Claims, claim_tables, render
 from opgain_analysis.plot import Plot
-from opgain_analysis.provenance import provenance
+from opgain_analysis.provenance import Provenance, provenance
 from opgain_analysis.sweep import Sweep
 from opgain_analysis.sweep_chapter import sweep_chapter
 from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
@@ -69,11 +69,18 @@ def write_report(folder: Path, plot: Plot | None) -> Path:
     else:
         chapters, claims = read_chapters(folder), read_table(folder, "claims")
         results = pd.DataFrame()
+    about = provenance(manifest, results)
+    return write_page(folder, chapters, about, claim_tables(claims, manifest.get("claims", {})))
+
+
+def write_page(
+    folder: Path, chapters: Sequence[Chapter], about: Provenance, claims: Claims | None = None
+) -> Path:
+    """Writes `figures/`, `tables/` and `report.html` into a folder that exists."""
     drawn = [one for chapter in chapters for one in chapter.exhibits if isinstance(one, Figure)]
     figures.refresh(drawn, folder / "figures")
     _export(chapters, folder / "tables")
-    meanings = manifest.get("claims", {})
-    page = render(chapters, folder / "figures", claims, meanings, provenance(manifest, results))
+    page = render(chapters, folder / "figures", claims, about)
     path = folder / "report.html"
     draft = path.with_suffix(".draft")
     draft.write_text(page, encoding="utf-8", errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Carries out one study: runs its experiments as the user's question changes them, then its parts."""
+"""Carries out one study: its experiments, as the user's question changes them, then its parts."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace

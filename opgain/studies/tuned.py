@@ -48,8 +48,8 @@ def gains(results: Results) -> Iterator[Item]:
 
     yield Finding(
         f"Tuning alone makes {subject(first)} "
-        f"{cycles('generic', 'none') / cycles('tuned', 'none'):.2f} times as fast in software. Over "
-        f"tuned software the speed-up is {speedups('tuned')}; on generic code it is "
+        f"{cycles('generic', 'none') / cycles('tuned', 'none'):.2f} times as fast in software. "
+        f"Over tuned software the speed-up is {speedups('tuned')}; on generic code it is "
         f"{speedups('generic')}.",
         headline=True,
     )
@@ -153,8 +153,8 @@ STUDY = Study(
     "tuned",
     "The same questions on tuned code",
     "A general library spends most of its time around the word multiply, and that hides the "
-    "multiplier's timing. This study repeats Figs. 9 and 10 of Bartolini et al. on the fastest code "
-    "that we could write for each instruction set, software included.",
+    "multiplier's timing. This study repeats Figs. 9 and 10 of Bartolini et al. on the fastest "
+    "code that we could write for each instruction set, software included.",
     ("tuned-code", "tuned-fig9", "tuned-fig10"),
     (gains, where_cycles_go, figure9, figure10, summary),
 )

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -33,8 +34,8 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
         choices = []
         for gap, (right, up) in product((4, 12, 22, 34), _DIRECTIONS):
             offset = (right * (gap + width / 2), up * (gap + height / 2))
-            corner = mark + [(offset[0] - width / 2) * point, (offset[1] - height / 2) * point]
-            box = Bbox([corner, corner + [width * point, height * point]])
+            centre, half = mark + np.array(offset) * point, np.array([width, height]) * point / 2
+            box = Bbox([centre - half, centre + half])
             outside = not (frame.contains(*box.min) and frame.contains(*box.max))
             choices.append((box.count_overlaps(taken) + 10 * outside, gap, offset, box))
         _, gap, offset, box = min(choices, key=lambda choice: choice[:2])
@@ -65,6 +66,10 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
         if chart.front:
             front = rows[rows[chart.front].astype(bool)].sort_values(chart.x)
             axes.step(front[chart.x], front[chart.y], where="post", c=_FRONT_COLOUR, lw=0.9)
+        if chart.diagonal:
+            both = data[[chart.x, chart.y]].to_numpy(float)
+            ends = [both.min(), both.max()]
+            axes.plot(ends, ends, color=_FRONT_COLOUR, linewidth=0.7)
         if chart.limit is not None:
             axes.axvline(chart.limit, color=INK, linewidth=0.8, linestyle="--")
         for name, marks in rows.groupby(names(rows, chart.colour), sort=False):

@@ -57,6 +57,7 @@ def figure8(results: Results) -> Iterator[Item]:
     runs = _profiled(results, "bartolini-fig8")
     fast = select(runs, {"accel": "mulgf"})
     largest = sorted(ACTIVITIES, key=lambda name: -share(fast, name))[:3]
+    shares = listed(f"{name} ({share(fast, name):.0f}%)" for name in largest)
     yield Figure(
         "bartolini-fig8-cycles",
         "Fig. 8, left. The protocols with MULGF, by key size",
@@ -68,7 +69,7 @@ def figure8(results: Results) -> Iterator[Item]:
     yield Figure(
         "bartolini-fig8-shares",
         "Fig. 8, right. What is left with MULGF",
-        f"Most cycles now go to {listed(f'{name} ({share(fast, name):.0f}%)' for name in largest)}.",
+        f"Most cycles now go to {shares}.",
         by_activity(fast, ["Point"], percent=True),
         Stack(bar="Point", value="Share of cycles (%)", part="Activity"),
     )

@@ -8,6 +8,7 @@ from opgain.studies.versus import bus, cost
 from opgain.workloads import suite
 
 _FAMILIES = ("ecc", "genus2")
+_KINDS = ("main", "bus", "cores", "designs")
 _GENUS2_WORKLOAD = "hecc-kp"
 
 
@@ -19,9 +20,7 @@ def _study(*families: str) -> Study:
         "every transfer is measured. The software is tuned, since a slow baseline flatters every "
         "accelerator. Costs are counted from each design's structure, in NAND2 equivalents; they "
         "are not synthesis results unless you supply some.",
-        tuple(
-            f"versus-{family}-{kind}" for family in families for kind in ("designs", "bus", "cores")
-        ),
+        tuple(f"versus-{family}-{kind}" for family in families for kind in _KINDS),
         tuple(
             partial(part, family)
             for family in families

@@ -33,10 +33,7 @@ def _with_parts(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def split(family: str, results: Results) -> Iterator[Item]:
-    """For the designs that the bus experiment follows, on the user's own bus."""
-    everything = designs(results, f"versus-{family}-designs")
-    followed = list(designs(results, f"versus-{family}-bus")["Design"].unique())
-    runs = _with_parts(select(everything, {"Design": followed}))
+    runs = _with_parts(designs(results, f"versus-{family}-main"))
     shares = runs.assign(**{part: 100 * runs[part] / runs["cycles"] for part in _PARTS})
     devices = shares[shares["is_device"]]
     transfers = listed(
@@ -118,7 +115,7 @@ def _speedup_lines(runs: pd.DataFrame, column: str, row: str | None) -> tuple[pd
 
 def against_latency(family: str, results: Results) -> Iterator[Item]:
     runs = designs(results, f"versus-{family}-bus")
-    own = select(results[f"versus-{family}-designs"], {}).iloc[0]["bus.bytes"]
+    own = results[f"versus-{family}-main"]["bus.bytes"].iloc[0]
     words = _in_words(_break_evens(select(runs, {"bus.bytes": int(own)}), "mulgf"))
     yield Finding(
         f"Against MULGF in {workload_name(runs)}, as the latency of a {exact(own)}-byte bus grows: "
@@ -147,8 +144,8 @@ def across_cores(family: str, results: Results) -> Iterator[Item]:
     yield Figure(
         f"versus-{family}-cores",
         f"Speed-up of {workload_name(runs)} across cores",
-        f"Each speed-up is over software on the same core, with a {exact(runs['bus.bytes'].iloc[0])}"
-        "-byte bus. Both scales are logarithmic.",
+        f"Each speed-up is over software on the same core, with a "
+        f"{exact(runs['bus.bytes'].iloc[0])}-byte bus. Both scales are logarithmic.",
         *_speedup_lines(runs, *keys),
     )
     yield Table(
@@ -157,7 +154,7 @@ def across_cores(family: str, results: Results) -> Iterator[Item]:
         "In bus cycles, interpolated between the measured latencies.",
         _break_even_table(runs, keys),
     )
-    own = float(results[f"versus-{family}-designs"][_LATENCY].iloc[0])
+    own = float(results[f"versus-{family}-main"][_LATENCY].iloc[0])
     nearest = min(runs[_LATENCY].unique(), key=lambda latency: abs(latency - own))
     runs = select(runs, {_LATENCY: int(nearest)})
     software = select(runs, {"accel": SOFTWARE}).sort_values("cycles", ascending=False)

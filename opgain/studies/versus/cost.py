@@ -25,7 +25,9 @@ def pareto_front(cost: "pd.Series[float]", gain: "pd.Series[float]") -> "pd.Seri
 
 def _priced(results: Results, family: str) -> pd.DataFrame:
     """A row for each design, cheapest first."""
-    runs = designs(results, f"versus-{family}-designs")
+    # The main designs follow the user's keys, so a design of their own joins the comparison.
+    both = [designs(results, f"versus-{family}-{kind}") for kind in ("main", "designs")]
+    runs = pd.concat(both).drop_duplicates("Design").reset_index(drop=True)
     points = runs.astype(object).where(runs.notna(), None).to_dict("records")
     costs = []
     for point in points:
@@ -85,9 +87,9 @@ def against_cost(family: str, results: Results) -> Iterator[Item]:
     yield Figure(
         f"versus-{family}-cost",
         f"Speed-up of {workload_name(runs)} against cost",
-        f"At {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. Of {len(hardware)} designs, the "
-        f"{front.sum()} that are named form the Pareto front: nothing as cheap is as fast. A name "
-        "gives the keys that differ from the device's defaults. Both scales are logarithmic.",
+        f"At {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. Of {len(hardware)} designs, "
+        f"the {front.sum()} that are named form the Pareto front: nothing as cheap is as fast. A "
+        "name gives the keys that differ from the device's defaults. Both scales are logarithmic.",
         hardware.assign(Name=hardware["Design"].where(front, "")),
         Scatter(
             x=COST,
