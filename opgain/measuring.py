@@ -1,6 +1,6 @@
 """Runs an experiment's points, and checks each answer."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -59,7 +59,7 @@ class Measurement:
         self._verdict = lru_cache(4096)(self._check)
         self._check_baseline()
 
-    def runs(self) -> Iterator[tuple[Slot, Point, Run, bytes]]:
+    def runs(self) -> Generator[tuple[Slot, Point, Run, bytes], None, None]:
         """Each distinct point's run and standard output, as they finish."""
         dispatcher: Dispatcher[tuple[Slot, Point, str]] = Dispatcher(
             self.backend,

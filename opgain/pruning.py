@@ -45,7 +45,9 @@ def prune_cache(
     room = float("inf") if max_size is None else int(_SIZE.parse(max_size))
     doomed = list(_programs()) if everything else []
     for entry in sorted(store.entries(), key=lambda entry: -entry.last_used):
-        if everything or entry.last_used < oldest or not store.is_sound(entry) or (room := room - entry.size) < 0:
+        wanted = not everything and entry.last_used >= oldest and store.is_sound(entry)
+        room -= entry.size if wanted else 0
+        if not wanted or room < 0:
             doomed.append(entry)
     for entry in doomed:
         try:

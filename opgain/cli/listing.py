@@ -135,9 +135,10 @@ def reference_page(plugins: PluginSet) -> str:
     lines = [
         "# Reference",
         "",
-        "This page is generated: `opgain list --markdown > docs/reference.md`. Set a parameter with",
-        "`-p NAME=VALUE` and a machine key with `-s KEY=VALUE`. The keys' defaults are the machine",
-        "`xscale`. `opgain list keys --extension DIR` adds the keys that an extension brings.",
+        "This page is generated: `opgain list --markdown > docs/reference.md`.",
+        "Set a parameter with `-p NAME=VALUE` and a machine key with `-s KEY=VALUE`.",
+        "The keys' defaults are the machine `xscale`.",
+        "`opgain list keys --extension DIR` adds the keys that an extension brings.",
     ]
     for topic in _TOPICS.values():
         if topic.in_reference:

@@ -3,12 +3,14 @@
 import logging
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 from opgain.backends import Backend
+from opgain.errors import OpgainError
 from opgain.execution.task import Pool, Reply, Task
 from opgain.job import Job, Outcome
 from opgain.store import Store, execution_key, job_key
@@ -86,7 +88,7 @@ class Dispatcher(Generic[Tag]):
         finally:
             if self._opened:
                 self._opened.close()
-            self._save_again()
+            self._save_leftovers()
 
     @property
     def _pool(self) -> Pool:
@@ -154,8 +156,11 @@ class Dispatcher(Generic[Tag]):
                 )
             self._unsaved.append((key, outcome))
 
-    def _save_again(self) -> None:
-        """The user may have made room since the warning."""
+    def _save_leftovers(self) -> None:
+        """Keeps replies that an interruption left unread, and what the store refused before."""
+        while not self._replies.empty():
+            with suppress(OpgainError):
+                self._receive()
         for key, outcome in self._unsaved:
             try:
                 self._store.put(key, outcome)

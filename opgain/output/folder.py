@@ -17,8 +17,9 @@ from opgain.errors import InputError, RunError
 from opgain.output.tables import TABLES, Tables
 
 _DRAFT = ".draft"
+_PREVIOUS = "previous"
 _FILES = (*(f"{name}.csv" for name in TABLES), "report.html", "report.json")
-_NAMES = (MANIFEST, *_FILES, "claims.csv", "files", "figures", "tables")
+_NAMES = (MANIFEST, *_FILES, "claims.csv", "files", "figures", "tables", _PREVIOUS)
 """What opgain puts into an output folder. Anything else there is left alone."""
 
 
@@ -82,6 +83,7 @@ def write_folder(folder: Path, tables: Tables, manifest: object) -> None:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         _write_draft(draft, tables, manifest)
+        _keep_previous(folder, draft)
         _remove_earlier(folder)
         # The manifest leads, since it is what lets a rerun have the folder.
         for path in sorted(draft.iterdir(), key=lambda path: path.name != MANIFEST):
@@ -111,6 +113,25 @@ def _write_draft(draft: Path, tables: Tables, manifest: object) -> None:
         place = draft / "files" / str(run)
         place.mkdir(parents=True, exist_ok=True)
         (place / Path(name).name).write_bytes(zlib.decompress(packed))
+
+
+def _keep_previous(folder: Path, draft: Path) -> None:
+    """Tables of other points than the new ones, as before an edit, move aside and are not lost."""
+    with suppress(ReportError, KeyError, TypeError):
+        old, new = (read_manifest(place)["experiment"]["definition"] for place in (folder, draft))
+        if old == new:
+            return
+    tables = [f"{name}.csv" for name in TABLES]
+    if any((folder / name).exists() for name in tables):
+        previous = folder / _PREVIOUS
+        previous.mkdir(exist_ok=True)
+        for name in (MANIFEST, *tables):
+            (previous / name).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.copy(folder / MANIFEST, previous)
+        for name in tables:
+            with suppress(FileNotFoundError):
+                (folder / name).replace(previous / name)
 
 
 def _remove_earlier(folder: Path) -> None:
