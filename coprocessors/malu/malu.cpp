@@ -132,7 +132,10 @@ class Malu : public Coprocessor {
         const uint64_t accepted = std::max(access.cycle, sequencer.room_at());
         run(accepted, never);
         sequencer.push(command, accepted);
-        has_memory ? fill_window() : next_streamed(accepted);
+        if (has_memory)
+            fill_window();
+        else
+            next_streamed(accepted);
         return accepted;
     }
 

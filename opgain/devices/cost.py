@@ -1,12 +1,12 @@
 """What an accelerator adds to the core, in NAND2 equivalents. docs/cost.md explains the model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgain.devices.cells import Bill, Cells, combined, multiplexer
+from opgain.devices.cells import Bill, Cells, combined, multiplexer, times
 from opgain.devices.cost_table import load_cost_table
 from opgain.devices.karatsuba import gate_counts
 from opgain.errors import InputError
@@ -60,9 +60,11 @@ def design_cost(
     parts = {accel: measured[None]} if None in measured else parts
     parts.update({part: gates for part, gates in measured.items() if part in parts})
     synthesised = bool(measured)
-    for plugin in plugins.added if plugins else ():
+    if plugins is None:
+        return Cost(parts, synthesised)
+    for plugin in plugins.added:
         measured = costs.synthesis_results(plugin.name, point, ())
-        gates = measured.get(None, plugin.gates(machine))
+        gates = measured.get(None, replace(plugins, added=(plugin,)).cost(machine))
         if gates is None:
             raise InputError(f"{plugin.name} has no cost; add `cost = GATES` to its TOML file.")
         parts[plugin.name] = gates
@@ -95,7 +97,4 @@ def _poly_mul_bill(machine: Machine, accumulates: bool) -> Bill:
         "registers": {"flip_flop": 2 * _WORD + addend + (in_flight - 1) * max(_PRODUCT, addend)},
         "interface": combined(multiplexer(2, 2 * _WORD), {"and2": _OPCODE_BITS}),
     }
-    return {
-        part: {cell: count * number for cell, number in cells.items()}
-        for part, cells in one_unit.items()
-    }
+    return {part: times(count, cells) for part, cells in one_unit.items()}

@@ -1,17 +1,16 @@
 """The table of cell costs and synthesis results: the shipped one, with the user's lines on top."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from opgain.devices.cells import Cells
 from opgain.errors import InputError
 from opgain.keys import suggest
 from opgain.paths import data_path
-from opgain.textfile import read_toml
+from opgain.textfile import flatten, known_entries, read_toml
 
 FORMAT_VERSION = 1
 
@@ -68,10 +67,11 @@ def _shipped() -> CostTable:
 
 
 def _read(path: Path, base: CostTable | None) -> CostTable:
-    document = _table(read_toml(path), str(path), ("format", "cells", "synthesis"))
+    document = known_entries(read_toml(path), ("format", "cells", "synthesis"), str(path))
     if str(document.get("format", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise InputError(f"{path}: this version of opgain reads only format = {FORMAT_VERSION}.")
-    given = _table(document.get("cells", {}), f"{path}, [cells]", base.cells if base else None)
+    given = document.get("cells", {})
+    given = known_entries(given, base.cells if base else given, f"{path}: [cells]")
     cells = {cell: _amount(value, f"{path}: cells.{cell}") for cell, value in given.items()}
     entries = document.get("synthesis", [])
     synthesis = tuple(
@@ -84,36 +84,20 @@ def _read(path: Path, base: CostTable | None) -> CostTable:
 
 
 def _synthesis(entry: object, origin: str) -> Synthesis:
-    fields = _table(entry, origin, ("design", "part", "where", "gates"))
+    fields = known_entries(entry, ("design", "part", "where", "gates"), origin)
     for key in ("design", "gates"):
         if key not in fields:
             raise InputError(f"{origin}: add the key {key}.")
+    where = fields.get("where", {})
+    if not isinstance(where, Mapping):
+        raise InputError(f'{origin}: `where` must be a table, such as {{ curve = "B-163" }}.')
     return Synthesis(
         origin,
         _spelling(fields["design"]),
         _spelling(fields["part"]) if "part" in fields else None,
-        dict(_dotted(_table(fields.get("where", {}), f"{origin}, where", None))),
+        {key.lower(): value for key, value in flatten(where).items()},
         _amount(fields["gates"], f"{origin}: gates"),
     )
-
-
-def _table(value: object, origin: str, known: Collection[str] | None) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise InputError(f"{origin}: write a table of `key = value` here.")
-    table = {key.lower(): entry for key, entry in value.items()}
-    for key in table:
-        if known is not None and key not in known:
-            advice = suggest(key, list(known)) or f" The keys are {', '.join(known)}."
-            raise InputError(f"{origin}: there is no key {key}.{advice}")
-    return table
-
-
-def _dotted(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _dotted(value, f"{prefix}{key.lower()}.")
-        else:
-            yield prefix + key.lower(), value
 
 
 def _amount(value: object, origin: str) -> float:

@@ -1,0 +1,62 @@
+/* Moves field elements over the device bus. */
+#ifndef BENCHMARKS_DRIVERS_BUS_H
+#define BENCHMARKS_DRIVERS_BUS_H
+
+#include <opgain.h>
+
+#include "../../coprocessors/common/registers.h"
+#include "field/gf.h"
+
+#define BUS_LENGTH(words, function, argument)                                                      \
+    case words:                                                                                    \
+        function(argument, words);                                                                 \
+        break;
+#define BUS_THREE_LENGTHS(words, ...)                                                              \
+    BUS_LENGTH(words, __VA_ARGS__)                                                                 \
+    BUS_LENGTH(words + 1, __VA_ARGS__) BUS_LENGTH(words + 2, __VA_ARGS__)
+
+/* Calls the inline function(argument, words) with `words` a constant, so that transfers unroll. */
+#define BUS_FOR_LENGTH(words, ...)                                                                 \
+    switch (words) {                                                                               \
+        BUS_THREE_LENGTHS(1, __VA_ARGS__)                                                          \
+        BUS_THREE_LENGTHS(4, __VA_ARGS__)                                                          \
+        BUS_THREE_LENGTHS(7, __VA_ARGS__)                                                          \
+        BUS_THREE_LENGTHS(10, __VA_ARGS__)                                                         \
+        BUS_THREE_LENGTHS(13, __VA_ARGS__)                                                         \
+        BUS_THREE_LENGTHS(16, __VA_ARGS__)                                                         \
+    default:                                                                                       \
+        break;                                                                                     \
+    }
+
+_Static_assert(GF_MAX_WORDS == 18, "BUS_FOR_LENGTH needs a case for each length");
+
+/* Word i is at address + stride * i, and the top word goes first. A shift register's stride is 0.
+ */
+OPGAIN_INLINE void bus_write(uint32_t address, uint32_t stride, const gf *a, int words)
+{
+    volatile uint32_t *device = (volatile uint32_t *)address;
+#pragma GCC unroll 18
+    for (int i = words - 1; i >= 0; i--)
+        device[stride / 4 * (uint32_t)i] = a->w[i];
+}
+
+OPGAIN_INLINE void bus_read(uint32_t address, uint32_t stride, gf *r, int words)
+{
+    const volatile uint32_t *device = (const volatile uint32_t *)address;
+#pragma GCC unroll 18
+    for (int i = words - 1; i >= 0; i--)
+        r->w[i] = device[stride / 4 * (uint32_t)i];
+}
+
+static inline uint32_t bus_element(uint32_t base, uint32_t address)
+{
+    return base + DEVICE_MEMORY + DEVICE_ELEMENT_STRIDE * address;
+}
+
+static inline void bus_choose_field(uint32_t base, const gf_field *f)
+{
+    bus_write(base + DEVICE_POLYNOMIAL, 4, &f->modulus, f->m / 32 + 1);
+    opgain_write32(base + DEVICE_DEGREE, (uint32_t)f->m);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* ec_mul on a coprocessor that runs formula programs. Software takes the exceptional cases. */
+#include "curve/ec.h"
+#include "drivers/formula_mul.h"
+
+void ec_mul(const ec_curve *c, ec_point *r, const scalar *k, const ec_point *p)
+{
+    gf *const product[] = {&r->x, &r->y};
+    const gf *const base[] = {&p->x, &p->y};
+    if (!p->infinity && scalar_length(k) > 0 && formula_mul(product, k, base))
+        r->infinity = false;
+    else
+        ec_mul_generic(c, r, k, p);
+}

@@ -1,0 +1,14 @@
+/* Scalar multiplication by formula programs, on the engine of engine.h. */
+#ifndef BENCHMARKS_DRIVERS_FORMULA_MUL_H
+#define BENCHMARKS_DRIVERS_FORMULA_MUL_H
+
+#include "field/gf.h"
+#include "scalar/scalar.h"
+
+/*
+ * r = kp, for k > 0. Both are lists of coordinates, in the order of opgain/devices/methods.py,
+ * and may alias. False, with r untouched, if a case came up that the formulas do not cover.
+ */
+bool formula_mul(gf *const r[], const scalar *k, const gf *const p[]);
+
+#endif
