@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Generator, Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from opgain.backends import get_backend
 from opgain.catalogue import Benchmark
+from opgain.checking import Checker
 from opgain.columns import EXTENSION_UNUSED, UNCHECKED
 from opgain.errors import ImpossibleError, InputError
 from opgain.execution.dispatch import Dispatcher, Order
@@ -14,7 +14,7 @@ from opgain.execution.task import Pool
 from opgain.experiment import Experiment
 from opgain.job import Outcome
 from opgain.keys import Key
-from opgain.planning import Choice, Planner, Point, Software, describe
+from opgain.planning import Choice, Planner, Point, describe
 from opgain.results import OK, Run
 from opgain.store import sha256
 from opgain.workloads.base import Verdict
@@ -56,7 +56,7 @@ class Measurement:
         self._scheduler = scheduler
         self._where = where
         self._unbuilt: list[tuple[Slot, Point, str]] = []
-        self._verdict = lru_cache(4096)(self._check)
+        self._checker = Checker(experiment.workloads)
         self._check_baseline()
 
     def runs(self) -> Generator[tuple[Slot, Point, Run, bytes], None, None]:
@@ -143,14 +143,11 @@ class Measurement:
                 "point; add its values to the lists."
             )
 
-    def _check(self, software: Software, stdout: bytes) -> Verdict:
-        return self.experiment.workloads[software.workload].check(software.params, stdout)
-
     def _judge(self, point: Point, program: str, outcome: Outcome, from_store: bool) -> Run:
         software = point.software
         status, verdict, flags = _failure(outcome), Verdict(None), []
         if status is None:
-            verdict = self._verdict(software, outcome.stdout)
+            verdict = self._checker.check(software, point.launch.stdin, outcome.stdout)
             if verdict.verified is False:
                 status = f"The answer is wrong: {verdict.reason.rstrip('.')}."
             else:

@@ -181,7 +181,7 @@ class Planner:
         if elf is None:
             try:
                 if isinstance(program, Path):
-                    elf = read_bytes(program, ELF_SIZE_LIMIT)
+                    elf = _read_elf(program)
                 else:
                     elf = compile_program(program, self.experiment.plugins)
             except InputError as error:
@@ -190,6 +190,14 @@ class Planner:
         if isinstance(elf, InputError):
             raise elf.with_traceback(None)
         return elf
+
+
+def _read_elf(path: Path) -> bytes:
+    from opgain.elf import read_program  # slow to import
+
+    elf = read_bytes(path, ELF_SIZE_LIMIT)
+    read_program(elf, str(path))
+    return elf
 
 
 def describe(choice: Mapping[str, Value | None]) -> str:

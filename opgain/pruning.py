@@ -23,10 +23,11 @@ class Usage:
 
 
 def cache_usage() -> dict[str, Usage]:
-    """What the stored `results` and the compiled `programs` take."""
-    store = Store.default()
+    """What the stored `results`, the `verdicts` on their answers and compiled `programs` take."""
+    results, verdicts = Store.default(), Store.default("verdicts")
     return {
-        "results": _usage(store.folder, store.entries()),
+        "results": _usage(results.folder, results.entries()),
+        "verdicts": _usage(verdicts.folder, verdicts.entries()),
         "programs": _usage(cache_dir() / "programs", _programs()),
     }
 
@@ -40,12 +41,12 @@ def prune_cache(
     """Removes damaged results, those unused for `older_than` days, and then the least recently
     used until the rest fit in `max_size` bytes. `everything` removes compiled programs too.
     Returns what went."""
-    store = Store.default()
+    entries = [*Store.default().entries(), *Store.default("verdicts").entries()]
     oldest = 0.0 if older_than is None else time.time() - float(_DAYS.parse(older_than)) * DAY
     room = float("inf") if max_size is None else int(_SIZE.parse(max_size))
     doomed = list(_programs()) if everything else []
-    for entry in sorted(store.entries(), key=lambda entry: -entry.last_used):
-        wanted = not everything and entry.last_used >= oldest and store.is_sound(entry)
+    for entry in sorted(entries, key=lambda entry: -entry.last_used):
+        wanted = not everything and entry.last_used >= oldest and entry.is_sound()
         room -= entry.size if wanted else 0
         if not wanted or room < 0:
             doomed.append(entry)

@@ -9,11 +9,12 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from opgain.job import FunctionCost, Job, Outcome, Region
 from opgain.paths import cache_dir
@@ -22,11 +23,16 @@ FORMAT = 1
 DAY = 86_400
 _GZIP = 31  # zlib's code for the format
 _DAMAGE = (OSError, zlib.error, ValueError, LookupError, TypeError, AttributeError)
+_Content = TypeVar("_Content")
 
 
 @lru_cache(maxsize=256)
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def make_key(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def execution_key(job: Job) -> str:
@@ -39,19 +45,16 @@ def execution_key(job: Job) -> str:
         job.instruction_limit,
         job.profile,
     ]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return make_key(parts)
 
 
 def job_key(backend_identity: str, execution: str, job: Job) -> str:
-    parts = [backend_identity, execution, sorted(job.machine.items())]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return make_key([backend_identity, execution, sorted(job.machine.items())])
 
 
-def _encode(key: str, outcome: Outcome) -> bytes:
+def _encode(outcome: Outcome) -> dict[str, Any]:
     # Latin-1 maps bytes to characters one to one.
-    entry = {
-        "format": FORMAT,
-        "key": key,
+    return {
         "exit_code": outcome.exit_code,
         "stdout": outcome.stdout.decode("latin-1"),
         "stderr": outcome.stderr.decode("latin-1"),
@@ -72,13 +75,16 @@ def _encode(key: str, outcome: Outcome) -> bytes:
             for number, region in outcome.regions.items()
         },
     }
-    return zlib.compress(json.dumps(entry).encode(), 1, _GZIP)
 
 
-def _decode(key: str, data: bytes) -> Outcome:
-    entry = json.loads(zlib.decompress(data, _GZIP))
-    if (entry["format"], entry["key"]) != (FORMAT, key) or "0" not in entry["regions"]:
+def _unpack(key: str, data: bytes) -> dict[str, Any]:
+    entry: dict[str, Any] = json.loads(zlib.decompress(data, _GZIP))
+    if (entry["format"], entry["key"]) != (FORMAT, key):
         raise ValueError("the entry is not the one that its name says")
+    return entry
+
+
+def _decode(entry: dict[str, Any]) -> Outcome:
     return Outcome(
         exit_code=entry["exit_code"],
         stdout=entry["stdout"].encode("latin-1"),
@@ -105,34 +111,51 @@ class Entry:
     size: int
     last_used: float
 
+    def is_sound(self) -> bool:
+        if self.path.suffix == ".draft":
+            return time.time() - self.last_used < DAY  # else nobody is writing it any more
+        try:
+            _unpack(self.path.parent.name + self.path.stem, self.path.read_bytes())
+        except _DAMAGE:
+            return False
+        return True
+
 
 @dataclass(frozen=True)
 class Store:
     folder: Path
 
     @staticmethod
-    def default() -> "Store":
-        return Store(cache_dir() / "results" / f"v{FORMAT}")
+    def default(shelf: Literal["results", "verdicts"] = "results") -> "Store":
+        return Store(cache_dir() / shelf / f"v{FORMAT}")
 
     def get(self, key: str) -> Outcome | None:
+        return self.read(key, _decode)
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        self.write(key, _encode(outcome))
+
+    def read(self, key: str, decode: Callable[[dict[str, Any]], _Content]) -> _Content | None:
         """None if the entry is missing or damaged."""
         path = self._path(key)
         try:
             with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                outcome = _decode(key, file.readall())
+                content = decode(_unpack(key, file.readall()))
                 age = time.time() - os.fstat(file.fileno()).st_mtime
         except _DAMAGE:
             return None
         if age > DAY / 2:
             with suppress(OSError):  # a store that can only be read still serves
                 os.utime(path)
-        return outcome
+        return content
 
-    def put(self, key: str, outcome: Outcome) -> None:
-        """Keeps a run that ended. Raises OSError, and leaves nothing behind, if it cannot."""
+    def write(self, key: str, content: dict[str, Any]) -> None:
+        """Raises OSError, and leaves nothing behind, if it cannot."""
         path = self._path(key)
         draft = Path(f"{path}.{os.urandom(6).hex()}.draft")
-        data = _encode(key, outcome)
+        data = zlib.compress(
+            json.dumps({"format": FORMAT, "key": key, **content}).encode(), 1, _GZIP
+        )
         try:
             try:
                 draft.write_bytes(data)
@@ -151,15 +174,6 @@ class Store:
             with suppress(FileNotFoundError):
                 status = path.stat()
                 yield Entry(path, status.st_size, status.st_mtime)
-
-    def is_sound(self, entry: Entry) -> bool:
-        if entry.path.suffix == ".draft":
-            return time.time() - entry.last_used < DAY  # else nobody is writing it any more
-        try:
-            _decode(entry.path.parent.name + entry.path.stem, entry.path.read_bytes())
-        except _DAMAGE:
-            return False
-        return True
 
     def _path(self, key: str) -> str:
         # Text, since building a Path costs as much as reading the entry.
