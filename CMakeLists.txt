@@ -22,7 +22,7 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS simulator/*.hpp include/opgain/plugi
 nanobind_add_module(_simulator NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_simulator PRIVATE include simulator)
 target_link_libraries(_simulator PRIVATE ${CMAKE_DL_LIBS})
-target_compile_options(_simulator PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_options(_simulator PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-restrict)
 
 # Stored results are keyed by the simulator's source, so that any build of it finds them.
 set(hashes "")

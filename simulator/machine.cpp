@@ -106,11 +106,27 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
         .lsq = read.number("core.lsq", 1, 256),
         .fetch_queue = read.number("core.fetch_queue", 1, 64),
         .address_uops = read.flag("core.address_uops"),
+        .word_pairs = read.flag("core.word_pairs"),
+        .split_flags = read.choice("core.flags", {"single", "split"}) == 1,
+        .merges_predicated = read.choice("core.predication", {"skip", "merge"}) == 1,
+        .front_end = read.number("core.front_end", 1, 32),
         .branch_penalty = read.number("branch.penalty", 0, 256),
         .icache_fill = read.fill_cycles(predictors.icache),
         .dcache_fill = read.fill_cycles(predictors.dcache),
         .units = {read.unit("alu"), read.unit("mul"), read.unit("mem")},
     };
+    if (core.in_order) {
+        core.strict_issue = read.choice("in_order.issue", {"loose", "strict"}) == 1;
+        core.taken_bubble = read.number("in_order.taken_bubble", 0, 32);
+    } else {
+        core.fetches_micro_ops =
+            read.choice("out_of_order.fetch", {"instructions", "micro-ops"}) == 1;
+        core.window_holds_all =
+            read.choice("out_of_order.window_holds", {"computations", "all"}) == 1;
+        core.perfect_disambiguation =
+            read.choice("out_of_order.disambiguation", {"conservative", "perfect"}) == 1;
+        core.retire_delay = read.number("out_of_order.retire_delay", 0, 32);
+    }
     for (const std::string &name : extension_units)
         if (core.unit_named(name) == core.units.size())
             core.units.push_back(read.unit(name));

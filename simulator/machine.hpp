@@ -64,6 +64,17 @@ struct Core {
     uint32_t lsq;
     uint32_t fetch_queue;
     bool address_uops;
+    bool word_pairs;
+    bool split_flags;
+    bool merges_predicated;
+    uint32_t front_end;
+    // Those of the other order keep these values.
+    bool strict_issue = false;
+    uint32_t taken_bubble = 0;
+    bool fetches_micro_ops = false;
+    bool window_holds_all = false;
+    bool perfect_disambiguation = false;
+    uint32_t retire_delay = 0;
     uint32_t branch_penalty;
     uint32_t icache_fill; // cycles to bring a line from memory
     uint32_t dcache_fill;

@@ -2,6 +2,7 @@
 
 #include "error.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace opgain {
@@ -39,31 +40,33 @@ ResourceSet condition_flags(Condition condition)
     }
 }
 
-ResourceSet flags_written(const Instruction &it)
+ResourceSet flags_written(const Instruction &it, const Core &core)
 {
     if (!it.sets_flags)
         return 0;
-    if (it.kind == Kind::WriteStatus || (it.kind == Kind::Data && is_arithmetic(it.opcode)))
+    if (!core.split_flags || it.kind == Kind::WriteStatus || is_arithmetic(it.opcode))
         return FLAGS;
-    const bool shifts = it.operand != Operand::Immediate && it.operand != Operand::Register;
-    return only(SIGN_AND_ZERO) | (shifts ? only(CARRY) : 0);
+    return only(SIGN_AND_ZERO) | (it.kind == Kind::Data ? only(CARRY) : 0);
 }
 
-ResourceSet flags_read(const Instruction &it)
+ResourceSet flags_read(const Instruction &it, const Core &core)
 {
     if (it.kind == Kind::ReadStatus)
         return FLAGS;
-    // A shift by a register that holds zero passes the old carry on.
-    const bool keeps_carry =
-        it.operand >= Operand::LslRegister && flags_written(it) != FLAGS && it.sets_flags;
-    const bool uses_carry = it.operand == Operand::Rrx || adds_carry(it.opcode);
-    return keeps_carry || uses_carry ? only(CARRY) : 0;
+    // A logical operation that sets the flags may have to pass the old carry on.
+    const bool keeps_carry = it.kind == Kind::Data && it.sets_flags && !is_arithmetic(it.opcode);
+    if (it.operand == Operand::Rrx || adds_carry(it.opcode))
+        return only(CARRY);
+    if (core.split_flags)
+        return keeps_carry ? only(CARRY) : 0;
+    const bool shifts = it.operand > Operand::Register;
+    return shifts || (keeps_carry && it.operand == Operand::Register) ? FLAGS : 0;
 }
 
 MicroOp computation(const Instruction &it, const Core &core)
 {
-    MicroOp op{.sources = registers(it.reads()) | flags_read(it),
-               .results = registers(it.writes()) | flags_written(it),
+    MicroOp op{.sources = registers(it.reads()) | flags_read(it, core),
+               .results = registers(it.writes()) | flags_written(it, core),
                .writes_pc = it.writes_pc()};
     if (it.kind == Kind::Multiply) {
         op.unit = MUL;
@@ -79,105 +82,137 @@ MicroOp computation(const Instruction &it, const Core &core)
     return op;
 }
 
-MicroOp access(bool loads, unsigned reg, ResourceSet address)
-{
-    const ResourceSet value = reg == PC ? 0 : only(reg);
-    if (loads)
-        return {address, value, 0, MicroOp::Load, MEM, reg == PC};
-    return {address | value, 0, address, MicroOp::Store, MEM};
-}
-
-class Sequence {
+// The micro-operations of an instruction that loads or stores.
+class Accesses {
   public:
-    explicit Sequence(const Core &core) : address_uops(core.address_uops) {}
+    Accesses(const Instruction &it, const Core &core) : it(it), core(core) {}
 
-    void compute(ResourceSet sources, ResourceSet results) { ops.push_back({sources, results}); }
-
-    // `written_back` is the base register, where it takes the address.
-    void move_word(bool loads, unsigned reg, ResourceSet address, ResourceSet written_back = 0)
+    std::vector<MicroOp> split()
     {
-        if (address_uops) {
-            compute(address, only(ADDRESS) | written_back);
-            ops.push_back(access(loads, reg, only(ADDRESS)));
-            return;
-        }
-        ops.push_back(access(loads, reg, address));
-        if (written_back != 0)
-            compute(address, written_back);
+        if (it.kind == Kind::Transfer)
+            transfer();
+        else if (it.kind == Kind::Multiple)
+            multiple();
+        else
+            swap();
+        return ops;
     }
-
-    void transfer(const Instruction &it)
-    {
-        const ResourceSet base = registers(only(it.rn));
-        const ResourceSet sum = base | it.operand_reads() | flags_read(it);
-        const bool is_double = it.width == Width::Double;
-        if (it.indexing == Indexing::After) {
-            ops.push_back(access(it.loads, it.rd, base));
-            if (is_double)
-                move_word(it.loads, it.rd + 1, base);
-            compute(sum, base);
-            return;
-        }
-        // Of a pair, the word that overwrites a part of the address goes last.
-        const bool swapped = is_double && it.loads && (sum & only(it.rd)) != 0;
-        if (is_double)
-            move_word(it.loads, it.rd + (swapped ? 1 : 0), sum);
-        move_word(it.loads, it.rd + (is_double && !swapped ? 1 : 0), sum,
-                  it.indexing == Indexing::Before ? base : 0);
-    }
-
-    void multiple(const Instruction &it)
-    {
-        const bool writes_back = it.indexing != Indexing::Offset;
-        const bool copies_base = it.loads || writes_back;
-        if (copies_base)
-            compute(only(it.rn), only(BASE));
-        for (uint32_t list = it.immediate; list != 0; list &= list - 1) {
-            move_word(it.loads, std::countr_zero(list), only(copies_base ? uint8_t{BASE} : it.rn));
-            if (writes_back && list == it.immediate)
-                compute(only(it.rn), only(it.rn));
-        }
-    }
-
-    std::vector<MicroOp> ops;
 
   private:
-    bool address_uops;
+    void compute(ResourceSet sources, ResourceSet results) { ops.push_back({sources, results}); }
+
+    // `moved` is a set of one or two of r0 to r15.
+    void access(bool loads, unsigned moved, ResourceSet address)
+    {
+        const auto words = static_cast<uint8_t>(std::popcount(moved));
+        if (loads)
+            ops.push_back(
+                {address, registers(moved), 0, MicroOp::Load, MEM, words, moved >> PC != 0});
+        else
+            ops.push_back({address | registers(moved), 0, address, MicroOp::Store, MEM, words});
+    }
+
+    void address_and_access(bool loads, unsigned moved, ResourceSet address)
+    {
+        if (core.address_uops)
+            compute(address, only(ADDRESS));
+        access(loads, moved, core.address_uops ? only(ADDRESS) : address);
+    }
+
+    // Takes the registers of the next access out of the list.
+    unsigned take(unsigned &list, bool may_pair) const
+    {
+        const unsigned before = list;
+        list &= list - 1;
+        if (may_pair && core.word_pairs)
+            list &= list - 1;
+        return before ^ list;
+    }
+
+    void transfer()
+    {
+        const ResourceSet base = registers(only(it.rn));
+        const ResourceSet sum = base | it.operand_reads() | flags_read(it, core);
+        const ResourceSet written_back = it.indexing == Indexing::Offset ? 0 : base;
+        const bool sum_first = core.address_uops && it.indexing != Indexing::After;
+        ResourceSet address = it.indexing == Indexing::After ? base : sum;
+        if (sum_first) {
+            compute(sum, only(ADDRESS) | written_back);
+            address = only(ADDRESS);
+        }
+        unsigned list = ((1U << it.words_moved()) - 1) << it.rd;
+        access(it.loads, take(list, true), address);
+        if (list != 0)
+            address_and_access(it.loads, list, address);
+        if (!sum_first && written_back != 0)
+            compute(sum, written_back);
+    }
+
+    void multiple()
+    {
+        const ResourceSet base = only(it.rn);
+        const bool writes_back = it.indexing != Indexing::Offset;
+        const bool copies_base =
+            core.address_uops ? it.loads || writes_back : it.loads && (it.immediate & base) != 0;
+        if (copies_base)
+            compute(base, only(BASE));
+        for (unsigned list = it.immediate; list != 0;) {
+            const bool first = list == it.immediate;
+            address_and_access(it.loads, take(list, it.loads), copies_base ? only(BASE) : base);
+            // The base can move on as soon as no access needs it.
+            if (writes_back && (copies_base ? first : list == 0))
+                compute(base, base);
+        }
+        // The jump must come last, so the loaded address waits in a spare register.
+        if (!ops.back().writes_pc && it.writes_pc()) {
+            MicroOp &load = *std::ranges::find_if(ops, &MicroOp::writes_pc);
+            load.writes_pc = false;
+            load.results |= only(ADDRESS);
+            ops.push_back({.sources = only(ADDRESS), .writes_pc = true});
+        }
+    }
+
+    void swap()
+    {
+        address_and_access(true, only(it.rd), only(it.rn));
+        ops.back().results = only(BASE);
+        address_and_access(false, only(it.rm), only(it.rn));
+        compute(only(BASE), only(it.rd));
+    }
+
+    const Instruction &it;
+    const Core &core;
+    std::vector<MicroOp> ops;
 };
 
-std::vector<MicroOp> unconditional_form(const Instruction &it, const Core &core)
+void apply_condition(MicroOp &op, const Instruction &it, bool executed, const Core &core)
 {
-    Sequence sequence(core);
-    if (it.kind == Kind::Transfer) {
-        sequence.transfer(it);
-    } else if (it.kind == Kind::Multiple) {
-        sequence.multiple(it);
-    } else if (it.kind == Kind::Swap) {
-        sequence.move_word(true, BASE, only(it.rn));
-        sequence.move_word(false, it.rm, only(it.rn));
-        sequence.compute(only(BASE), only(it.rd));
-    } else {
-        return {computation(it, core)};
+    if (core.merges_predicated) {
+        op.sources |= condition_flags(it.condition) | (op.results & ~(only(ADDRESS) | only(BASE)));
+        if (!executed)
+            op = {op.sources, op.results, 0, MicroOp::Compute, op.unit, 0, op.writes_pc};
+        return;
     }
-    return sequence.ops;
+    if (!executed)
+        op = {.writes_pc = op.writes_pc};
+    if (executed || op.writes_pc) // a branch waits for its flags either way
+        op.sources |= condition_flags(it.condition);
 }
 
 } // namespace
 
 std::vector<MicroOp> split(const Instruction &it, bool executed, const Core &core)
 {
-    std::vector<MicroOp> ops = unconditional_form(it, core);
+    std::vector<MicroOp> ops =
+        it.words_moved() != 0 ? Accesses(it, core).split() : std::vector{computation(it, core)};
     for (MicroOp &op : ops) {
+        if (it.conditional())
+            apply_condition(op, it, executed, core);
         const Unit &unit = core.units[op.unit];
-        if (unit.count == 0 && executed)
+        if (unit.count == 0)
             throw RunError("The instruction " + hex(it.word) + " at " + hex(it.address) +
                            " needs the unit " + unit.name + ", and the core has none; set units." +
                            unit.name + ".count to 1 or more.");
-        // A branch waits for its flags either way. Anything else that is skipped waits for nothing.
-        if (!executed)
-            op = {.writes_pc = op.writes_pc};
-        if (executed || op.writes_pc)
-            op.sources |= condition_flags(it.condition);
     }
     return ops;
 }

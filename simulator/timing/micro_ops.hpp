@@ -29,7 +29,10 @@ struct MicroOp {
     ResourceSet address = 0; // the sources of a store that give its address
     Role role = Compute;
     uint8_t unit = ALU;
+    uint8_t words = 0; // that it loads or stores
     bool writes_pc = false;
+
+    bool is_access() const { return role == Load || role == Store; }
 };
 
 // Throws a RunError if the core lacks the unit.

@@ -5,25 +5,18 @@
 namespace opgain {
 namespace {
 
-// A store needs a memory unit only when it retires.
-constexpr Reservations::Demand STORE_ISSUE{Reservations::ISSUE_SLOT};
-
-bool is_access(const MicroOp &op)
-{
-    return op.role == MicroOp::Load || op.role == MicroOp::Store;
-}
+constexpr Reservations::Demand SLOT_ALONE{Reservations::ISSUE_SLOT};
 
 } // namespace
 
-Pipeline::Pipeline(const Core &core, uint32_t icache_line)
-    : core(core), icache_line_shift(std::countr_zero(icache_line)), fetch_queue(core.fetch_queue),
-      window(core.window), lsq(core.lsq),
-      store_values(std::min<uint32_t>(core.lsq, NO_RECENT_STORE)), reservations(core)
+Pipeline::Pipeline(Core shape, uint32_t icache_line)
+    : core(std::move(shape)), icache_line_shift(std::countr_zero(icache_line)), front_end(core),
+      retire{0, core.width}, window(core.window), lsq(core.lsq), store_queue(core.lsq),
+      store_values(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE)), reservations(core)
 {
     for (unsigned unit = 0; unit < core.units.size(); unit++)
         demands.push_back({Reservations::ISSUE_SLOT + Reservations::one_of(unit),
                            Reservations::one_of(unit), core.units[unit].interval});
-    fetch.used = retire.used = core.width; // cycle 0 is over
 }
 
 std::span<const MicroOp> Pipeline::micro_ops(const Instruction &it, uint32_t serial, bool executed)
@@ -44,59 +37,78 @@ inline Cycle Pipeline::ready_time(ResourceSet sources) const
     return ready;
 }
 
-// A queue entry that is freed in a cycle can be filled in that cycle, here and in dispatch.
-inline Cycle Pipeline::fetch_instruction(bool missed)
+inline History &Pipeline::queue_of(const MicroOp &access)
 {
-    fetch.wait_for_room(fetch_queue.oldest(), core.width);
-    if (missed)
-        fetch.wait_for_room(fetch.cycle + core.icache_fill, core.width);
-    fetch.used++;
-    return fetch.cycle;
+    return core.window_holds_all && access.role == MicroOp::Store ? store_queue : lsq;
 }
 
-inline Cycle Pipeline::dispatch_micro_op(const MicroOp &op, const Fate &fate, Cycle fetched)
+inline void Pipeline::dispatch_micro_op(const MicroOp &op, const Fate &fate, Timeline &time)
 {
-    Cycle earliest =
-        std::max({fetched + 1, dispatch_gate, (is_access(op) ? lsq : window).oldest()});
+    Cycle earliest = std::max(time.fetched + core.front_end, dispatch_gate);
+    if (op.is_access())
+        earliest = std::max(earliest, queue_of(op).oldest());
+    if (!op.is_access() || core.window_holds_all)
+        earliest = std::max(earliest, window.oldest());
     if (op.role == MicroOp::SystemCall)
         earliest = std::max(earliest, retire.cycle);
     dispatch.wait_for_room(earliest, core.width);
-    dispatch.used += fate.first ? 1 : 0; // the width counts instructions
+    dispatch.used += fate.takes_slot ? 1 : 0;
+    time.dispatched = dispatch.cycle;
     reservations.forget_before(dispatch.cycle + 1);
-    return dispatch.cycle;
 }
 
-inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time)
+inline Cycle Pipeline::wait_for_stores(const MicroOp &load, const Fate &fate, Cycle ready,
+                                       Probes probes) const
+{
+    const Cycle unhindered = ready = std::max(ready, load_gate);
+    for (unsigned slot = fate.slot; slot < fate.slot + load.words; slot++) {
+        ready = std::max(ready, store_values.ago(fate.distances[slot]));
+        if (probes.sensitivities != nullptr)
+            if (const uint32_t reach = store_values.reach(unhindered); reach != 0)
+                probes.sensitivities->push_back(
+                    {static_cast<uint8_t>(slot), static_cast<StoreDistance>(reach)});
+    }
+    return ready;
+}
+
+inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time,
+                                       Probes probes)
 {
     const Cycle operands = ready_time(op.sources);
+    const Cycle latency =
+        core.units[op.unit].latency + (fate.load_missed ? core.dcache_fill - 1 : 0);
     time.ready = std::max({operands, time.dispatched + 1, issue_gate});
     if (fate.on_bus) {
+        // The access gets one cycle here. For the rest of it the whole core stands still.
         time.ready = std::max(time.ready, all_complete);
-    } else if (op.role == MicroOp::Load) {
-        time.ready = std::max({time.ready, store_addresses, store_values.ago(fate.store_distance)});
+        time.issued = reservations.book(time.ready, SLOT_ALONE);
+        issue_gate = time.completed = time.issued + 1;
+    } else if (op.role == MicroOp::Store && core.strict_issue) {
+        time.issued = reservations.book(time.ready, demands[MEM]);
+        time.completed = time.issued + 1;
+    } else if (op.role == MicroOp::Store) { // it needs a memory unit only when it retires
+        time.completed = time.issued = reservations.book(time.ready, SLOT_ALONE);
+    } else if (op.role == MicroOp::Load && core.strict_issue) {
+        time.issued = reservations.book(time.ready, demands[MEM]);
+        time.completed = std::max(time.issued, load_gate) + latency;
+    } else {
+        if (op.role == MicroOp::Load)
+            time.ready = wait_for_stores(op, fate, time.ready, probes);
+        time.issued = reservations.book(time.ready, demands[op.unit]);
+        time.completed = time.issued + latency;
     }
+    all_complete = std::max(all_complete, time.completed);
 
-    if (op.role == MicroOp::Store) {
-        store_addresses = std::max(store_addresses, ready_time(op.address));
-        store_values.push(operands);
+    if (core.strict_issue) {
+        dispatch = {time.issued - 1, 0}; // nothing passes it; the issue slots limit the width
+    } else if (op.role == MicroOp::Store) {
+        if (!core.perfect_disambiguation)
+            load_gate = std::max(load_gate, ready_time(op.address));
+        for (unsigned word = 0; word < op.words; word++)
+            store_values.push(operands + core.retire_delay);
     } else if (core.in_order && op.role != MicroOp::Load) {
         dispatch_gate = operands;
     }
-
-    if (fate.on_bus) {
-        // The access gets one cycle here. For the rest of it the whole core stands still.
-        time.issued = reservations.book(time.ready, STORE_ISSUE);
-        issue_gate = time.completed = time.issued + 1;
-    } else if (op.role == MicroOp::Store) {
-        time.completed = time.issued = reservations.book(time.ready, STORE_ISSUE);
-    } else {
-        time.issued = reservations.book(time.ready, demands[op.unit]);
-        time.completed = time.issued + core.units[op.unit].latency +
-                         (fate.load_missed ? core.dcache_fill - 1 : 0);
-    }
-    all_complete = std::max(all_complete, time.completed);
-    for (ResourceSet results = op.results; results != 0; results &= results - 1)
-        available[std::countr_zero(results)] = time.completed;
 }
 
 // Slots lost while this is the oldest micro-operation go to its delays, the latest first.
@@ -112,18 +124,19 @@ inline void Pipeline::charge_lost_slots(uint64_t lost, const Fate &fate, const T
         charge(fate.load_missed ? MEMORY : DEPENDENCE, time.completed - time.issued - 1);
     charge(UNIT, time.issued - time.ready);
     charge(fate.on_bus ? DEVICE : DEPENDENCE, time.ready - time.dispatched - 1);
-    charge(DEPENDENCE, time.dispatched - time.fetched - 1);
+    charge(DEPENDENCE, time.dispatched - time.fetched - core.front_end);
     charge(FETCH, fate.fetch_missed ? core.icache_fill : 0);
-    slots[redirected ? BRANCH : FETCH] += lost;
+    slots[front_end.follows_redirect() ? BRANCH : FETCH] += lost;
 }
 
 inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timeline &time,
                                       Slots &slots)
 {
     const Stage before = retire;
-    retire.wait_for_room(time.completed + 1, core.width);
+    retire.wait_for_room(time.completed + (core.strict_issue ? 0 : 1 + core.retire_delay),
+                         core.width);
     const Cycle unhindered = retire.cycle;
-    if (op.role == MicroOp::Store && !fate.on_bus) {
+    if (op.role == MicroOp::Store && !fate.on_bus && !core.strict_issue) {
         const Reservations::Demand &load = demands[MEM];
         const Reservations::Demand write{load.later_cycles, load.later_cycles, load.cycles};
         retire.wait_for_room(reservations.book(retire.cycle, write), core.width);
@@ -138,19 +151,27 @@ inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timel
     }
     retire.used++;
     slots[BASE_SLOTS]++;
-    redirected = false;
-    (is_access(op) ? lsq : window).push(retire.cycle);
 }
 
-void Pipeline::steer_fetch(Flow flow, const Timeline &branch)
+// Hands on its results, and frees what it held.
+inline void Pipeline::release_micro_op(const MicroOp &op, const Timeline &time)
 {
-    if (flow == Flow::Taken) {
-        fetch.used = core.width;
-    } else if (flow != Flow::Straight) {
-        const Cycle known = flow == Flow::Misfetched ? branch.dispatched : branch.completed;
-        fetch = {std::max(known + core.branch_penalty, fetch.cycle + 1), 0};
-        redirected = true;
+    Cycle usable = time.completed;
+    if (!core.strict_issue) {
+        if (op.is_access())
+            queue_of(op).push(time.retired + core.retire_delay);
+        if (!op.is_access() || core.window_holds_all)
+            window.push(time.retired + core.retire_delay);
+    } else if (op.role == MicroOp::Load) {
+        usable = time.retired;
+    } else {
+        // With no window to wait in, a result stays in its unit until it retires.
+        reservations.hold(op.unit, time.completed, time.retired);
+        if (op.role == MicroOp::Store)
+            load_gate = time.retired;
     }
+    for (ResourceSet results = op.results; results != 0; results &= results - 1)
+        available[std::countr_zero(results)] = usable;
 }
 
 Cycle Pipeline::run(const Path &path, const StoreDistance *distances, Slots &slots, Probes probes)
@@ -163,48 +184,43 @@ Cycle Pipeline::run(const Path &path, const StoreDistance *distances, Slots &slo
     Timeline branch;
 
     path.for_each([&](const Instruction &it, uint32_t serial, bool executed) {
-        Fate fate{.first = true};
-        if (fetch_misses != 0) {
-            const uint64_t line = uint64_t{1} << ((it.address >> icache_line_shift) -
-                                                  (first->address >> icache_line_shift));
-            fate.fetch_missed = (fetch_misses & line) != 0;
-            fetch_misses &= ~line;
-        }
-        Timeline time{.fetched = fetch_instruction(fate.fetch_missed)};
-        unsigned slot = first_slot;
-        unsigned index = 0;
-        for (const MicroOp &op : micro_ops(it, serial, executed)) {
-            time.dispatched = dispatch_micro_op(op, fate, time.fetched);
-            fate.on_bus = path.events.ends_on_bus && &it == last && is_access(op);
-            fate.load_missed = false;
-            if (op.role == MicroOp::Load && !fate.on_bus) {
-                fate.load_missed = (path.events.load_misses >> slot & 1) != 0;
-                fate.store_distance = distances[slot];
-                if (probes.sensitivities != nullptr) {
-                    const auto reach = static_cast<StoreDistance>(store_values.reach(
-                        std::max({ready_time(op.sources), time.dispatched + 1, store_addresses})));
-                    if (reach != 0)
-                        probes.sensitivities->push_back({static_cast<uint8_t>(slot), reach});
-                }
-                slot++;
-            }
-            execute_micro_op(op, fate, time);
+        const bool starts_line = it.address >> icache_line_shift << icache_line_shift == it.address;
+        fetch_misses >>= starts_line && &it != first ? 1 : 0;
+        Fate fate{
+            .fetch_missed = (fetch_misses & 1) != 0, .distances = distances, .slot = first_slot};
+        fetch_misses &= ~uint64_t{1};
+        Timeline time;
+        const std::span<const MicroOp> ops = micro_ops(it, serial, executed);
+        for (const MicroOp &op : ops) {
+            const bool leads = &op == ops.data();
+            fate.takes_slot = leads || core.fetches_micro_ops;
+            fate.fetch_missed &= leads;
+            fate.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
+            const unsigned loaded = op.role == MicroOp::Load ? op.words : 0;
+            fate.load_missed =
+                loaded != 0 && (path.events.load_misses >> fate.slot & ((1U << loaded) - 1)) != 0;
+            if (fate.takes_slot)
+                time.fetched = front_end.fetch(starts_line && leads, fate.fetch_missed);
+            dispatch_micro_op(op, fate, time);
+            execute_micro_op(op, fate, time, probes);
             if (probes.watcher == nullptr) {
                 retire_micro_op(op, fate, time, slots);
             } else {
                 Slots charged{};
                 retire_micro_op(op, fate, time, charged);
-                probes.watcher->retired(it, index++, op, time, charged);
+                probes.watcher->retired(it, &op - ops.data(), op, time, charged);
                 add_to(slots, charged);
             }
+            release_micro_op(op, time);
+            if (core.fetches_micro_ops || &op == &ops.back())
+                front_end.dispatched(dispatch.cycle);
             if (op.writes_pc)
                 branch = time;
-            fate.first = fate.fetch_missed = false;
+            fate.slot += loaded;
         }
-        fetch_queue.push(time.dispatched);
         first_slot += it.words_loaded();
     });
-    steer_fetch(path.events.flow, branch);
+    front_end.steer(path.events.flow, branch);
     return retire.cycle - start;
 }
 
@@ -212,62 +228,7 @@ void Pipeline::drain(Slots &slots)
 {
     slots[BASE_SLOTS] += core.width - retire.used;
     retire.used = core.width;
-    fetch = {retire.cycle, core.width};
-    redirected = false;
-}
-
-// No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
-Cycle Pipeline::horizon() const
-{
-    return std::max(dispatch.cycle, fetch.cycle + 1);
-}
-
-void Pipeline::save(std::string &snapshot) const
-{
-    SnapshotWriter writer(snapshot);
-    const Cycle floor = horizon();
-    const Cycle origin = std::min(fetch.cycle, retire.cycle);
-    writer.put(fetch.cycle - origin);
-    writer.put(retire.cycle - origin);
-    writer.put(floor - origin);
-    writer.put(fetch.used << 1 | (redirected ? 1 : 0));
-    writer.put(dispatch.cycle == floor ? dispatch.used : 0);
-    writer.put(retire.used);
-    for (const Cycle time : {dispatch_gate, issue_gate, store_addresses, all_complete})
-        writer.put_after(floor, time);
-    fetch_queue.save(writer, fetch.cycle);
-    for (const History *history : {&window, &lsq, &store_values})
-        history->save(writer, floor);
-    for (unsigned resource = 0; resource < RESOURCES; resource++) {
-        if (available[resource] > floor) {
-            writer.put(available[resource] - floor);
-            writer.put(resource);
-        }
-    }
-    writer.put(0);
-    reservations.save(writer, floor);
-}
-
-void Pipeline::restore(std::string_view snapshot)
-{
-    SnapshotReader reader(snapshot);
-    fetch.cycle = reader.get();
-    retire.cycle = reader.get();
-    const Cycle floor = dispatch.cycle = reader.get();
-    const uint64_t fetch_state = reader.get();
-    fetch.used = fetch_state >> 1;
-    redirected = (fetch_state & 1) != 0;
-    dispatch.used = reader.get();
-    retire.used = reader.get();
-    for (Cycle *time : {&dispatch_gate, &issue_gate, &store_addresses, &all_complete})
-        *time = floor + reader.get();
-    fetch_queue.restore(reader, fetch.cycle);
-    for (History *history : {&window, &lsq, &store_values})
-        history->restore(reader, floor);
-    available.fill(0);
-    while (const uint64_t wait = reader.get())
-        available[reader.get()] = floor + wait;
-    reservations.restore(reader, floor);
+    front_end.restart_after(retire.cycle);
 }
 
 } // namespace opgain

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "path.hpp"
+#include "timing/front_end.hpp"
 #include "timing/history.hpp"
 #include "timing/micro_ops.hpp"
 #include "timing/reservations.hpp"
-#include "timing/stalls.hpp"
+#include "timing/stage.hpp"
 
 #include <array>
 #include <span>
@@ -14,15 +15,6 @@
 #include <vector>
 
 namespace opgain {
-
-struct Timeline {
-    Cycle fetched = 0;
-    Cycle dispatched = 0;
-    Cycle ready = 0; // its operands are there
-    Cycle issued = 0;
-    Cycle completed = 0; // a consumer may issue in this cycle
-    Cycle retired = 0;
-};
 
 class Watcher {
   public:
@@ -40,7 +32,9 @@ struct StoreSensitivity {
 
 class Pipeline {
   public:
-    Pipeline(const Core &core, uint32_t icache_line);
+    Pipeline(Core core, uint32_t icache_line);
+    Pipeline(const Pipeline &) = delete;
+    Pipeline &operator=(const Pipeline &) = delete;
 
     struct Probes {
         Watcher *watcher = nullptr;
@@ -53,41 +47,29 @@ class Pipeline {
     void drain(Slots &slots);
 
     std::span<const MicroOp> micro_ops(const Instruction &it, uint32_t serial, bool executed);
-    Cycle now() const { return retire.cycle; }
 
     void save(std::string &snapshot) const;
     void restore(std::string_view snapshot);
 
   private:
-    // A stage that passes `width` items a cycle, in order.
-    struct Stage {
-        Cycle cycle = 0;
-        uint32_t used = 0;
-
-        void wait_for_room(Cycle earliest, uint32_t width)
-        {
-            const Cycle next = std::max(earliest, cycle + (used == width ? 1 : 0));
-            used = next == cycle ? used : 0;
-            cycle = next;
-        }
-    };
-
-    // What happened to one micro-operation, apart from its timing.
+    // What execution found for one micro-operation.
     struct Fate {
-        bool first = false;
+        bool takes_slot = true; // in dispatch
         bool fetch_missed = false;
         bool load_missed = false;
         bool on_bus = false;
-        StoreDistance store_distance = NO_RECENT_STORE;
+        const StoreDistance *distances = nullptr; // of the whole path
+        unsigned slot = 0;
     };
 
-    Cycle fetch_instruction(bool missed);
-    Cycle dispatch_micro_op(const MicroOp &op, const Fate &fate, Cycle fetched);
-    void execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time);
+    void dispatch_micro_op(const MicroOp &op, const Fate &fate, Timeline &time);
+    Cycle wait_for_stores(const MicroOp &load, const Fate &fate, Cycle ready, Probes probes) const;
+    void execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time, Probes probes);
     void retire_micro_op(const MicroOp &op, const Fate &fate, Timeline &time, Slots &slots);
+    void release_micro_op(const MicroOp &op, const Timeline &time);
     void charge_lost_slots(uint64_t lost, const Fate &fate, const Timeline &time,
                            Slots &slots) const;
-    void steer_fetch(Flow flow, const Timeline &branch);
+    History &queue_of(const MicroOp &access);
     Cycle ready_time(ResourceSet sources) const;
     Cycle horizon() const;
 
@@ -97,18 +79,17 @@ class Pipeline {
     std::vector<std::vector<MicroOp>> splits;  // by serial number and whether executed
 
     // All that follows is the state, and `save` must cover it.
-    Stage fetch;
+    FrontEnd front_end;
     Stage dispatch;
     Stage retire;
-    bool redirected = false;   // the next instruction is the first after a wrong guess
-    Cycle dispatch_gate = 0;   // in order: when the last computation has its operands
-    Cycle issue_gate = 0;      // when the last device access ends
-    Cycle store_addresses = 0; // when those of all stores so far are known
+    Cycle dispatch_gate = 0; // loosely in order: when the last computation has its operands
+    Cycle issue_gate = 0;    // when the last device access ends
+    Cycle load_gate = 0;     // when the stores so far let any load go ahead
     Cycle all_complete = 0;
-    History fetch_queue;
     History window;
     History lsq;
-    History store_values; // when each store can forward
+    History store_queue;  // where stores have their own
+    History store_values; // when each stored word can be forwarded
     std::array<Cycle, RESOURCES> available{};
     Reservations reservations;
 };

@@ -50,6 +50,15 @@ class Reservations {
         return start;
     }
 
+    // Keeps one more unit of a kind busy, where one is left, from `start` to before `stop`.
+    void hold(unsigned unit, Cycle start, Cycle stop)
+    {
+        extend_to(stop);
+        for (Cycle cycle = start; cycle < stop; cycle++)
+            if (is_free(cycle, one_of(unit)))
+                row(cycle) += one_of(unit);
+    }
+
     void save(SnapshotWriter &writer, Cycle floor) const
     {
         Cycle previous = floor;
