@@ -32,9 +32,11 @@ class Datapath {
     std::vector<Polynomial> registers;
     std::vector<Span> spans;
     std::array<uint64_t, opcode_names.size()> executed = {};
+    std::vector<uint64_t> started; // by station
 
     Datapath(Hardware &parts, unsigned addresses)
-        : registers(addresses), hardware(parts), occupied(parts.stations.size())
+        : registers(addresses), started(parts.stations.size()), hardware(parts),
+          occupied(parts.stations.size())
     {
     }
 
@@ -116,6 +118,7 @@ class Datapath {
             exception = span.exceptional = true;
 
         executed.at(static_cast<size_t>(instruction.opcode))++;
+        started[instruction.unit]++;
         span.first = std::min(span.first, now);
         if (station.unit->computes(Opcode::mul))
             count_round(span, now + instruction.end - instruction.start);

@@ -45,6 +45,8 @@ class Tally {
     opgain::Counters counters(const Datapath &datapath) const
     {
         opgain::Counters all = totals;
+        for (size_t unit = 0; unit < hardware.stations.size(); unit++)
+            all["started." + hardware.stations[unit].name] = datapath.started[unit];
         for (size_t opcode = 0; opcode < opcode_names.size(); opcode++)
             for (const Hardware::Station &station : hardware.stations)
                 if (station.unit->computes(static_cast<Opcode>(opcode)))

@@ -59,7 +59,7 @@ def schedule_loop(
     """The first routines, one for each body, are those that start the loop."""
     urgency = _urgency(bodies, datapath) if strategy.overlap else {}
     situations = [_Situation()]
-    routines = []
+    routines: list[Routine] = []
     for situation in situations:  # which grows meanwhile
         boundary = Boundary(situation.running, dict(situation.ready), dict(situation.held), urgency)
         # At most two routines run at a time.
@@ -79,12 +79,27 @@ def schedule_loop(
             first = situations.index(following) * len(bodies)
             successors = tuple(range(first, first + len(bodies)))
             routines.append(Routine(number, graph, slots, advance, successors))
-    return tuple(routines)
+    return _with_twins(routines)
 
 
 def keeping(graph: Graph, needed: Collection[str]) -> Graph:
     """Outputs that nothing needs afterwards become temporaries."""
     return replace(graph, results={n: i for n, i in graph.results.items() if n in needed})
+
+
+def _with_twins(routines: list[Routine]) -> tuple[Routine, ...]:
+    """A routine that would follow itself and overwrite its own temporaries takes turns with a
+    twin, which gets other registers."""
+    for position, routine in enumerate(tuple(routines)):
+        reads = last_reads(routine.graph, routine.slots)
+        temporaries = set(range(len(routine.slots))) - set(routine.graph.results.values())
+        outlasting = any(reads[i] - routine.slots[i].end >= routine.advance for i in temporaries)
+        if outlasting and position in routine.successors:
+            twin = len(routines)
+            routines.append(replace(routine))
+            successors = tuple(twin if n == position else n for n in routine.successors)
+            routines[position] = replace(routine, successors=successors)
+    return tuple(routines)
 
 
 def _in_place(

@@ -8,6 +8,20 @@ from opgain.errors import InputError
 
 MAX_UNITS = 64
 MAX_LATENCY = 1_000_000
+MAX_DEGREE = 10_000
+
+OPERATIONS: Mapping[str, tuple[str, ...]] = {
+    "multiplier": ("mul",),
+    "hybrid": ("mul", "mul3"),
+    "adder": ("add",),
+    "squarer": ("sqr",),
+    "rotator": ("sqr",),
+    "inverter": ("inv",),
+    "solver": ("solve",),
+    "tracer": ("trace",),
+    "converter": ("normal", "polynomial"),
+}
+"""What each kind of unit computes. A rotator does any number of squarings in one operation."""
 
 
 @dataclass(frozen=True)
@@ -33,20 +47,6 @@ class Unit:
         return tuple(f"{self.kind}{number}" for number in range(1, self.count + 1))
 
 
-OPERATIONS: Mapping[str, tuple[str, ...]] = {
-    "multiplier": ("mul",),
-    "hybrid": ("mul", "mul3"),
-    "adder": ("add",),
-    "squarer": ("sqr",),
-    "rotator": ("sqr",),
-    "inverter": ("inv",),
-    "solver": ("solve",),
-    "tracer": ("trace",),
-    "converter": ("normal", "polynomial"),
-}
-"""What each kind of unit computes. A rotator does any number of squarings in one operation."""
-
-
 @dataclass(frozen=True)
 class Datapath:
     """Units around one register file, for the field GF(2^degree).
@@ -64,10 +64,12 @@ class Datapath:
     """How many results may be written in one cycle; 0 for any number."""
 
     def __post_init__(self) -> None:
-        if not 2 <= self.degree <= MAX_LATENCY // 2:
-            raise InputError(f"The field's degree must be from 2 to {MAX_LATENCY // 2:,}.")
-        if min(self.access, self.issue_ports, self.write_ports) < 0:
-            raise InputError("Access cycles and numbers of ports cannot be negative.")
+        if not 2 <= self.degree <= MAX_DEGREE:
+            raise InputError(f"The field's degree must be from 2 to {MAX_DEGREE:,}.")
+        if not 0 <= self.access <= MAX_LATENCY:
+            raise InputError(f"The access cycles must be from 0 to {MAX_LATENCY:,}.")
+        if min(self.issue_ports, self.write_ports) < 0:
+            raise InputError("A number of ports cannot be negative.")
         kinds = [unit.kind for unit in self.units]
         if len(set(kinds)) < len(kinds):
             raise InputError("A datapath lists each kind of unit once, with its count.")

@@ -6,16 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from opgain.errors import InputError
-from opgain.formula import Formula, load_formulas, shipped_formulas
+from opgain.formula import Formula
 from opgain.keys import Value, listed
 from opgain.plugins import load_plugins
 from opgain.schedule.controller import Strategy
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.microcode import Microcode
 from opgain.schedule.placement import as_policy
-
-FUNCTIONS = ("inv", "solve", "trace", "cbrt", "normal", "polynomial")
-"""What a formula may call. Each datapath refuses those that it has no unit for."""
+from opgain.schedule.programs import read_programs
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class DeviceKeys:
     def replacements(self, *names: str) -> Mapping[str, Formula]:
         """The user's programs, which must have these names."""
         path = self.get("formulas")
-        programs = {} if path is None else load_formulas(Path(str(path)), FUNCTIONS)
+        programs = {} if path is None else read_programs(Path(str(path)))
         for name in programs:
             if name not in names:
                 lines = listed([f"`program {name}`" for name in names])
@@ -59,10 +57,6 @@ class DeviceKeys:
                     f"{path}: {self.device} runs no program {name}; begin it with {lines}."
                 )
         return programs
-
-
-def shipped(name: str) -> Mapping[str, Formula]:
-    return shipped_formulas(name, FUNCTIONS)
 
 
 @cache

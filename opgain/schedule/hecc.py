@@ -3,8 +3,9 @@
 from opgain.job import Machine
 from opgain.reference.field import BinaryField
 from opgain.schedule.datapath import Datapath, Unit
-from opgain.schedule.design import Design, DeviceKeys, shipped
+from opgain.schedule.design import Design, DeviceKeys
 from opgain.schedule.microcode import Phase, assemble
+from opgain.schedule.programs import shipped
 
 # In the order of benchmarks/drivers/hecc.c.
 ACCUMULATOR = ("u1", "u0", "v1", "v0")

@@ -12,9 +12,10 @@ from opgain.reference.field import BinaryField
 from opgain.reference.hessian import HessianCurve
 from opgain.reference.weierstrass import WeierstrassCurve
 from opgain.schedule.datapath import Datapath, Unit
-from opgain.schedule.design import Design, DeviceKeys, shipped
+from opgain.schedule.design import Design, DeviceKeys
 from opgain.schedule.microcode import Phase, assemble
 from opgain.schedule.normal_basis import basis_type, gauss_period
+from opgain.schedule.programs import shipped
 
 LadderCurve = WeierstrassCurve | EdwardsCurve | HessianCurve
 

@@ -1,5 +1,6 @@
 """A device's whole program: phases, scheduled and with registers, as the text that it loads."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +12,8 @@ from opgain.schedule.graph import LITERALS, Graph, Operand, build_graph
 from opgain.schedule.registers import BEFORE, FOREVER, Life, allocate, last_reads, most_live
 
 FORMAT_VERSION = 1
-OPCODE_BITS = 4
+OPCODE_BITS = 1
+"""No unit has more than two operations."""
 
 Body = tuple[Formula, ...]
 """Programs in sequence. The device counts their cycles under their names."""
@@ -53,15 +55,50 @@ class Microcode:
                 lines += self._routine_text(routine, phase.bodies[routine.body])
         return "\n".join(lines) + "\n"
 
-    def rom_bits(self, datapath: Datapath) -> int:
-        """A word an operation: start cycle, unit, opcode, rotation and register numbers."""
-        routines = [routine for group in self.routines.values() for routine in group]
-        cycle = max(slot.end for routine in routines for slot in routine.slots).bit_length()
-        registers = (self.register_count + 1).bit_length() * (4 if datapath.count("hybrid") else 3)
-        rotation = datapath.degree.bit_length() if datapath.count("rotator") else 0
-        word = cycle + len(datapath.latencies).bit_length() + OPCODE_BITS + rotation + registers
-        heading = cycle + 2 * len(routines).bit_length()
-        return sum(heading + word * len(routine.slots) for routine in routines)
+    def rom_shape(self, datapath: Datapath) -> tuple[int, int, int]:
+        """Its words, their width, and the longest routine's cycles.
+
+        An operation's word has its start, unit, opcode, rotation and register addresses. One more
+        word ends each routine.
+        """
+        routines = list(self._all_routines())
+        cycles = max(slot.end for routine in routines for slot in routine.slots)
+        addresses = 4 if datapath.count("hybrid") else 3
+        width = (
+            cycles.bit_length()
+            + (len(datapath.latencies) - 1).bit_length()
+            + OPCODE_BITS
+            + max(len(self.rotations) - 1, 0).bit_length()
+            + addresses * (self.register_count + 1).bit_length()
+        )
+        return sum(len(routine.slots) + 1 for routine in routines), width, cycles
+
+    @property
+    def rotations(self) -> set[int]:
+        """The numbers of squarings that single operations do."""
+        operations = (op for routine in self._all_routines() for op in routine.graph.operations)
+        return {operation.squarings for operation in operations if operation.squarings}
+
+    def fan_ins(self) -> list[int]:
+        """How many places feed each register and each input of a unit."""
+        feeds: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        for name in self.inputs:
+            feeds[self._address(name)].add("bus")
+        for routine in self._all_routines():
+            for index, (unit, _, _) in enumerate(routine.slots):
+                target, *sources = self._addresses(routine, index)
+                feeds[target].add(unit)
+                for port, source in enumerate(sources):
+                    feeds[unit, port].add(source)
+        return [len(places) for places in feeds.values()]
+
+    def _all_routines(self) -> Iterator[Routine]:
+        return (routine for group in self.routines.values() for routine in group)
+
+    def _addresses(self, routine: Routine, index: int) -> list[int]:
+        """Of an operation's result and of its operands."""
+        operands = routine.graph.operations[index].operands
+        return [self._address(_value(routine, operand)) for operand in (index, *operands)]
 
     def _routine_text(self, routine: Routine, body: Body) -> Iterator[str]:
         yield " ".join(map(str, ("routine", routine.advance, *routine.successors)))
@@ -71,8 +108,7 @@ class Microcode:
                 part = operation.part
                 yield f"part {body[part].name}"
             unit, start, end = routine.slots[index]
-            values = (_value(routine, operand) for operand in (index, *operation.operands))
-            registers = " ".join(str(self._address(value)) for value in values)
+            registers = " ".join(map(str, self._addresses(routine, index)))
             yield f"op {start} {end} {unit} {operation.kind} {operation.squarings} {registers}"
 
     def _address(self, value: Hashable) -> int:

@@ -3,9 +3,9 @@
 import itertools
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 from typing import Literal, NamedTuple, get_args
 
 from opgain.errors import InputError
@@ -14,6 +14,9 @@ from opgain.schedule.graph import Graph
 
 Policy = Literal["asap", "list"]
 POLICIES: tuple[Policy, ...] = get_args(Policy)
+
+_Rank = Callable[[int, int], tuple[int, int]]
+"""Of an operation, from its index and the first cycle in which it could start."""
 
 
 class Slot(NamedTuple):
@@ -48,16 +51,27 @@ def place(
     graph: Graph, datapath: Datapath, policy: Policy, overlap: bool, boundary: Boundary
 ) -> tuple[Slot, ...]:
     """A slot for each operation. Without `overlap`, a program waits for the previous one's end."""
-    placer = _Placer(graph, datapath, boundary)
     indices = range(len(graph.operations))
-    priority = path_lengths(graph, datapath, boundary.urgency)
-    for _, block in itertools.groupby(indices, lambda i: overlap or graph.operations[i].part):
-        if policy == "asap":
-            placer.in_order(block)
-        else:
-            placer.by_priority(list(block), priority)
-        placer.drain()
-    return tuple(placer.slots[index] for index in indices)
+    groups = itertools.groupby(indices, lambda index: overlap or graph.operations[index].part)
+    blocks = [list(block) for _, block in groups]
+    longest = path_lengths(graph, datapath, boundary.urgency)
+
+    def attempt(rank: _Rank) -> tuple[Slot, ...]:
+        placer = _Placer(graph, datapath, boundary)
+        for block in blocks:
+            placer.place(block, rank)
+        return tuple(placer.slots[index] for index in indices)
+
+    def finish(slots: Sequence[Slot]) -> int:
+        awaited = (slots[i].end + boundary.urgency.get(n, 0) for n, i in graph.results.items())
+        return max([*awaited, *(slot.end for slot in slots)])
+
+    if policy == "asap":
+        return attempt(lambda index, start: (index, 0))
+    # The first never leaves a unit idle. The second does, for a longer path that is almost ready.
+    eager = attempt(lambda index, start: (start, -longest[index]))
+    patient = attempt(lambda index, start: (-longest[index], start))
+    return min(eager, patient, key=finish)
 
 
 def path_lengths(graph: Graph, datapath: Datapath, urgency: Mapping[str, int]) -> list[int]:
@@ -115,19 +129,12 @@ class _Placer:
         for slot in boundary.running:
             self.reservations.take(slot)
         self.slots: dict[int, Slot] = {}
-        self.floor = 0
         self.end = 0
 
-    def drain(self) -> None:
-        self.floor = self.end
-
-    def in_order(self, block: Iterable[int]) -> None:
-        """Each takes the first gap that fits, even ahead of those already placed."""
-        for index in block:
-            self._take(index, self._earliest(index, self.floor))
-
-    def by_priority(self, block: Sequence[int], priority: Sequence[int]) -> None:
-        """Cycle by cycle, starts whatever can start, the longest remaining path first."""
+    def place(self, block: Sequence[int], rank: _Rank) -> None:
+        """Of the operations whose operands are placed, the lowest in rank takes the first gap that
+        fits it, even ahead of others. The block begins when all before it has ended."""
+        floor = self.end
         waiting: dict[int, int] = {}
         followers: dict[int, list[int]] = {index: [] for index in block}
         for index in block:
@@ -137,26 +144,20 @@ class _Placer:
             for other in before:
                 followers[other].append(index)
 
-        # A slot only ever moves later, so the heap's head needs checking and the rest do not.
-        offers: list[tuple[int, int, int]] = []
-
-        def offer(index: int) -> None:
-            heappush(offers, (self._earliest(index, self.floor).start, -priority[index], index))
-
-        for index in block:
-            if not waiting[index]:
-                offer(index)
+        # A slot only ever moves later, so only the rank at the head of the heap needs checking.
+        offers = [(rank(index, floor), index, floor) for index in block if not waiting[index]]
+        heapify(offers)
         while offers:
-            start, rank, index = heappop(offers)
+            claimed, index, start = heappop(offers)
             slot = self._earliest(index, start)
-            if slot.start > start:
-                heappush(offers, (slot.start, rank, index))
+            if rank(index, slot.start) != claimed:
+                heappush(offers, (rank(index, slot.start), index, slot.start))
                 continue
             self._take(index, slot)
             for follower in followers[index]:
                 waiting[follower] -= 1
                 if not waiting[follower]:
-                    offer(follower)
+                    heappush(offers, (rank(follower, floor), follower, floor))
 
     def _operands_at(self, index: int) -> int:
         operation = self.operations[index]

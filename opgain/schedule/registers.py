@@ -44,6 +44,8 @@ def allocate(timelines: Iterable[Iterable[Life]]) -> Mapping[Hashable, int]:
         live: list[Life] = []
         for life in sorted(timeline, key=lambda life: life.first):
             live = [other for other in live if other.last >= life.first]
+            if any(other.value == life.value for other in live):
+                raise ValueError(f"two lives of one value overlap in cycle {life.first}")
             rivals.setdefault(life.value, set()).update(other.value for other in live)
             for other in live:
                 rivals[other.value].add(life.value)
