@@ -4,6 +4,7 @@
 extern char **environ;
 int main(int argc, char **argv, char **environment);
 void __libc_init_array(void);
+void __libc_fini_array(void);
 
 /* Constructors and destructors are all in the arrays, but newlib still calls these two. */
 __attribute__((weak)) void _init(void) {}
@@ -14,6 +15,7 @@ __attribute__((weak)) void *__dso_handle;
 
 __attribute__((used)) static void run_main(int argc, char **argv)
 {
+    atexit(__libc_fini_array);
     __libc_init_array();
     /* The host's environment is left out, so that it cannot change a result. */
     exit(main(argc, argv, environ));

@@ -17,10 +17,10 @@ _REGISTERS = {
 
 _HELPERS = r"""
 .macro opgain_register mnemonic, name, shift
-  .ifdef .Lopgain_register_\name
-    .set .Lopgain_word, .Lopgain_word | (.Lopgain_register_\name << \shift)
+  .ifdef ".Lopgain_register_\name"
+    .set .Lopgain_word, .Lopgain_word | (".Lopgain_register_\name" << \shift)
   .else
-    .error "\mnemonic takes the registers r0 to r14, not '\name'"
+    .error "\mnemonic takes the registers r0 to r14, not \name"
   .endif
 .endm
 
@@ -48,7 +48,7 @@ _HELPERS = r"""
   .endr
   opgain_append
   .if (.Lopgain_value < 0) || (.Lopgain_value > \limit)
-    .error "\mnemonic takes an immediate from 0 to \limit, not '\given'"
+    .error "\mnemonic takes an immediate from 0 to \limit, not \given"
   .endif
   .set .Lopgain_word, .Lopgain_word | (.Lopgain_value << \shift)
 .endm
@@ -67,7 +67,9 @@ _HELPERS = r"""
 
 
 def assembler_macros(extensions: Sequence[Extension], patched: bool) -> str:
-    lines = [
+    # Under -flto the assembler is given the file twice.
+    lines = [".ifndef .Lopgain_register_r0"]
+    lines += [
         f".set .Lopgain_register_{spelling}, {number}"
         for name, number in _REGISTERS.items()
         for spelling in (name, name.upper())
@@ -82,7 +84,7 @@ def assembler_macros(extensions: Sequence[Extension], patched: bool) -> str:
                 )
             else:
                 lines += _encoder(instruction)
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, ".endif\n"])
 
 
 def _encoder(instruction: Instruction) -> list[str]:

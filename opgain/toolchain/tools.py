@@ -18,6 +18,10 @@ _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_P
 _COMPLAINT = re.compile(
     r"\berror\b|undefined reference|undefined symbol|multiple definition|cannot find", re.IGNORECASE
 )
+# The assembler first names a line of the macro, and last the line that used it.
+_INSIDE_MACRO = re.compile(
+    r"^.*: (?P<error>Error: .*)(\n(?P<use>.*): +Info: macro invoked from here)+", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,7 @@ def _run(command: list[str], task: str, folder: Path | None) -> str:
 
 
 def _first_complaint(messages: str, status: int) -> str:
+    messages = _INSIDE_MACRO.sub(r"\g<use>: \g<error>", messages)
     lines = [line.strip() for line in messages.splitlines() if line.strip()]
     # A line with a margin quotes the source, and collect2 only repeats that the linker failed.
     told = [line for line in lines if not re.match(r"\d* *\||collect2:", line)]
