@@ -1,5 +1,8 @@
 """The genus-2 coprocessor: double-and-add with affine formulas."""
 
+from collections.abc import Mapping
+
+from opgain.formula import Formula
 from opgain.job import Machine
 from opgain.reference.field import BinaryField
 from opgain.schedule.datapath import Datapath, Unit
@@ -24,11 +27,15 @@ def hecc_datapath(degree: int, machine: Machine) -> Datapath:
     return Datapath(degree, units, keys.integer("access_cycles"), *ports)
 
 
-def hecc_design(field: BinaryField, machine: Machine) -> Design:
-    keys = DeviceKeys("hecc", machine)
-    programs = {**shipped("hecc"), **keys.replacements("double", "add")}
+def hecc_programs(machine: Machine) -> Mapping[str, Formula]:
+    programs = {**shipped("hecc"), **DeviceKeys("hecc", machine).replacements("double", "add")}
     for program in programs.values():
         program.require(ACCUMULATOR, BASE, ACCUMULATOR)
+    return programs
+
+
+def hecc_design(field: BinaryField, machine: Machine) -> Design:
+    keys, programs = DeviceKeys("hecc", machine), hecc_programs(machine)
     double, add = programs["double"], programs["add"]
     datapath = hecc_datapath(field.m, machine)
     phase = Phase("kp", ((double,), (double, add)))

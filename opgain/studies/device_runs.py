@@ -1,36 +1,60 @@
-"""What the studies ernst and sakiyama read from the runs of a coprocessor."""
+"""Single runs of a scheduled device, as the studies hecc and hybrid read them."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import cast
 
 import pandas as pd
 
-from opgain.devices.cost import design_cost
 from opgain.keys import Value
-from opgain.studies.base import Question, mean
+from opgain.reference.genus2 import Genus2Curve
+from opgain.schedule.hybrid import LadderCurve
+from opgain.studies.base import MissingError, Results, select
+from opgain.workloads.benchmarks import find_curve
 
 
-def point(run: "pd.Series[Any]") -> dict[str, Value]:
-    """The cells of a run that are not empty."""
-    return {str(column): value for column, value in run.dropna().items()}
+@dataclass(frozen=True, eq=False)
+class DeviceRun:
+    device: str
+    row: Mapping[str, Value]
+    """Its parameters, machine keys and counters, without the empty ones."""
+
+    @property
+    def curve(self) -> LadderCurve | Genus2Curve:
+        return cast(LadderCurve | Genus2Curve, find_curve(str(self.row["curve"]))[1])
+
+    def key(self, name: str) -> int:
+        return int(self.row[f"coprocessor.{self.device}.{name}"])
+
+    def counter(self, name: str) -> int:
+        column = f"device.{self.device}.{name}"
+        if column not in self.row:
+            raise MissingError(f"the runs do not measure {column}")
+        return int(self.row[column])
+
+    def per_span(self, span: str, figure: str) -> float:
+        """The mean over all the times that the device ran a program after another."""
+        count = self.counter(f"span.{span}.count")
+        if count == 0:
+            raise MissingError(f"the scalar leads to no {span.replace('_', ' ')}")
+        return self.counter(f"span.{span}.{figure}") / count
 
 
-def cost(runs: pd.DataFrame, question: Question) -> float:
-    """The NAND2 equivalents of the design that these runs share."""
-    design = point(runs.iloc[0])
-    return design_cost(str(design["accel"]), design, design, question.costs).total
+def device_runs(results: Results, experiment: str, device: str) -> list[DeviceRun]:
+    rows = select(results[experiment], {"accel": device}).to_dict("records")
+    return [
+        DeviceRun(device, {str(name): value for name, value in row.items() if not pd.isna(value)})
+        for row in rows
+    ]
 
 
-def time_split(runs: pd.DataFrame, label: str) -> pd.DataFrame:
-    """For each value of `label`, the shares of the core's cycles, which add up to 100."""
-    rows = []
-    for name, own in runs.groupby(label, sort=False):
-        total, transfer, wait = (
-            mean(own, column) for column in ("cycles", "bus.transfer_cycles", "bus.wait_cycles")
-        )
-        parts = {
-            "Host": total - transfer - wait,
-            "Transfer": transfer,
-            "Waiting for the device": wait,
-        }
-        rows += [(name, activity, 100 * cycles / total) for activity, cycles in parts.items()]
-    return pd.DataFrame(rows, columns=[label, "Activity", "Share (%)"])
+def deviation(measured: float, published: float | None) -> float | None:
+    """In percent."""
+    return None if published is None else round(100 * (measured / published - 1), 1)
+
+
+def between(percentages: Iterable[float | None]) -> str:
+    known = [value for value in percentages if value is not None]
+    if not known:
+        raise MissingError("no run has a design of the paper")
+    return f"{min(known):+.1f}% to {max(known):+.1f}%"

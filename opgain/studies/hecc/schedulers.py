@@ -1,0 +1,114 @@
+"""Beyond the paper: a better scheduler, the bound on any, and what each assumption is worth."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from opgain_analysis.content import Figure, Finding, Table
+
+from opgain.schedule import Schedule, schedule
+from opgain.schedule.gantt import gantt_chart
+from opgain.schedule.hecc import hecc_datapath, hecc_programs
+from opgain.studies.base import Item, MissingError, Results
+from opgain.studies.device_runs import DeviceRun, between, deviation, device_runs
+from opgain.studies.hecc import paper
+from opgain.studies.hecc.designs import designs, heading, in_words, size_of
+
+_VARIANTS = {
+    "List scheduler": ("policy", "list"),
+    "No overlap": ("overlap", False),
+    "No access cycle": ("access_cycles", 0),
+}
+_DRAWN = (8, 2)
+
+
+def _period(run: DeviceRun, policy: str) -> Schedule:
+    programs = hecc_programs(run.row)
+    sequence = [programs[name] for name in ("double", "add", "double")]
+    datapath = hecc_datapath(run.curve.field.m, run.row)
+    return schedule(sequence, datapath, policy, bool(run.row["coprocessor.hecc.overlap"]))
+
+
+def variants(results: Results) -> Iterator[Item]:
+    usual = {size: run.counter("busy") for size, run in designs(results).items()}
+    runs = device_runs(results, "hecc-variants", "hecc")
+    cycles = {
+        name: {
+            size_of(run): run.counter("busy")
+            for run in runs
+            if run.row[f"coprocessor.hecc.{key}"] == value and size_of(run) in usual
+        }
+        for name, (key, value) in _VARIANTS.items()
+    }
+    yield Table(
+        "hecc-variants",
+        "A scalar multiplication with one assumption changed",
+        "Device cycles of executed schedules.",
+        pd.DataFrame(
+            {
+                **heading(size),
+                "As above": usual[size],
+                **{n: c.get(size) for n, c in cycles.items()},
+            }
+            for size in usual
+        ),
+    )
+
+    def change(name: str) -> str:
+        return between(deviation(value, usual[size]) for size, value in cycles[name].items())
+
+    uncalibrated = between(
+        deviation(value, paper.claimed("kp", size))
+        for size, value in cycles["No access cycle"].items()
+    )
+    yield Finding(
+        f"The list scheduler changes a multiplication's cycles by {change('List scheduler')}, and "
+        f"forbidding overlap by {change('No overlap')}. Without the calibrated cycle of register "
+        f"access, the results are {uncalibrated} from Table 7."
+    )
+
+
+def bounds(results: Results) -> Iterator[Item]:
+    rows = []
+    for size, run in designs(results).items():
+        asap, listed = _period(run, "asap"), _period(run, "list")
+        bound = asap.lower_bound
+        rows.append(
+            {
+                **heading(size),
+                "Critical path": asap.critical_path,
+                "Lower bound": bound,
+                "ASAP": asap.cycles,
+                "ASAP above bound (%)": deviation(asap.cycles, bound),
+                "List": listed.cycles,
+                "List above bound (%)": deviation(listed.cycles, bound),
+            }
+        )
+    table = pd.DataFrame(rows)
+    yield Table(
+        "hecc-bounds",
+        "How far the schedulers are from the best",
+        "Cycles of a doubling, an addition and a doubling, scheduled from an idle datapath. No "
+        "schedule of these operations can be shorter than the lower bound.",
+        table,
+    )
+    yield Finding(
+        f"Over a doubling, an addition and a doubling, the paper's scheduler is "
+        f"{between(table['ASAP above bound (%)'])} above the lower bound, and the list scheduler "
+        f"{between(table['List above bound (%)'])}."
+    )
+
+
+def gantt(results: Results) -> Iterator[Item]:
+    run = designs(results).get(_DRAWN)
+    if run is None:
+        raise MissingError(f"no finished run has {in_words(_DRAWN)}")
+    chart, data = gantt_chart(
+        {"as soon as possible": _period(run, "asap"), "critical path first": _period(run, "list")}
+    )
+    yield Figure(
+        "hecc-gantt",
+        "A doubling, an addition and a doubling",
+        f"The two schedules on {in_words(_DRAWN)}.",
+        data,
+        chart,
+    )

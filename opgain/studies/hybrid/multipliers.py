@@ -1,0 +1,124 @@
+"""Tables 1 and 2: the multipliers, and what the hybrid one does to a ladder step."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from opgain_analysis.content import Figure, Finding, Table
+from opgain_analysis.wording import listed
+
+from opgain.schedule import Schedule, schedule
+from opgain.schedule.cost import normal_multipliers
+from opgain.schedule.gantt import gantt_chart
+from opgain.studies.base import Item, Measurement, Results
+from opgain.studies.device_runs import between, deviation
+from opgain.studies.hybrid.designs import STEP, LadderRun, ladder_runs
+
+_EXECUTED = {"PIPO": "multiplier1", "hybrid": "hybrid1"}
+_PAPER_USE = {
+    ("edwards", False): 83.3,
+    ("edwards", True): 90.0,
+    ("hessian", False): 77.8,
+    ("hessian", True): 100.0,
+}
+
+
+def sizes(results: Results) -> Iterator[Item]:
+    runs = {(s.m, s.digit): run for s, run in ladder_runs(results, "hybrid-designs").items()}
+    rows = []
+    for (m, digit), run in runs.items():
+        for width in (digit, 2 * digit):
+            for name, size in normal_multipliers(m, width).items():
+                if width == digit or name != "hybrid":
+                    unit = _EXECUTED.get(name) if width == digit else None
+                    cells = (size.cycles, _cycles_each(run, unit), *size[1:])
+                    rows.append((m, digit, name, width, *cells))
+    columns = [
+        "m",
+        "d",
+        "Multiplier",
+        "Digit size",
+        "Cycles",
+        "Executed",
+        "AND",
+        "XOR",
+        "Registers",
+    ]
+    yield Table(
+        "hybrid-table1",
+        "Table 1: digit-level multipliers",
+        "The paper's formulas at its digit sizes d and at 2d; P and S stand for parallel and serial "
+        "input and output. Executed is the cycles of arithmetic that the device's own unit took "
+        "for a product.",
+        pd.DataFrame(rows, columns=columns),
+    )
+
+
+def _cycles_each(run: LadderRun, unit: str | None) -> float | None:
+    started = run.row.get(f"device.hybrid.started.{unit}")
+    return run.counter(f"unit.{unit}") / int(started) if started else None
+
+
+def _step_row(run: LadderRun) -> dict[str, object]:
+    datapath = run.design.datapath
+    single, hybrid = datapath.count("multiplier"), datapath.count("hybrid")
+    products = sum(op.operation.startswith("mul") for op in _step_schedule(run).operations)
+    rounds = run.per_span(STEP, "rounds")
+    return {
+        **run.heading,
+        "Single": single,
+        "Hybrid": hybrid,
+        "Products": products,
+        "Rounds": rounds,
+        "Use (%)": round(100 * products / (rounds * (single + hybrid)), 1),
+        "Paper's use (%)": _PAPER_USE[run.size.family, hybrid > 0],
+        "Cycles a step": run.counter("phase.ladder") / (run.counter(f"span.{STEP}.count") + 1),
+    }
+
+
+def _step_schedule(run: LadderRun) -> Schedule:
+    design = run.design
+    ladder = next(phase for phase in design.microcode.phases if phase.name == "ladder")
+    return schedule(ladder.bodies[0], design.datapath, str(run.row["coprocessor.hybrid.policy"]))
+
+
+def rounds(results: Results) -> Iterator[Item]:
+    hybrid, single = ladder_runs(results, "hybrid-designs"), ladder_runs(results, "hybrid-single")
+    pairs = [(single[size], run) for size, run in hybrid.items() if size in single]
+    yield Table(
+        "hybrid-table2",
+        "Table 2: a ladder step without and with hybrid multipliers",
+        "Rounds are the most products that the device ran one after another in a step. Use is the "
+        "products divided by rounds times multipliers.",
+        pd.DataFrame(_step_row(run) for pair in pairs for run in pair),
+    )
+    said = []
+    for family in dict.fromkeys(size.family for size in hybrid):
+        own = [pair for pair in pairs if pair[1].size.family == family]
+        if own:
+            before, after = (max(p[i].per_span(STEP, "rounds") for p in own) for i in (0, 1))
+            said.append(f"from {before:g} to {after:g} on {family.title()} curves")
+            cause = "The scheduler left a product waiting for a multiplier."
+            note = f"{before:g} without hybrid multipliers."
+            yield Measurement(f"hybrid.{family}.rounds", after, note, cause)
+    change = between(
+        deviation(after.counter("phase.ladder"), before.counter("phase.ladder"))
+        for before, after in pairs
+    )
+    yield Finding(
+        f"Hybrid-double multipliers take a ladder step's rounds {listed(said)}. The ladder's "
+        f"cycles change by {change}, against the paper's third: additions, squarings and control "
+        "stay, and matter more as digits grow.",
+        headline=True,
+    )
+
+
+def gantt(results: Results) -> Iterator[Item]:
+    panels: dict[str, Schedule] = {}
+    for experiment, words in (("hybrid-single", "without"), ("hybrid-designs", "with")):
+        for size, run in ladder_runs(results, experiment).items():
+            title = f"{size.family.title()}, {words} hybrid multipliers"
+            if title not in panels:
+                panels[title] = _step_schedule(run)
+    chart, data = gantt_chart(dict(sorted(panels.items(), reverse=True)))
+    caption = "The step that the device executes, in the first design of each family."
+    yield Figure("hybrid-gantt", "One step of the ladder", caption, data, chart)
