@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it is used."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -84,6 +86,10 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Runs a command and exits. A failure is one sentence, never a traceback."""
+    if arguments is None:
+        # Collecting garbage while modules load, and again at exit, is a third of a stored run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

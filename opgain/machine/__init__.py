@@ -80,6 +80,8 @@ def _load(found: str, keys: Mapping[str, Key], children: tuple[Path, ...]) -> Ma
         raise InputError(f"extends is nested deeper than the limit of {EXTENDS_LIMIT} files.")
     table = read_toml(path)
     with located(path):
+        if not table:
+            raise InputError('sets nothing; begin it with a line such as extends = "xscale".')
         parent, description = (
             table.pop(word) if (word := find_name(name, table)) else None
             for name in ("extends", "description")
