@@ -63,7 +63,7 @@ bool gf_is_reduced(const gf_field *f, const gf *a);
 void gf_add(const gf_field *f, gf *r, const gf *a, const gf *b);
 void gf_mul(const gf_field *f, gf *r, const gf *a, const gf *b);
 void gf_sqr(const gf_field *f, gf *r, const gf *a);
-/* r = c mod the modulus, for a degree below m + 32 * words, as any product has. Destroys c. */
+/* r = c mod the field's polynomial. Destroys c. */
 void gf_reduce(const gf_field *f, gf *r, gf_wide *c);
 /* r = 1 / a, or 0 if a is 0. */
 void gf_inv(const gf_field *f, gf *r, const gf *a);

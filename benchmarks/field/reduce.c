@@ -1,35 +1,33 @@
 #include "field/gf.h"
 #include "field/shift.h"
 
-/*
- * With c = high * z^m + low, and z^m equal to the modulus's other terms, c = low + high * those
- * terms. Two such rounds are enough if their degree is at most m / 2; otherwise more follow.
- */
+/* c += word * z^(m + place), where z^m is replaced by the modulus's other terms. */
+POLY_INLINE void fold(const gf_field *f, int terms, uint32_t *c, uint32_t word, int place)
+{
+    for (int term = 0; term < terms; term++) {
+        const int bit = place + f->exponent[term];
+        uint32_t *pair = c + (bit >> 5);
+        pair[0] ^= word << (bit & 31);
+        pair[1] ^= word >> 1 >> (~bit & 31); /* in two steps, since C has no shift by 32 */
+    }
+}
+
+/* A word at a time from the top. A term within 32 of m folds bits back into the same word. */
 void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
 {
+    const int m = f->m;
     const int n = f->words;
-    const int boundary = f->m >> 5; /* the word that holds z^m */
-    const int low_bits = f->m & 31;
-    uint32_t *above = c->w + boundary;
-    uint32_t high[GF_MAX_WORDS + 1];
-
-    for (int length = 2 * n - boundary;;) {
-        poly_shift_down(high, above, length, low_bits);
-        above[0] &= (1U << low_bits) - 1;
-        for (int i = 1; i < length; i++)
-            above[i] = 0;
-        while (length > 0 && high[length - 1] == 0)
-            length--;
-        if (length == 0)
-            break;
-
-        for (int term = 0; term < f->terms; term++)
-            poly_add_shifted(c->w, high, length, f->exponent[term]);
-
-        const int degree = 32 * length - 1 - __builtin_clz(high[length - 1]) + f->exponent[0];
-        if (degree < f->m)
-            break;
-        length = (degree >> 5) + 1 - boundary;
+    const int terms = f->terms;
+    const int boundary = m >> 5; /* the word that holds z^m */
+    for (int i = 2 * n - 1; i > boundary; i--) {
+        for (uint32_t word; (word = c->w[i]) != 0;) {
+            c->w[i] = 0;
+            fold(f, terms, c->w, word, 32 * i - m);
+        }
+    }
+    for (uint32_t excess; (excess = c->w[boundary] >> (m & 31)) != 0;) {
+        c->w[boundary] ^= excess << (m & 31);
+        fold(f, terms, c->w, excess, 0);
     }
     for (int i = 0; i < n; i++)
         r->w[i] = c->w[i];

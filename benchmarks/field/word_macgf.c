@@ -2,12 +2,12 @@
 #include <opgain.h>
 #include <stdint.h>
 
-static inline uint64_t word_mul(uint32_t a, uint32_t b)
+OPGAIN_INLINE uint64_t word_mul(uint32_t a, uint32_t b)
 {
     return mulgf(a, b);
 }
 
-static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
+OPGAIN_INLINE uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
 {
     return macgf(sum, a, b);
 }

@@ -12,13 +12,14 @@
 #define BENCHMARKS_FIELD_WORD_PRODUCTS_H
 
 #include "field/poly.h"
+#include "field/shift.h"
 
-static inline uint32_t low_word(uint64_t pair)
+POLY_INLINE uint32_t low_word(uint64_t pair)
 {
     return (uint32_t)pair;
 }
 
-static inline uint32_t high_word(uint64_t pair)
+POLY_INLINE uint32_t high_word(uint64_t pair)
 {
     return (uint32_t)(pair >> 32);
 }

@@ -31,7 +31,7 @@ __attribute__((noinline)) uint64_t word_mul(uint32_t a, uint32_t b)
     return (uint64_t)high << 32 | low;
 }
 
-static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
+static inline __attribute__((always_inline)) uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
 {
     return sum ^ word_mul(a, b);
 }

@@ -5,24 +5,27 @@
 
 static bool measuring;
 
-/* Starts a cache line, so that fetching the first mark fetches the call and the second mark too. */
-__attribute__((noinline, aligned(64))) static void measure(void *state, void (*operate)(void *))
+/*
+ * A warm-up takes this path too, and so touches the same lines of code and of stack. The hint
+ * keeps the marks in line, where they are fetched with the rest.
+ */
+__attribute__((noinline)) static void repeat(void *state, void (*operate)(void *))
 {
-    opgain_begin(REGION_HEADLINE);
+    if (__builtin_expect(measuring, true))
+        opgain_begin(REGION_HEADLINE);
     operate(state);
-    opgain_end(REGION_HEADLINE);
+    if (__builtin_expect(measuring, true))
+        opgain_end(REGION_HEADLINE);
 }
 
 void harness_run(void (*read_operands)(void *), void (*operate)(void *), void *state)
 {
-    for (uint32_t left = io_read_word(); left > 1; left--) {
+    for (uint32_t left = io_read_word(); left > 0; left--) {
         read_operands(state);
-        operate(state);
+        measuring = left == 1;
+        repeat(state, operate);
+        measuring = false;
     }
-    read_operands(state);
-    measuring = true;
-    measure(state, operate);
-    measuring = false;
 }
 
 void harness_begin(unsigned region)

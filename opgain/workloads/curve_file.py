@@ -19,7 +19,7 @@ _HEX_NUMBERS = ("a", "b", "order", "x", "y")
 _ECS_LINES = ("m", *_HEX_NUMBERS, "first exponent", "second exponent", "third exponent")
 _PRIME_CURVE_LINES = 7
 _INVISIBLE = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]")
-_TOML_START = re.compile(r"^\s*[\w\"']+\s*=", re.MULTILINE)
+_TOML_START = re.compile(r"^[ \t]*[\w\"']+\s*=", re.MULTILINE)
 
 
 def read_curve(path: Path) -> WeierstrassCurve:
