@@ -48,8 +48,11 @@ def operations(results: Results, experiment: str, region: int = 0) -> pd.DataFra
 
 
 def by_activity(runs: pd.DataFrame, keys: Sequence[str], percent: bool = False) -> pd.DataFrame:
-    """A row for each activity of each run, for a stacked chart."""
-    cycles = runs[[name for name in ACTIVITIES if runs[name].any()]]
+    """A row for each activity of each run, for a stacked chart.
+
+    Activities that take no time stay, so that each has the same colour in every figure.
+    """
+    cycles = runs[list(ACTIVITIES)]
     if percent:
         cycles = 100 * cycles.div(cycles.sum(axis="columns"), axis="index")
     value = "Share of cycles (%)" if percent else "Cycles"

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from opgain_analysis import build_report
 from opgain_analysis.chapters import write_chapters
+from opgain_analysis.content import Chapter
 from opgain_analysis.report import write_csv
 from opgain_analysis.tables import MANIFEST
 
+from opgain.agreement import recorded_chapter
 from opgain.devices.cost_table import load_cost_table
-from opgain.errors import InputError, RunError
+from opgain.errors import InputError, OpgainError, RunError
 from opgain.experiment import Experiment
 from opgain.keys import Key, Value
 from opgain.output.folder import claimed
@@ -83,13 +85,23 @@ def _all_results(done: Sequence[Conducted]) -> pd.DataFrame:
     return rows.reset_index("experiment").reset_index(drop=True)
 
 
-def _write(folder: Path, question: Question, done: Sequence[Conducted]) -> Reproduction:
+def _agreement(jobs: int | None) -> Chapter:
+    """The built-in simulator beside the gem5 measurements that ship with opgain."""
+    try:
+        return recorded_chapter(jobs)
+    except OpgainError as error:
+        return Chapter("gem5", "Agreement with gem5", "", warnings=(str(error),))
+
+
+def _write(
+    folder: Path, question: Question, done: Sequence[Conducted], appendix: Sequence[Chapter]
+) -> Reproduction:
     sweeps = {name: sweep for one in done for name, sweep in one.sweeps.items()}
     if not sweeps:
         raise InputError(done[0].chapter.warnings[0])
     with_claims = [one.claims for one in done if not one.claims.empty] or [done[0].claims]
     claims, results = pd.concat(with_claims, ignore_index=True), _all_results(done)
-    chapters = [one.chapter for one in done]
+    chapters = [*(one.chapter for one in done), *appendix]
     try:
         if (folder / MANIFEST).exists():
             # An old page or table beside new results would pass for a new one.
@@ -182,4 +194,5 @@ def reproduce(
         )
 
     with claimed(folder, _OWNER, backend, force):
-        return _write(folder, question, [conduct(study, question, run) for study in chosen])
+        done = [conduct(study, question, run) for study in chosen]
+        return _write(folder, question, done, [] if words else [_agreement(jobs)])

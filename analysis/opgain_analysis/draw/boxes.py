@@ -9,8 +9,10 @@ from matplotlib.ticker import MaxNLocator
 from opgain_analysis.content import Gantt, Stack
 from opgain_analysis.draw.canvas import Canvas, categories, looks, names, split, swatches
 from opgain_analysis.draw.style import CHARACTER_INCHES, INK, PAGE_INCHES, number_axis, wrap
+from opgain_analysis.wording import rounded
 
 _LANE_INCHES = 0.17
+_SHORT_BAR = 0.06
 
 
 def _name_lanes(axes: Axes, lanes: list[str]) -> None:
@@ -20,8 +22,23 @@ def _name_lanes(axes: Axes, lanes: list[str]) -> None:
     axes.grid(axis="x")
 
 
+def _write_small_totals(axes: Axes, totals: "pd.Series[float]") -> None:
+    """Beside the bars that are too short to be read off the axis."""
+    for lane, total in enumerate(totals):
+        if 0 < total < _SHORT_BAR * totals.max():
+            axes.annotate(
+                rounded(total),
+                (total, lane),
+                (3, 0),
+                textcoords="offset points",
+                size=7,
+                va="center",
+            )
+
+
 def stack(chart: Stack, data: pd.DataFrame) -> Figure:
-    styles = looks(data, chart.part)
+    present = set(names(data, chart.part)[data[chart.value] > 0])
+    styles = {name: style for name, style in looks(data, chart.part).items() if name in present}
     grid = split(data, chart, most_columns=3)
     every_lane = categories(data, chart.bar)
     most_lanes = max(len(categories(rows, chart.bar)) for _, rows in grid.cells.values())
@@ -44,6 +61,7 @@ def stack(chart: Stack, data: pd.DataFrame) -> Figure:
                 edgecolor=INK,
                 linewidth=0.3,
             )
+        _write_small_totals(axes, sizes.sum(axis="columns"))
         axes.use_sticky_edges = False
         axes.margins(x=0.02)
         _name_lanes(axes, lanes)

@@ -16,6 +16,8 @@ from opgain_analysis.draw.style import INK, PAGE_INCHES, number_axis
 
 _FRONT_COLOUR = "#777777"
 _LABEL_POINTS = 6.5
+_MOST_NAMES = 8
+_DIGIT_SPACE = "\N{FIGURE SPACE}"
 _DIRECTIONS = ((-1, 1), (1, -1), (-1, 0), (1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))
 
 
@@ -29,7 +31,7 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
         if not isinstance(text, str) or not text:
             continue
         lines = text.split("\n")
-        width = 0.56 * _LABEL_POINTS * max(map(len, lines))
+        width = 0.62 * _LABEL_POINTS * max(map(len, lines))
         height = 1.2 * _LABEL_POINTS * len(lines)
         choices = []
         for gap, (right, up) in product((4, 12, 22, 34), _DIRECTIONS):
@@ -53,10 +55,22 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
         ).set_in_layout(False)
 
 
+def _numbered(data: pd.DataFrame, x: str, column: str) -> tuple[pd.DataFrame, list[str]]:
+    """Many names cannot all stand beside their marks, so numbers do, with a key."""
+    texts = data.sort_values(x)[column].dropna()
+    texts = texts[texts != ""].drop_duplicates()
+    if len(texts) <= _MOST_NAMES:
+        return data, []
+    numbers = {text: str(number) for number, text in enumerate(texts, 1)}
+    key = [f"{number.rjust(2, _DIGIT_SPACE)}  {text}" for text, number in numbers.items()]
+    return data.assign(**{column: data[column].map(numbers)}), key
+
+
 def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour)
+    data, key = _numbered(data, chart.x, chart.label) if chart.label else (data, [])
     grid = split(data, chart, most_columns=2)
-    size = (PAGE_INCHES, 3.0) if chart.label else (2.8, 2.2)
+    size = (PAGE_INCHES, max(3.0, 0.13 * len(key))) if chart.label else (2.8, 2.2)
     canvas = Canvas(grid, size, True, chart.share_y)
     for axes, rows in canvas.panels():
         axes.set_xscale("log" if chart.log_x else "linear")
@@ -90,6 +104,10 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
     if chart.limit is not None:
         entries["budget"] = Line2D([], [], color=INK, linewidth=0.8, linestyle="--")
     canvas.legend(chart.colour, entries)
+    if key:
+        last, _ = list(canvas.panels())[-1]
+        text = "\n".join(key)
+        last.text(1.02, 1, text, transform=last.transAxes, size=7, va="top", linespacing=1.3)
     if chart.label:
         canvas.figure.draw_without_rendering()
         for axes, rows in canvas.panels():

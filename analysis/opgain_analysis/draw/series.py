@@ -150,16 +150,18 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
             axes.plot(
                 points["x"],
                 points["mean"],
-                color=style.colour,
+                color=style.line_colour,
                 linestyle=style.dashes,
                 marker=style.marker,
                 markevery=max(1, len(points) // 12),
                 markeredgecolor=INK,
                 markeredgewidth=0.3,
             )
-            _intervals(axes, points["x"], points, style.colour)
+            _intervals(axes, points["x"], points, style.line_colour)
             if points["published"].notna().any():
-                axes.plot(points["x"], points["published"], "D", c=style.colour, mfc="none", ms=5)
+                axes.plot(
+                    points["x"], points["published"], "D", c=style.line_colour, mfc="none", ms=5
+                )
             flagged = points[points["flag"]]
             if not flagged.empty:
                 axes.plot(flagged["x"], flagged["mean"], "x", color=INK, markersize=7)
@@ -168,7 +170,7 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
         _number_ticks(axes, values, chart.log_x, canvas.panel_width)
     entries: dict[str, Artist] = {
         name: Line2D(
-            [], [], color=style.colour, ls=style.dashes, marker=style.marker, mec=INK, mew=0.3
+            [], [], color=style.line_colour, ls=style.dashes, marker=style.marker, mec=INK, mew=0.3
         )
         for name, style in styles.items()
     }

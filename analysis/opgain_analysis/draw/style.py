@@ -40,8 +40,9 @@ SETTINGS: dict[Any, Any] = {
     "ytick.major.width": 0.6,
 }
 
+_YELLOW = "#F0E442"
 # Okabe and Ito's palette for colour-blind readers, with grey in place of black.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#999999")
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", _YELLOW, "#999999")
 _MARKERS = "osD^vP<X>*h"
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "////", "....", "\\\\\\\\")
@@ -55,6 +56,11 @@ class Look:
     marker: str
     dashes: str
     hatch: str
+
+    @property
+    def line_colour(self) -> str:
+        """Yellow fills a bar well, but a thin yellow line is lost on white."""
+        return INK if self.colour == _YELLOW else self.colour
 
 
 def look(index: int) -> Look:
@@ -76,9 +82,9 @@ def wrap(text: str, width: int) -> str:
 
 
 def _tick(value: float, _position: int | None) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size:
-            return f"{value / (1e3 if suffix == 'k' else size):g}{suffix}"
+            return f"{value / size:g}{suffix}"
     return f"{round(value, 10):,g}".replace("-", "−")
 
 

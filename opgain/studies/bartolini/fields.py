@@ -6,6 +6,7 @@ import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding
 from opgain_analysis.wording import listed
 
+from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, mean, select
 from opgain.studies.naming import named, seeds_remark
 
@@ -21,7 +22,7 @@ def _with_operation(runs: pd.DataFrame) -> pd.DataFrame:
     kind = runs["workload"].map(_KINDS)
     algorithm = runs["inv"].where(kind == "inversion", runs["mul"].where(kind == "multiplication"))
     name = algorithm.map(named, na_action="ignore").fillna(kind)
-    return runs.assign(Operation=name.where(kind != "inversion", name + " inversion"))
+    return runs.assign(Operation=name.where(kind != "inversion", name + "\ninversion"))
 
 
 def figure1(results: Results) -> Iterator[Item]:
@@ -44,16 +45,17 @@ def figure1(results: Results) -> Iterator[Item]:
     def cycles(operation: str) -> float:
         return mean(small, "cycles", {"Operation": operation})
 
-    karatsuba = cycles("Karatsuba")
+    karatsuba, euclid = cycles("Karatsuba"), cycles("Euclid\ninversion")
     yield Finding(
         f"On B-163 a Karatsuba multiplication takes {karatsuba:,.0f} cycles in software: "
         f"{karatsuba / cycles('squaring'):.1f} squarings. The comb with window 4 takes "
         f"{cycles('comb 4') / karatsuba:.2f} times as long, and Euclid's inversion "
-        f"{cycles('Euclid inversion') / karatsuba:.1f} times."
+        f"{euclid / karatsuba:.1f} times."
     )
     yield Measurement("bartolini.mul163.software", karatsuba)
     yield Measurement("bartolini.mul-over-sqr.163", karatsuba / cycles("squaring"))
-    yield Measurement("bartolini.inv-over-mul.163", cycles("Euclid inversion") / karatsuba)
+    cause = causes.fast_inversion(euclid, karatsuba)
+    yield Measurement("bartolini.inv-over-mul.163", euclid / karatsuba, cause=cause)
     yield Measurement("bartolini.comb4-over-karatsuba", cycles("comb 4") / karatsuba)
     yield Measurement("bartolini.montgomery-over-karatsuba", cycles("Montgomery") / karatsuba)
 
@@ -69,9 +71,14 @@ def figure5(results: Results) -> Iterator[Item]:
         "Fig. 5. Field operations with MULGF",
         f"Cycles of one operation, reduction included. On {first['curve'].iloc[0]}, MULGF saves "
         f"{listed(f'{saving:.0f}% of {name}' for name, saving in savings.items())}."
+        f" Squaring is by table, and has no use for it. Each panel has its own scale."
         f"{seeds_remark(runs)}",
         runs,
-        Bars(x="curve", y="cycles", colour="Word multiply", column="Operation", share_y=False),
+        Bars(x="Operation", y="cycles", colour="Word multiply", column="curve", share_y=False),
     )
     where = {"curve": "B-163", "Operation": "Karatsuba", "accel": "mulgf"}
-    yield Measurement("bartolini.mul163.mulgf", mean(runs, "cycles", where))
+    yield Measurement(
+        "bartolini.mul163.mulgf",
+        mean(runs, "cycles", where),
+        cause=causes.fast_multiplication(results),
+    )

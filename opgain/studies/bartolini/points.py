@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from opgain_analysis.content import Figure, Finding, Stack, Table
 
+from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, Where, mean, select
 from opgain.studies.naming import algorithm_name, named, seeds_remark, subject
 from opgain.studies.profiles import activities, by_activity, operations, share
@@ -128,7 +129,7 @@ def figure2(results: Results) -> Iterator[Item]:
         Stack(bar="Algorithm", value="Cycles", part="Phase"),
     )
     saved = 100 * (1 - mean(runs, "cycles", _LADDER) / mean(runs, "cycles", _WNAF4))
-    yield Measurement("bartolini.ladder-over-wnaf", saved)
+    yield Measurement("bartolini.ladder-over-wnaf", saved, cause=causes.cheap_wnaf(results, saved))
 
 
 def figure3(results: Results) -> Iterator[Item]:
@@ -137,7 +138,8 @@ def figure3(results: Results) -> Iterator[Item]:
     runs = runs.sort_values("curve", kind="stable")
     small = select(runs, {"curve": "B-163"})
     words = share(select(small, _LADDER), "word multiply")
-    inversion = share(select(small, {"coords": "affine"}), "inversion")
+    affine = select(small, {"coords": "affine"})
+    inversion = share(affine, "inversion")
     yield Figure(
         "bartolini-fig3-cycles",
         "Fig. 3, left. Where a scalar multiplication's cycles go",
@@ -154,7 +156,9 @@ def figure3(results: Results) -> Iterator[Item]:
         Stack(bar="Point", value="Share of cycles (%)", part="Activity"),
     )
     yield Measurement("bartolini.word-share.kp163", words)
-    yield Measurement("bartolini.inv-share.affine", inversion)
+    yield Measurement(
+        "bartolini.inv-share.affine", inversion, cause=causes.small_inversion_share(affine)
+    )
 
 
 def figure6(results: Results) -> Iterator[Item]:

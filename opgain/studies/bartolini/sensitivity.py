@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding
 
+from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, mean, select
 from opgain.studies.claims import published
 from opgain.studies.cores import (
@@ -91,8 +92,8 @@ def speedups(results: Results) -> Iterator[Item]:
 
 def figure10(results: Results) -> Iterator[Item]:
     runs = results["bartolini-fig10"]
-    narrow = loss_from_latency(select(runs, {"core.width": 1}))
-    anywhere = loss_from_latency(runs)
+    scalar = select(runs, {"core.width": 1})
+    narrow, anywhere = loss_from_latency(scalar), loss_from_latency(runs)
     yield Figure(
         "bartolini-fig10",
         "Fig. 10. IPC against the latency of MULGF",
@@ -106,5 +107,5 @@ def figure10(results: Results) -> Iterator[Item]:
         f"IPC at width 1, and {anywhere.percent:.1f}% on any core.",
         headline=True,
     )
-    yield Measurement("bartolini.latency", narrow.percent)
-    yield Measurement("bartolini.latency.all", anywhere.percent)
+    yield Measurement("bartolini.latency", narrow.percent, cause=causes.exposed_latency(scalar))
+    yield Measurement("bartolini.latency.all", anywhere.percent, cause=causes.exposed_latency(runs))

@@ -24,7 +24,7 @@ def _study(*families: str) -> Study:
         tuple(
             partial(part, family)
             for family in families
-            for part in (bus.split, bus.against_latency, bus.across_cores, cost.against_cost)
+            for part in (cost.against_cost, bus.split, bus.against_latency, bus.across_cores)
         ),
         narrow=_narrow,
     )

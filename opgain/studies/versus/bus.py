@@ -19,6 +19,7 @@ from opgain.studies.versus.designs import (
 )
 
 _LATENCY = "bus.latency"
+_SHARE = "Share of cycles (%)"
 _PARTS = ["host work", "transfer", "device work"]
 
 
@@ -32,15 +33,19 @@ def _with_parts(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(**dict(zip(_PARTS, parts, strict=True)))
 
 
+def _as_shares(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs.assign(**{part: 100 * runs[part] / runs["cycles"] for part in _PARTS})
+
+
 def split(family: str, results: Results) -> Iterator[Item]:
     runs = _with_parts(designs(results, f"versus-{family}-main"))
-    shares = runs.assign(**{part: 100 * runs[part] / runs["cycles"] for part in _PARTS})
+    shares = _as_shares(runs)
     devices = shares[shares["is_device"]]
     transfers = listed(
         f"{percent:.0f}% with {design}"
         for design, percent in devices.groupby("Design", sort=False)["transfer"].mean().items()
     )
-    shown = pd.concat([runs.assign(Scale="Cycles"), shares.assign(Scale="Share of the total (%)")])
+    shown = pd.concat([runs.assign(Scale="Cycles"), shares.assign(Scale=_SHARE)])
     yield Figure(
         f"versus-{family}-split",
         f"Host work, transfer and device work in {workload_name(runs)}",
@@ -55,7 +60,7 @@ def split(family: str, results: Results) -> Iterator[Item]:
 def break_even(lead: "pd.Series[float]") -> str:
     """The latency at which a device's lead, indexed by latency, falls to nothing.
 
-    Every access costs the latency once, so time is linear in it between two measured points.
+    Every access costs the latency once, so time is nearly linear in it between measured points.
     """
     points = list(zip(lead.sort_index().index, lead.sort_index(), strict=True))
     if points[0][1] <= 0:
@@ -168,11 +173,11 @@ def across_cores(family: str, results: Results) -> Iterator[Item]:
             f"{exact(core['core.width'])} {core['core.order']} core"
         )
     yield Finding(f"In {workload_name(runs)}, on {bus_name(runs.iloc[0])}, {listed(ends)}.")
-    parts = _with_parts(runs).melt(["Design", *keys], _PARTS, "Part", "Cycles")
+    shares = _as_shares(_with_parts(select(runs, {"is_device": True})))
     yield Figure(
         f"versus-{family}-split-cores",
         f"Host work, transfer and device work in {workload_name(runs)}, across cores",
         f"On {bus_name(runs.iloc[0])}.",
-        parts,
-        Stack(bar="Design", value="Cycles", part="Part", column=keys[0], row=keys[1]),
+        shares.melt(["Design", *keys], _PARTS, "Part", _SHARE),
+        Stack(bar="Design", value=_SHARE, part="Part", column=keys[0], row=keys[1]),
     )

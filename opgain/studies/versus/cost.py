@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from opgain_analysis.content import Figure, Finding, Scatter, Table
-from opgain_analysis.wording import listed
+from opgain_analysis.wording import listed, rounded
 
 from opgain.devices.cost import design_cost
 from opgain.studies.base import Item, Results
@@ -27,7 +27,7 @@ def _priced(results: Results, family: str) -> pd.DataFrame:
     """A row for each design, cheapest first."""
     # The main designs follow the user's keys, so a design of their own joins the comparison.
     both = [designs(results, f"versus-{family}-{kind}") for kind in ("main", "designs")]
-    runs = pd.concat(both).drop_duplicates("Design").reset_index(drop=True)
+    runs = pd.concat(both).drop_duplicates("Design").reset_index(drop=True).copy()
     points = runs.astype(object).where(runs.notna(), None).to_dict("records")
     costs = []
     for point in points:
@@ -42,7 +42,7 @@ def _priced(results: Results, family: str) -> pd.DataFrame:
 def _offer(design: "pd.Series[Any]") -> str:
     if not design[COST]:
         return str(design["Design"])
-    return f"{design['Design']} ({design[SPEEDUP]:.2f}× for {design[COST]:,.0f} gates)"
+    return f"{design['Design']} at {rounded(design[SPEEDUP])}× for {design[COST]:,.0f} gates"
 
 
 def _fastest(runs: pd.DataFrame) -> "pd.Series[Any]":
@@ -63,9 +63,7 @@ def _findings(runs: pd.DataFrame, budget: float | None) -> Iterator[Finding]:
         )
     instructions, devices = runs[runs["accel"].isin(INSTRUCTIONS)], runs[runs["is_device"]]
     gains = listed(_offer(design) for _, design in instructions.iterrows())
-    text = (
-        f"For {what}, on {bus_name(runs.iloc[0])}, the instructions give: {gains or 'no result'}."
-    )
+    text = f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains or 'no instruction ran'}."
     if not instructions.empty and not devices.empty:
         faster = devices[devices[SPEEDUP] > instructions[SPEEDUP].max()]
         if faster.empty:

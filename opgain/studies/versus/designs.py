@@ -22,11 +22,11 @@ def _design_name(run: "pd.Series[Any]", defaults: Mapping[str, Value | None]) ->
     changes = []
     for key, default in defaults.items():
         value = run.get(key)
-        if key.startswith(prefix) and pd.notna(value) and default is not None and value != default:
+        if key.startswith(prefix) and pd.notna(value) and value != default:
             name = key.removeprefix(prefix).replace("_", " ")
             flag = isinstance(default, bool)
             changes.append((name if value else f"no {name}") if flag else f"{name} {exact(value)}")
-    return ", ".join([named(run["accel"]), *changes])
+    return named(run["accel"]) + (f" ({', '.join(changes)})" if changes else "")
 
 
 def designs(results: Results, experiment: str) -> pd.DataFrame:

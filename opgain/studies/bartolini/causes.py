@@ -1,0 +1,115 @@
+"""Why our figures depart from the paper's, with the evidence taken from the runs at hand.
+
+Each cause explains a departure in one direction, and is empty for the other, so that it cannot be
+shown for a difference that it does not explain.
+"""
+
+from collections.abc import Callable
+from typing import ParamSpec
+
+import pandas as pd
+
+from opgain.studies.base import MissingError, Results, mean, select
+from opgain.studies.claims import published
+from opgain.studies.cores import INTERVAL, LATENCY, loss_from_latency
+from opgain.studies.naming import core_name
+from opgain.studies.profiles import activities, operations
+
+# MIRACL, the paper's library, on SimpleScalar with the machine xscale: cycles on B-163.
+_MIRACL_MULTIPLY = 4650
+_MIRACL_MULTIPLY_WITH_MULGF = 1546
+_MIRACL_INVERSION = 36_230
+# From the paper's Table 3: wNAF 4 in López-Dahab coordinates.
+_PUBLISHED_WNAF_MULTIPLICATIONS = 1266
+
+_Arguments = ParamSpec("_Arguments")
+
+
+def _unless_runs_are_missing(cause: Callable[_Arguments, str]) -> Callable[_Arguments, str]:
+    """A claim is still measured where the evidence is not, as on a back end with no profiles."""
+
+    def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> str:
+        try:
+            return cause(*arguments, **keywords)
+        except MissingError:
+            return ""
+
+    return guarded
+
+
+@_unless_runs_are_missing
+def fast_multiplication(results: Results) -> str:
+    runs = activities(results, "bartolini-fig5")
+    runs = select(runs, {"curve": "B-163", "mul": "karatsuba", "accel": "mulgf"})
+    if mean(runs, "cycles") > published("bartolini.mul163.mulgf"):
+        return ""
+    return (
+        f"Our Karatsuba ends in straight-line products of three words by three, so the profile "
+        f"shows only {mean(runs, 'field multiply'):,.0f} cycles around the "
+        f"{mean(runs, 'executed.mulgf'):.0f} MULGFs, beside {mean(runs, 'reduction'):,.0f} of "
+        f"reduction. Today's MIRACL, compiled as ours is, takes {_MIRACL_MULTIPLY_WITH_MULGF:,} on "
+        "SimpleScalar: the paper's figure belongs to its older library and compiler."
+    )
+
+
+def fast_inversion(inversion: float, multiplication: float) -> str:
+    if inversion / multiplication > published("bartolini.inv-over-mul.163"):
+        return ""
+    paper = published("bartolini.inv-over-mul.163") * published("bartolini.mul163.software")
+    return (
+        f"Our inversion takes {inversion:,.0f} cycles against the paper's {paper:,.0f}, while the "
+        "multiplication is much closer. It is one function that finds degrees with CLZ, which the "
+        "paper's ARMv4 simulator lacks, and adds only the words still in use. Today's MIRACL on "
+        f"SimpleScalar has the ratio {_MIRACL_INVERSION / _MIRACL_MULTIPLY:.1f}."
+    )
+
+
+def small_inversion_share(runs: pd.DataFrame) -> str:
+    """From the profile of kp in affine coordinates."""
+    inversion, total = mean(runs, "inversion"), mean(runs, "cycles")
+    if 100 * inversion / total > published("bartolini.inv-share.affine"):
+        return ""
+    return (
+        f"The profile gives inversion {inversion:,.0f} of {total:,.0f} cycles. It is cheaper, "
+        "against a multiplication, than the paper's: see bartolini.inv-over-mul.163."
+    )
+
+
+@_unless_runs_are_missing
+def cheap_wnaf(results: Results, saved: float) -> str:
+    if saved > published("bartolini.ladder-over-wnaf"):
+        return ""
+    counts = operations(results, "bartolini-table3")
+    wnaf = mean(counts, "field_mul", {"method": "wnaf", "coords": "lopez-dahab"})
+    additions, doublings = (published(f"bartolini.count.wnaf4.{kind}") for kind in ("add", "dbl"))
+    return (
+        f"The ladder is as in the paper ({mean(counts, 'field_mul', {'method': 'ladder'}):,.0f} "
+        f"multiplications against {published('bartolini.count.ladder.mul'):,.0f}), but our wNAF "
+        f"calls {wnaf:,.0f}, where the paper's Table 3 has {_PUBLISHED_WNAF_MULTIPLICATIONS:,}. "
+        "Its own Table 2, at 9 for an addition and 4 for a doubling, would give "
+        f"{9 * additions + 4 * doublings:.0f}."
+    )
+
+
+@_unless_runs_are_missing
+def exposed_latency(runs: pd.DataFrame) -> str:
+    """From the CPI stacks of the core that loses most, at latencies 1 and 6."""
+    core = loss_from_latency(runs).core
+    rows = runs[runs.apply(core_name, axis="columns") == core].sort_values("cycles")
+    fast, slow = select(rows, {LATENCY: 1}).iloc[0], select(rows, {LATENCY: 6}).iloc[-1]
+    stalls = [name for name in rows.filter(regex=r"^cycles\.") if rows[name].notna().all()]
+    extra = slow["cycles"] - fast["cycles"]
+    if not stalls or extra <= 0:
+        return ""
+    grown = max(stalls, key=lambda name: float(slow[name] - fast[name]))
+    hidden = loss_from_latency(select(runs, {"core.order": "out-of-order"}), pipelined_only=True)
+    return (
+        f"The loss is largest at {core}, with interval {slow[INTERVAL]:.0f}. There a MULGF comes "
+        f"every {fast['cycles'] / fast['executed.mulgf']:.0f} cycles, and the slow unit adds "
+        f"{extra / slow['executed.mulgf']:.1f} cycles to each; the CPI stack puts "
+        f"{min(100, 100 * (slow[grown] - fast[grown]) / extra):.0f}% of that under "
+        f"`{str(grown).removeprefix('cycles.')}`. Karatsuba's products come in bursts and each is "
+        "used at once, so little can hide the wait. Out-of-order cores with a pipelined unit lose "
+        f"at most {hidden.percent:.1f}%. MIRACL on gem5 also loses more than the paper says: 2.4% "
+        "on the width-1 core."
+    )

@@ -1,0 +1,71 @@
+"""The committed results in `runs/reference/`, which `make reference` refreshes."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from opgain_analysis.report import write_csv
+from opgain_analysis.tables import FORMAT, MANIFEST, read_manifest
+
+from opgain.errors import OpgainError, RunError
+from opgain.paths import data_path
+from opgain.studies import STUDIES
+from opgain.studies.claims import UNEXPLAINED
+from opgain.studies.conduct import find_study
+from opgain.studies.reproduce import Reproduction, reproduce
+
+MEASURES = ["cycles", "instructions"]
+_README_IMAGES = {"bartolini-fig9": "ipc-sweep.png", "versus-ecc-bus": "versus.png"}
+
+
+def compact(results: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
+    """An experiment's runs, with only what tells them apart and what must not drift."""
+    seeds = ["seed"] if results["seed"].nunique() > 1 else []
+    return results[[*axes, *seeds, *MEASURES]].convert_dtypes(convert_string=False)
+
+
+def _faults(done: Reproduction) -> Iterator[str]:
+    yield from done.failures
+    for _, claim in done.claims.iterrows():
+        if pd.isna(claim["verdict"]) or UNEXPLAINED in claim["note"]:
+            yield f"{claim['id']}: {claim['note']}"
+
+
+def record(done: Reproduction, reference: Path) -> None:
+    """Refuses results with a failed run, or a claim that is unmeasured or differs with no cause."""
+    if faults := list(_faults(done)):
+        raise RunError("\n  ".join(["These results cannot be the reference:", *faults]))
+    folder = done.report.parent
+    manifest = read_manifest(folder)
+    for study in manifest["studies"]:
+        shutil.rmtree(reference / study, ignore_errors=True)
+        (reference / study).mkdir(parents=True)
+        for name in find_study(study).experiments:
+            axes = read_manifest(folder / "experiments" / name)["axes"]
+            rows = done.results[done.results["experiment"] == name]
+            write_csv(compact(rows, axes), reference / study / f"{name}.csv")
+    shutil.copy(folder / "claims.csv", reference)
+    versions = {"format": FORMAT, "opgain": manifest["opgain"], "compiler": manifest["compiler"]}
+    (reference / MANIFEST).write_text(json.dumps(versions, indent=1) + "\n")
+
+
+def main() -> None:
+    try:
+        done = reproduce(output=data_path("runs", "reproduce"), progress=True)
+        record(done, data_path("runs", "reference"))
+    except OpgainError as error:
+        sys.exit(str(error))
+    images = data_path("docs", "images")
+    images.mkdir(exist_ok=True)
+    for figure, name in _README_IMAGES.items():
+        shutil.copy(done.report.parent / "figures" / f"{figure}.png", images / name)
+    print(
+        *done.warnings, f"Recorded {len(done.results):,} runs of {len(STUDIES)} studies.", sep="\n"
+    )
+
+
+if __name__ == "__main__":
+    main()
