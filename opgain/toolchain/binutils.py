@@ -17,7 +17,7 @@ DEBIAN_SOURCE = Path("/usr/src/binutils/binutils-2.40.tar.xz")
 
 _BUILD_TOOLS = {"cc": "gcc", "make": "make", "tar": "tar", "xz": "xz-utils"}
 _PRODUCTS = {"as": "gas/as-new", "objdump": "binutils/objdump"}
-_NOT_NEEDED = ("gold", "gprof", "gprofng", "ld", "libctf")
+_NOT_NEEDED = ("gold", "gprof", "gprofng", "ld")
 _CONFIGURE = (
     "--target=arm-none-eabi",
     "--disable-nls",

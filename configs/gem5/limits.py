@@ -1,0 +1,104 @@
+"""Which machines gem5 can model. Plain Python, so that opgain can ask without starting gem5."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+Machine = Mapping[str, Any]
+
+_OP_CLASSES = {"alu": "IntAlu", "mul": "IntMult", "poly_mul": "PolyMult", "mem": "MemRead"}
+_USER_CLASSES = tuple(f"UserOp{number}" for number in range(8))
+
+# What gem5's pipelines are in kind, and no parameter changes. The values are the machine gem5's.
+_FIXED = {
+    "core.address_uops": False,
+    "core.word_pairs": True,
+    "core.flags": "split",
+    "core.predication": "merge",
+    "core.front_end": 3,
+    "in_order.issue": "strict",
+    "in_order.taken_bubble": 1,
+    "out_of_order.fetch": "micro-ops",
+    "out_of_order.window_holds": "all",
+    "out_of_order.disambiguation": "perfect",
+    "out_of_order.retire_delay": 1,
+    "branch.predictor": "bimodal",
+    "branch.predict_pc_writes": True,
+    "branch.btb_ways": 1,
+}
+_LEAST = {
+    "units.mem.latency": (2, "a load takes a cycle for its address and one in the cache"),
+    "branch.penalty": (1, "a signal takes a cycle from stage to stage"),
+    "branch.return_stack": (1, "it has no other way to predict a return"),
+}
+_MOST = {
+    "dcache.line": (128, "it has no longer cache lines"),
+    "core.mhz": (10_000, "its clock ticks in picoseconds"),
+}
+_FREE = {
+    *("core.order", "core.width", "core.window", "core.lsq", "core.fetch_queue"),
+    *("icache.size", "icache.ways", "icache.line", "dcache.size", "dcache.ways"),
+    *("memory.latency", "memory.bus_bytes", "branch.entries", "branch.btb_sets"),
+    *("bus.latency", "bus.bytes", "bus.mhz"),
+}
+_FREE_GROUPS = ("units.", "coprocessor.", "extension.")
+
+
+def op_classes(machine: Machine) -> dict[str, str]:
+    """gem5's operation class for each of the machine's kinds of unit."""
+    return _OP_CLASSES | dict(zip(_user_units(machine), _USER_CLASSES, strict=False))
+
+
+def refusals(machine: Machine) -> Iterator[str]:
+    """A sentence for each value that gem5 cannot honour."""
+
+    def refuse(key: str, reason: str, mend: str) -> str:
+        return f"gem5 cannot model {key} = {_shown(machine[key])}, as {reason}; {mend}."
+
+    is_in_order = machine["core.order"] == "in-order"
+    for key, only in _FIXED.items():
+        applies = not key.startswith("out_of_order." if is_in_order else "in_order.")
+        if applies and machine[key] != only:
+            yield refuse(
+                key, f"its cores have only {_shown(only)}", "start from the machine gem5 (-m gem5)"
+            )
+    for key, (least, reason) in _LEAST.items():
+        if machine[key] < least:
+            yield refuse(key, reason, f"set it to {least} or more")
+    for key, (most, reason) in _MOST.items():
+        if machine[key] > most:
+            yield refuse(key, reason, f"set it to {most} or less")
+    if machine["icache.line"] != machine["dcache.line"]:
+        yield refuse("icache.line", "its caches share a line length", "make dcache.line the same")
+    if is_in_order:
+        if machine["core.window"] < (most := _most_in_flight(machine)):
+            yield refuse("core.window", "MinorCPU has no window", f"set it to {most} or more")
+        if machine["core.fetch_queue"] < machine["core.width"]:
+            yield refuse("core.fetch_queue", "MinorCPU queues whole groups", "make it the width")
+    if len(units := _user_units(machine)) > len(_USER_CLASSES):
+        yield (
+            f"gem5 has room for {len(_USER_CLASSES)} kinds of unit from extensions, "
+            f"not {len(units)}; load fewer."
+        )
+    for key in sorted(machine.keys() - _FREE - _FIXED.keys() - _LEAST.keys() - _MOST.keys()):
+        if not key.startswith(_FREE_GROUPS):
+            yield f"gem5 has nothing that corresponds to the key {key}."
+
+
+def _user_units(machine: Machine) -> list[str]:
+    units = {key.split(".")[1] for key in machine if key.startswith("units.")}
+    return sorted(units - _OP_CLASSES.keys())
+
+
+def _most_in_flight(machine: Machine) -> int:
+    """In an in-order core whose accesses hit the cache: a smaller window would hold it back."""
+    counts_and_latencies = [
+        (machine[f"units.{unit}.count"], machine[f"units.{unit}.latency"])
+        for unit in op_classes(machine)
+    ]
+    in_units = sum(count * latency for count, latency in counts_and_latencies)
+    longest = max(latency for count, latency in counts_and_latencies if count)
+    return int(min(in_units, machine["core.width"] * longest))
+
+
+def _shown(value: object) -> str:
+    return str(value).lower()

@@ -1,0 +1,47 @@
+// Instructions that are described as in plugin.h: those of plug-ins, and MULGF and MACGF.
+#ifndef OPGAIN_EXTENSION_INST_HH
+#define OPGAIN_EXTENSION_INST_HH
+
+#include <deque>
+#include <string>
+
+#include "opgain/base_inst.hh"
+#include "opgain/plugin.h"
+
+namespace gem5::opgain {
+
+struct Extension {
+    const opgain_instruction *description;
+    std::string plugin;
+    OpClass op_class;
+    unsigned first_state; // where its plug-in's hidden words start among those of all plug-ins
+
+    // False for a word that matches but has forbidden operands.
+    bool accepts(uint32_t word) const;
+};
+
+// Those of the loaded plug-ins.
+std::deque<Extension> &plugin_extensions();
+
+// A plug-in's instruction comes before the built-in MULGF and MACGF.
+const Extension *find_extension(uint32_t word);
+
+class ExtensionInst : public BaseInst {
+  public:
+    ExtensionInst(ArmISA::ExtMachInst word, const Extension &extension);
+
+    Fault execute(ExecContext *context, trace::InstRecord *record) const override;
+
+  private:
+    std::string generateDisassembly(Addr pc, const loader::SymbolTable *symbols) const override;
+
+    const opgain_instruction &description;
+    opgain_operands immediates{};
+};
+
+// Raises the undefined-instruction exception.
+StaticInstPtr make_undefined(ArmISA::ExtMachInst word, const Extension &extension);
+
+} // namespace gem5::opgain
+
+#endif

@@ -1,0 +1,32 @@
+#ifndef OPGAIN_LOADED_PLUGIN_HH
+#define OPGAIN_LOADED_PLUGIN_HH
+
+#include <string>
+#include <vector>
+
+#include "opgain/plugin.h"
+#include "params/OpgainPlugin.hh"
+#include "sim/sim_object.hh"
+
+namespace gem5::opgain {
+
+// Loads a shared object and hands its instructions to the decoder.
+class LoadedPlugin : public SimObject {
+  public:
+    PARAMS(OpgainPlugin);
+    explicit LoadedPlugin(const Params &params);
+
+    // Null if it brings none.
+    const opgain_device *device() const { return plugin->device; }
+    // A new instance of the device, with the parameters given to this object.
+    void *create_device() const;
+
+  private:
+    void add_instructions() const;
+
+    const opgain_plugin *plugin;
+};
+
+} // namespace gem5::opgain
+
+#endif

@@ -1,0 +1,30 @@
+"""The frozen programs, and the measurements of them on gem5 that ship with opgain."""
+
+import pandas as pd
+from opgain_analysis.content import Chapter
+
+from opgain.agreement.chapter import agreement_chapter
+from opgain.agreement.comparison import Agreement, measure
+from opgain.errors import InputError
+from opgain.experiment import Experiment, load_experiment
+from opgain.paths import data_path
+
+_FOLDER = ("runs", "reference", "gem5")
+
+
+def frozen_experiments() -> list[Experiment]:
+    return [load_experiment(data_path(*_FOLDER, name)) for name in ("kp.toml", "kernels.toml")]
+
+
+def compare_with_recorded(*, jobs: int | None = None, progress: bool = False) -> Agreement:
+    """Needs no gem5: only the built-in simulator runs."""
+    path = data_path(*_FOLDER, "gem5.csv")
+    if not path.is_file():
+        raise InputError(f"{path} is missing; install opgain again.")
+    recorded = pd.read_csv(path, dtype={"program": str, "answer": str})
+    builtin = measure(frozen_experiments(), "builtin", jobs, progress)
+    return Agreement(builtin, recorded.convert_dtypes(convert_string=False), is_recorded=True)
+
+
+def recorded_chapter(jobs: int | None = None) -> Chapter:
+    return agreement_chapter(compare_with_recorded(jobs=jobs))

@@ -1,0 +1,95 @@
+"""One gem5 process for each job."""
+
+import functools
+import hashlib
+import json
+import runpy
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from opgain.backends.gem5 import binary
+from opgain.errors import ImpossibleError, OpgainError
+from opgain.job import Job, Machine, Outcome
+from opgain.paths import data_path
+
+
+class Gem5Backend:
+    name = "gem5"
+    default_machine = "gem5"
+    batch_size = 1
+
+    def identity(self) -> str:
+        digest = hashlib.sha256(binary.checked_digest(binary.find_gem5()).encode())
+        for folder in (data_path("configs", "gem5"), Path(__file__).parent):
+            for source in sorted(folder.glob("*.py")):
+                digest.update(source.read_bytes())
+        return f"gem5-{digest.hexdigest()}"
+
+    def check(self, machine: Machine) -> None:
+        if refusal := next(_refusals()(machine), None):
+            raise ImpossibleError(refusal)
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        outcomes = []
+        for job in jobs:
+            try:
+                with tempfile.TemporaryDirectory(prefix="opgain-gem5-") as folder:
+                    outcomes.append(self._run(job, Path(folder)))
+            except OpgainError as error:
+                outcomes.append(Outcome(str(error)))
+            except OSError as error:
+                outcomes.append(Outcome(f"gem5 cannot be run: {error.strerror}."))
+        return outcomes
+
+    def heartbeat(self) -> int | None:
+        """gem5 itself notices a core that commits nothing, but not a plug-in that never returns."""
+        return None
+
+    def _run(self, job: Job, folder: Path) -> Outcome:
+        from opgain.backends.gem5.report import read_outcome
+        from opgain.elf import read_program
+
+        self.check(job.machine)
+        program = read_program(job.elf)
+        # Named files keep the program's output apart from gem5's own.
+        streams = ["--stdout", str(folder / "stdout"), "--stderr", str(folder / "stderr")]
+        done = subprocess.run(
+            [
+                *binary.command(binary.find_gem5(), "run.py", folder),
+                *streams,
+                *export_job(job, folder),
+            ],
+            cwd=folder,
+            env=binary.environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            check=False,
+        )
+        outcome = read_outcome(folder, program, job.profile)
+        return outcome or Outcome(binary.explain_exit(done.returncode, done.stdout))
+
+
+def export_job(job: Job, folder: Path) -> list[str]:
+    """Writes the job's files, and returns the arguments with which `run.py` runs it from there."""
+    (folder / "machine.json").write_text(json.dumps(dict(job.machine), indent=1) + "\n")
+    (folder / "program.elf").write_bytes(job.elf)
+    (folder / "input").write_bytes(job.stdin)
+    arguments = ["--stdin", "input", "--instruction-limit", str(job.instruction_limit)]
+    for plugin in job.plugins:
+        stem = f"plugin-{plugin.name}"
+        (folder / f"{stem}.so").write_bytes(plugin.library)
+        (folder / f"{stem}.json").write_text(json.dumps(dict(plugin.parameters), indent=1) + "\n")
+        arguments += ["--plugin", f"{stem}.so"]
+    return [*arguments, "machine.json", "program.elf", *job.args]
+
+
+@functools.cache
+def _refusals() -> Callable[[Machine], Iterator[str]]:
+    """The rules are the configuration script's, so that they hold for its direct users too."""
+    refusals: Callable[[Machine], Iterator[str]]
+    refusals = runpy.run_path(str(data_path("configs", "gem5", "limits.py")))["refusals"]
+    return refusals

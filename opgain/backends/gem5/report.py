@@ -1,0 +1,87 @@
+"""Turns the files that gem5 leaves into an outcome."""
+
+import json
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from opgain.elf import Function, Program
+from opgain.errors import RunError
+from opgain.job import FunctionCost, Outcome, Region
+
+FORMAT = 1
+_NO_FUNCTION = "(unnamed)"
+
+
+def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | None:
+    """None if gem5 did not get as far as a report."""
+    try:
+        report = json.loads((folder / "opgain.json").read_bytes().decode(errors="replace"))
+    except (FileNotFoundError, ValueError):
+        return None
+    if report["format"] != FORMAT:
+        raise RunError(
+            "This gem5 has the patches of another release of opgain; patch and build it again."
+        )
+    stdout, stderr = ((folder / name).read_bytes() for name in ("stdout", "stderr"))
+    if "error" in report:
+        return Outcome(_located(report["error"], report["pc"], program), None, stdout, stderr)
+    regions = {
+        int(number): Region(
+            region["cycles"],
+            region["instructions"],
+            region["entries"],
+            region["counters"],
+            _function_costs(region["addresses"], program) if profile else (),
+        )
+        for number, region in report["regions"].items()
+    }
+    return Outcome(
+        exit_code=report["exit_code"],
+        stdout=stdout,
+        stderr=stderr,
+        regions=regions,
+        total_instructions=report["instructions"],
+        host_seconds=report["host_seconds"],
+        files={"stats.txt": (folder / "stats.txt").read_bytes()},
+    )
+
+
+def _function_at(address: int, program: Program) -> Function | None:
+    index = bisect_right(program.functions, address, key=lambda function: function.end)
+    if index < len(program.functions) and program.functions[index].start <= address:
+        return program.functions[index]
+    return None
+
+
+def _located(error: str, pc: int, program: Program) -> str:
+    error = error.rstrip(".")
+    if not pc:
+        return f"{error}."
+    function = _function_at(pc, program)
+    place = f"at {pc:#010x}" + (f" in {function.name}" if function else "")
+    subject = "The instruction "
+    if error.startswith(subject):
+        return f"{subject}{place} {error.removeprefix(subject)}."
+    return f"{error} ({place})."
+
+
+def _function_costs(addresses: Mapping[str, Any], program: Program) -> tuple[FunctionCost, ...]:
+    totals: dict[str, Counter[str]] = {}  # static functions of different files may share a name
+    for address, site in addresses.items():
+        function = _function_at(int(address), program)
+        total = totals.setdefault(function.name if function else _NO_FUNCTION, Counter())
+        total.update(cycles=site["cycles"], instructions=site["instructions"])
+        if function and function.start == int(address):
+            loops = sum(
+                count
+                for source, count in site["jumps_from"].items()
+                if function.start <= int(source) < function.end
+            )
+            total["calls"] += site["instructions"] - loops
+    return tuple(
+        FunctionCost(name, total["cycles"], total["instructions"], total["calls"])
+        for name, total in totals.items()
+    )
