@@ -93,13 +93,22 @@ class _Composite(_KpFamily[CompositeCurve]):
         return _INFINITY if point is None else {"x": joined(point[0]), "y": joined(point[1])}
 
 
+def _without_inversions(case: Case) -> bool:
+    """Only tuned code with an instruction multiplies fast enough for this to be the faster way."""
+    if case.text("code") == "tuned":
+        return case.text("accel") in ("mulgf", "macgf")
+    return case.text("coords") == "jacobian"
+
+
 class _Genus2(_KpFamily[Genus2Curve]):
     benchmarks = ("hecc-kp",)
 
     def unused(self, case: Case) -> Collection[str]:
-        """The method is always wnaf. Any `coords` but affine selects the inversion-free ones."""
+        """The method is always wnaf. Any `coords` but jacobian means the affine formulas."""
         return (
-            ("hash", "method") if case.text("coords") == "affine" else ("hash", "method", "coords")
+            ("hash", "method")
+            if case.text("coords") == "jacobian"
+            else ("hash", "method", "coords")
         )
 
     def _parts(self) -> Parts:
@@ -111,7 +120,7 @@ class _Genus2(_KpFamily[Genus2Curve]):
 
     def _constants(self, curve: Genus2Curve, case: Case) -> bytes:
         degree, *coefficients = curve.base
-        options = wire.words(case.text("coords") == "affine", case.integer("window"), degree)
+        options = wire.words(not _without_inversions(case), case.integer("window"), degree)
         return options + wire.elements(curve.field, *coefficients, curve.f1, curve.f0)
 
     def _multiple(self, curve: Genus2Curve, k: int) -> Mapping[str, int]:

@@ -1,0 +1,91 @@
+/*
+ * A double-length sum, most of it in registers. All members but the two arrays are known at compile
+ * time: they record where each word is, so that none is cleared, stored or loaded without need.
+ */
+#ifndef BENCHMARKS_TUNED_ACCUMULATOR_H
+#define BENCHMARKS_TUNED_ACCUMULATOR_H
+
+#include "tuned/element.h"
+
+typedef struct {
+    uint32_t *w;               /* 2 * WORDS words */
+    volatile uint32_t *memory; /* as many, for the words that are parked */
+    const uint32_t *addend;    /* an element that the sum starts from, or null for 0 */
+    uint32_t started, parked;  /* a bit for each word */
+    /* With MULGF alone a product is added after the next has been issued, to hide the latency. */
+    bool in_flight;
+    int flight_place;
+    uint32_t flight_low, flight_high;
+} accumulator;
+
+INLINE bool is_still_zero(const accumulator *c, int i)
+{
+    return !(c->started >> i & 1) && !(c->addend && i < WORDS);
+}
+
+/* Word i, in a register. */
+INLINE uint32_t *word(accumulator *c, int i)
+{
+    if (c->parked >> i & 1)
+        c->w[i] = c->memory[i];
+    else if (is_still_zero(c, i)) /* the compiler would keep a register full of 0 to copy */
+        __asm__ volatile("mov %0, #0" : "=r"(c->w[i]));
+    else if (!(c->started >> i & 1))
+        c->w[i] = fetch(&c->addend[i]);
+    c->started |= 1U << i;
+    c->parked &= ~(1U << i);
+    return &c->w[i];
+}
+
+INLINE void park(accumulator *c, int i)
+{
+    c->memory[i] = c->w[i];
+    c->parked |= 1U << i;
+}
+
+INLINE void add_word(accumulator *c, int i, uint32_t term)
+{
+    if (is_still_zero(c, i)) {
+        c->w[i] = term;
+        c->started |= 1U << i;
+    } else {
+        absorb(word(c, i), term);
+    }
+}
+
+/* Adds the product that is in flight. */
+INLINE void land(accumulator *c)
+{
+    if (c->in_flight) {
+        add_word(c, c->flight_place, c->flight_low);
+        add_word(c, c->flight_place + 1, c->flight_high);
+    }
+    c->in_flight = false;
+}
+
+/*
+ * Adds the carry-less product ab at word `place`; the sum is complete after land(). The intrinsics
+ * of <opgain.h> would tie each result to an even register and the next, but these pairs overlap.
+ */
+INLINE void add_product(accumulator *c, int place, uint32_t a, uint32_t b)
+{
+    uint32_t low, high;
+    if (TUNED_MULTIPLIER == TUNED_MACGF && !(is_still_zero(c, place) && is_still_zero(c, place + 1))) {
+        low = *word(c, place);
+        high = *word(c, place + 1);
+        __asm__ volatile("macgf %0, %1, %2, %3" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+        c->w[place] = low;
+        c->w[place + 1] = high;
+        return;
+    }
+    __asm__ volatile("mulgf %0, %1, %2, %3" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+    land(c);
+    c->in_flight = true;
+    c->flight_place = place;
+    c->flight_low = low;
+    c->flight_high = high;
+    if (TUNED_MULTIPLIER == TUNED_MACGF)
+        land(c);
+}
+
+#endif

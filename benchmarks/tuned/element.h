@@ -1,0 +1,117 @@
+/*
+ * Elements of the one field that a tuned build serves, as values that can live in registers.
+ *
+ * opgain/workloads/tuned.py defines TUNED_M, the modulus's lower exponents TUNED_EXPONENTS (falling)
+ * and TUNED_MULTIPLIER. Every loop marked UNROLLED has constant bounds once it is inlined, so its
+ * arrays become registers and its conditions vanish. The compiler names the registers; the order of
+ * the instructions is ours, and is held by volatile statements.
+ */
+#ifndef BENCHMARKS_TUNED_ELEMENT_H
+#define BENCHMARKS_TUNED_ELEMENT_H
+
+#include <opgain.h>
+#include <stddef.h>
+
+#include "field/gf.h"
+
+/* The values of TUNED_MULTIPLIER. */
+#define TUNED_COMB 1
+#define TUNED_MULGF 2
+#define TUNED_MACGF 3
+#define TUNED_LIBRARY 4 /* poly_mul_karatsuba, over a coprocessor's word multiply */
+
+/* The field of B-163 stands in for tools that read a file by itself. */
+#ifndef TUNED_M
+#define TUNED_M 163
+#define TUNED_EXPONENTS 7, 6, 3, 0
+#endif
+#ifndef TUNED_MULTIPLIER
+#define TUNED_MULTIPLIER TUNED_COMB
+#endif
+
+#define HAS_INSTRUCTION (TUNED_MULTIPLIER == TUNED_MULGF || TUNED_MULTIPLIER == TUNED_MACGF)
+
+#define INLINE static inline __attribute__((always_inline))
+/* A routine with a name of its own in profiles. */
+#define OUT_OF_LINE __attribute__((noipa))
+#define UNROLLED _Pragma("GCC unroll 64")
+
+static const int exponents[] = {TUNED_EXPONENTS};
+
+enum {
+    M = TUNED_M,
+    WORDS = M / 32 + 1,
+    TOP_BITS = M % 32, /* in an element's last word */
+    TERMS = sizeof exponents / sizeof *exponents,
+};
+
+_Static_assert(TOP_BITS > 0 && TOP_BITS <= 29, "an element times a nibble must fit WORDS words");
+
+typedef struct {
+    uint32_t w[WORDS];
+} element;
+
+/* A polynomial of twice the length. */
+typedef struct {
+    uint32_t w[2 * WORDS];
+} wide;
+
+/* A load that happens where it is written. Hoisted, it would take a register too long. */
+INLINE uint32_t fetch(const uint32_t *word)
+{
+    return *(const volatile uint32_t *)word;
+}
+
+/* *sum ^= term, here and now. */
+INLINE void absorb(uint32_t *sum, uint32_t term)
+{
+    *sum ^= term;
+    OPGAIN_KEEP(*sum);
+}
+
+INLINE element load(const uint32_t *a)
+{
+    element r;
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        r.w[i] = fetch(&a[i]);
+    return r;
+}
+
+INLINE void store(uint32_t *r, element a)
+{
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        ((volatile uint32_t *)r)[i] = a.w[i];
+}
+
+INLINE element plus(element a, const uint32_t *b)
+{
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        absorb(&a.w[i], fetch(&b[i]));
+    return a;
+}
+
+/* The OR of the words, which is 0 for the element 0 alone. */
+INLINE uint32_t any_bits(element a)
+{
+    uint32_t bits = 0;
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        bits |= a.w[i];
+    return bits;
+}
+
+/* Word i of z^shift times the modulus's lower terms. */
+INLINE uint32_t lower_terms(int shift, int i)
+{
+    uint32_t word = 0;
+    UNROLLED for (int term = 0; term < TERMS; term++)
+        if ((exponents[term] + shift) / 32 == i)
+            word |= 1U << (exponents[term] + shift) % 32;
+    return word;
+}
+
+INLINE uint32_t modulus_word(int i)
+{
+    return lower_terms(0, i) | (i == WORDS - 1 ? 1U << TOP_BITS : 0);
+}
+
+#endif

@@ -1,0 +1,97 @@
+/*
+ * The replaceable functions of gf.h, for the tuned field alone. They are weak, because a
+ * coprocessor's driver may in turn replace some of them.
+ */
+#define POINTER_REGISTERS 1
+
+#include "field/poly.h"
+#include "tuned/arithmetic.h"
+#include "tuned/comb.h"
+#include "tuned/euclid.h"
+
+#define REPLACEABLE __attribute__((weak))
+
+INLINE void multiply_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
+{
+#if HAS_INSTRUCTION
+    multiply(r, a, b, NULL);
+#elif TUNED_MULTIPLIER == TUNED_COMB
+    nibble_table table;
+    gf_mul_tabulate_nibbles(&table, a);
+    gf_mul_by_nibbles(r, &table, b);
+#else
+    wide unreduced;
+    poly_mul_karatsuba(unreduced.w, a, b, WORDS);
+    wide c = unreduced;
+    store(r, reduce_words(&c, PRODUCT_DEGREE));
+#endif
+}
+
+OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
+{
+    multiply_words(r, a, b);
+}
+
+OUT_OF_LINE void gf_sqr_words(uint32_t *r, const uint32_t *a, int times)
+{
+    element power = load(a);
+    do
+        power = square(power);
+    while (--times > 0);
+    store(r, power);
+}
+
+void gf_inv_by_powers(uint32_t *r, const uint32_t *a)
+{
+    /* power = a^(2^n - 1), where n is the leading bits of m - 1. */
+    element power, shifted;
+    store(power.w, load(a));
+    for (int bit = 30 - __builtin_clz(M - 1); bit >= 0; bit--) {
+        gf_sqr_words(shifted.w, power.w, (M - 1) >> (bit + 1));
+        gf_mul_words(power.w, power.w, shifted.w);
+        if ((M - 1) >> bit & 1) {
+            gf_sqr_words(shifted.w, power.w, 1);
+            gf_mul_words(power.w, a, shifted.w);
+        }
+    }
+    gf_sqr_words(r, power.w, 1);
+}
+
+REPLACEABLE void gf_add(const gf_field *f, gf *r, const gf *a, const gf *b)
+{
+    (void)f;
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        r->w[i] = a->w[i] ^ b->w[i];
+}
+
+REPLACEABLE void gf_mul(const gf_field *f, gf *r, const gf *a, const gf *b)
+{
+    (void)f;
+    multiply_words(r->w, a->w, b->w);
+}
+
+REPLACEABLE void gf_sqr(const gf_field *f, gf *r, const gf *a)
+{
+    (void)f;
+#if HAS_INSTRUCTION
+    store(r->w, square(load(a->w)));
+#else
+    store(r->w, square_without_table(load(a->w)));
+#endif
+}
+
+REPLACEABLE void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
+{
+    (void)f;
+    wide value;
+    UNROLLED for (int i = 0; i < 2 * WORDS; i++)
+        value.w[i] = c->w[i];
+    store(r->w, reduce_words(&value, 64 * WORDS - 1));
+}
+
+REPLACEABLE void gf_inv(const gf_field *f, gf *r, const gf *a)
+{
+    (void)f;
+    if (!invert_by_euclid(r->w, a->w))
+        gf_inv_by_powers(r->w, a->w);
+}

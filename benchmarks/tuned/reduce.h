@@ -1,0 +1,97 @@
+/* Reduction, fitted to the modulus at compile time. */
+#ifndef BENCHMARKS_TUNED_REDUCE_H
+#define BENCHMARKS_TUNED_REDUCE_H
+
+#include "tuned/accumulator.h"
+
+enum {
+    PRODUCT_DEGREE = 2 * M - 2,
+    FOLD_SHIFT = 32 * WORDS - M, /* z^(32 WORDS) is z^FOLD_SHIFT times the lower terms */
+    FOLD_WORDS = 4,              /* at most, in that constant */
+};
+
+/* Whether the multiplier adds a multiple of this constant faster than shifted operands do. */
+INLINE bool worth_multiplying(uint32_t constant)
+{
+    const int shifts = 2 * __builtin_popcount(constant) - (int)(constant & 1);
+    return HAS_INSTRUCTION && shifts > (TUNED_MULTIPLIER == TUNED_MACGF ? 1 : 4);
+}
+
+/* A constant of up to 16 bits in a row, made here: the compiler would reserve a register for it. */
+INLINE uint32_t in_register(uint32_t constant)
+{
+    const uint32_t low = constant & 0xffU << (__builtin_ctz(constant) & ~1);
+    uint32_t value;
+    __asm__ volatile("mov %0, %1" : "=r"(value) : "Ir"(low));
+    return value | (constant ^ low);
+}
+
+/* Adds value * constant at word `place`. `value` has at most `bits` bits. */
+INLINE void add_shifted(accumulator *c, int place, uint32_t value, int bits, uint32_t constant)
+{
+    UNROLLED for (int term = 0; term < TERMS; term++) {
+        if (constant != 0) {
+            const int shift = __builtin_ctz(constant);
+            constant &= constant - 1;
+            add_word(c, place, value << shift);
+            if (shift + bits > 32)
+                add_word(c, place + 1, value >> (32 - shift));
+        }
+    }
+}
+
+/* Folds the words from `first` up to the bit `degree` into lower words, none of them among these. */
+INLINE void fold(accumulator *c, int first, int degree)
+{
+    const int last = degree / 32;
+    UNROLLED for (int part = FOLD_WORDS - 1; part >= 0; part--) {
+        const uint32_t constant = lower_terms(FOLD_SHIFT, part);
+        const uint32_t factor = worth_multiplying(constant) ? in_register(constant) : 0;
+        /* Every other word, so that no product waits for the one before it. */
+        UNROLLED for (int parity = 0; parity < 2; parity++) {
+            UNROLLED for (int step = 0; step < WORDS; step += 2) {
+                const int i = last - parity - step;
+                const int bits = i == last ? degree % 32 + 1 : 32;
+                if (i >= first && worth_multiplying(constant))
+                    add_product(c, i - WORDS + part, *word(c, i), factor);
+                else if (i >= first)
+                    add_shifted(c, i - WORDS + part, *word(c, i), bits, constant);
+            }
+        }
+    }
+    land(c);
+}
+
+/* c mod the field's polynomial, for a c of at most this degree. */
+INLINE element reduce(accumulator *c, int degree)
+{
+    const int reach = (degree - M + exponents[0]) / 32; /* the highest word that a fold changes */
+    if (reach >= WORDS) {
+        fold(c, reach + 1, degree);
+        fold(c, WORDS, 32 * reach + 31);
+    } else {
+        fold(c, WORDS, degree);
+    }
+
+    const uint32_t excess = *word(c, WORDS - 1) >> TOP_BITS;
+    UNROLLED for (int part = 0; part < WORDS - 1; part++) {
+        const uint32_t constant = lower_terms(0, part);
+        if (TUNED_MULTIPLIER == TUNED_MACGF && __builtin_popcount(constant) > 2)
+            add_product(c, part, excess, in_register(constant));
+        else
+            add_shifted(c, part, excess, 32 - TOP_BITS, constant);
+    }
+    element r;
+    UNROLLED for (int i = 0; i < WORDS; i++)
+        r.w[i] = *word(c, i);
+    r.w[WORDS - 1] ^= excess << TOP_BITS;
+    return r;
+}
+
+INLINE element reduce_words(wide *c, int degree)
+{
+    accumulator sum = {.w = c->w, .started = ~0U};
+    return reduce(&sum, degree);
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* Squaring without a multiplier: a table puts a zero between each two bits of a byte. */
+#ifndef BENCHMARKS_TUNED_SPREAD_H
+#define BENCHMARKS_TUNED_SPREAD_H
+
+#include "tuned/reduce.h"
+
+extern const uint32_t spread_bytes[256];
+
+/* The entry for byte 0 to 3 of a word. The load's own shift saves an instruction over plain C. */
+INLINE uint32_t spread_byte(uint32_t word, int byte)
+{
+    if (byte == 0)
+        return fetch(&spread_bytes[word & 0xff]);
+    uint32_t entry;
+    __asm__ volatile("and %0, %1, %2\n\t"
+                     "ldr %0, [%3, %0, lsr %4]"
+                     : "=&r"(entry)
+                     : "r"(word), "i"(0xffU << 8 * byte), "r"(spread_bytes), "i"(8 * byte - 2));
+    return entry;
+}
+
+INLINE element square(element a)
+{
+    wide c = {{0}};
+    UNROLLED for (int byte = 0; byte < 4 * WORDS; byte++)
+        if (8 * byte < M)
+            absorb(&c.w[byte / 2], spread_byte(a.w[byte / 4], byte % 4) << 16 * (byte % 2));
+    return reduce_words(&c, PRODUCT_DEGREE);
+}
+
+/* The same by shifts and masks: slower by a tenth, but for a single squaring there is no miss. */
+INLINE element square_without_table(element a)
+{
+    wide c = {{0}};
+    UNROLLED for (int half = 0; half < 2 * WORDS; half++) {
+        const uint32_t bytes = a.w[half / 2];
+        uint32_t bits = half % 2 ? bytes >> 16 : bytes & 0xff;
+        bits = half % 2 ? (bits | bits << 8) & 0x00ff00ff : bits | (bytes & 0xff00) << 8;
+        bits = (bits | bits << 4) & 0x0f0f0f0f;
+        bits = (bits | bits << 2) & 0x33333333;
+        if (16 * half < M)
+            absorb(&c.w[half], (bits | bits << 1) & 0x55555555);
+    }
+    return reduce_words(&c, PRODUCT_DEGREE);
+}
+
+#endif
