@@ -42,14 +42,17 @@ static void prepare(void)
 
 __attribute__((noipa)) static uint32_t frame_crc(void)
 {
+    const uint32_t *t0 = table[0], *t1 = table[1], *t2 = table[2], *t3 = table[3];
+    uint32_t byte = 0xff;
+    /* With these in registers, a look-up is two instructions and not four. */
+    __asm__("" : "+r"(t0), "+r"(t1), "+r"(t2), "+r"(t3), "+r"(byte));
     uint32_t crc = UINT32_MAX;
     for (int i = 0; i < LENGTH / 4; i++) {
         crc ^= frame.words[i];
-        crc = table[3][crc & 0xff] ^ table[2][crc >> 8 & 0xff] ^ table[1][crc >> 16 & 0xff] ^
-              table[0][crc >> 24];
+        crc = t3[crc & byte] ^ t2[crc >> 8 & byte] ^ t1[crc >> 16 & byte] ^ t0[crc >> 24];
     }
     for (int i = LENGTH / 4 * 4; i < LENGTH; i++)
-        crc = crc >> 8 ^ table[0][(crc ^ frame.bytes[i]) & 0xff];
+        crc = crc >> 8 ^ t0[(crc ^ frame.bytes[i]) & 0xff];
     return ~crc;
 }
 

@@ -53,8 +53,12 @@ __attribute__((noipa)) static void transform(int16_t *f)
             const int32_t twiddle = *next++;
             for (int j = 0; j < length; j++) {
                 const int32_t product = multiply(block[j + length], twiddle);
-                block[j + length] = (int16_t)(block[j] - product);
-                block[j] = (int16_t)(block[j] + product);
+                int32_t sum = block[j] + product;
+                int32_t difference = block[j] - product;
+                /* Or else GCC works in halfwords, and spends two shifts on cutting the product. */
+                __asm__("" : "+r"(sum), "+r"(difference));
+                block[j] = (int16_t)sum;
+                block[j + length] = (int16_t)difference;
             }
         }
     }
