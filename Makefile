@@ -22,6 +22,7 @@ SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 .NOTPARALLEL:
 
 setup: .venv/opgain.stamp
+	@$(BIN)/python -m compileall -q opgain analysis
 	@$(BIN)/opgain toolchain build || \
 		echo "Going on with assembler macros, which give the same programs."
 
@@ -34,6 +35,7 @@ test: test-packages setup
 bench: setup
 	$(BIN)/python bench/simulator_speed.py \
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
+	$(BIN)/python bench/runner.py
 
 lint: test-packages .venv/opgain.stamp
 	$(BIN)/ruff check
