@@ -26,6 +26,7 @@ from opgain import _simulator
 if TYPE_CHECKING:
     from opgain._simulator import Inspection, Result
 
+STALL_CAUSES = tuple(_simulator.CAUSES)
 MEMO_BYTES = 24 << 20
 """For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
 
@@ -36,7 +37,7 @@ class BuiltinBackend:
     batch_size = 16
 
     def __init__(self, memo_bytes: int = MEMO_BYTES) -> None:
-        """With `memo_bytes` 0 every instruction goes through the plain model: slower, no different."""
+        """With `memo_bytes` 0 the plain model times every instruction: slower, no different."""
         self._memo_bytes = memo_bytes
 
     def identity(self) -> str:
@@ -59,17 +60,28 @@ class BuiltinBackend:
         try:
             _program(job.elf)  # reading the file is no part of the simulation's time
             started = time.thread_time()
-            results = simulate(job, machines, self._memo_bytes)
+            results = _simulate(job, machines, self._memo_bytes)
         except OpgainError as error:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
         return [_outcome(result, seconds) for result in results]
 
 
-def simulate(
+def inspect_job(job: Job, region: int, skip: int, count: int) -> "Result":
+    """Costs by address in a region that is not empty, and the stages of a window of it."""
+
+    def attempt(whole_program: bool) -> "Result":
+        inspection = _simulator.Inspection(region, whole_program, skip, count)
+        return _simulate(job, [job.machine], 0, inspection)[0]
+
+    marked = attempt(whole_program=False)
+    return marked if marked.costs else attempt(whole_program=True)
+
+
+def _simulate(
     job: Job,
     machines: Sequence[Machine],
-    memo_bytes: int = MEMO_BYTES,
+    memo_bytes: int,
     inspection: "Inspection | None" = None,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""

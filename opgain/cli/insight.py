@@ -1,0 +1,122 @@
+"""opgain annotate and opgain trace"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgain import insight
+from opgain.cli import options
+from opgain.cli.text import say, say_table
+from opgain.errors import InputError
+from opgain.keys import shown, suggest
+
+FUNCTIONS_SHOWN = 3
+
+RegionOption = Annotated[int, typer.Option("--region", help="The region to look at.", min=0)]
+
+
+def annotate(
+    workload: options.WorkloadArgument,
+    args: options.ProgramArguments = None,
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    extensions: options.ExtensionOption = None,
+    stdin: options.StdinOption = None,
+    region: RegionOption = 0,
+    functions: Annotated[
+        list[str] | None,
+        typer.Option("--function", "-f", help="A function to show; else the three costliest."),
+    ] = None,
+    instruction_limit: options.InstructionLimitOption = None,
+) -> None:
+    """Show disassembly with each instruction's cycles and stall causes."""
+    by_function: dict[str, list[insight.AnnotatedInstruction]] = defaultdict(list)
+    for instruction in insight.annotate(
+        workload,
+        region=region,
+        machine=machine,
+        settings=options.assignments(settings),
+        params=options.assignments(params),
+        extensions=extensions or (),
+        args=args or None,
+        stdin=options.standard_input(stdin),
+        instruction_limit=instruction_limit,
+    ):
+        by_function[instruction.function].append(instruction)
+    cycles = {name: sum(each.cycles for each in listed) for name, listed in by_function.items()}
+    for name in functions or ():
+        if name not in cycles:
+            advice = suggest(name, cycles) or " `opgain run --profile` lists those that did."
+            raise InputError(f"No function {shown(name)} ran in region {region}.{advice}")
+    total = sum(cycles.values())
+    for name in functions or sorted(cycles, key=lambda each: -cycles[each])[:FUNCTIONS_SHOWN]:
+        say(f"{name}: {cycles[name]:,.0f} cycles, {cycles[name] / total:.1%} of region {region}")
+        say_table(
+            ("address", "instruction", "runs", "cycles", "per run", "stalls per run"),
+            map(_row, by_function[name]),
+            "<<>>><",
+        )
+        say()
+
+
+def _row(instruction: insight.AnnotatedInstruction) -> tuple[object, ...]:
+    stalls = (
+        f"{cause} {cycles / instruction.runs:.2f}"
+        for cause, cycles in instruction.causes.items()
+        if cause != "base" and cycles / instruction.runs >= 0.005
+    )
+    return (
+        f"{instruction.address:08x}",
+        instruction.text,
+        instruction.runs,
+        round(instruction.cycles),
+        f"{instruction.cycles / instruction.runs:.2f}",
+        ", ".join(stalls),
+    )
+
+
+def trace(
+    workload: options.WorkloadArgument,
+    args: options.ProgramArguments = None,
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    extensions: options.ExtensionOption = None,
+    stdin: options.StdinOption = None,
+    region: RegionOption = 0,
+    skip: Annotated[int, typer.Option(help="Instructions of the region before the window.")] = 0,
+    count: Annotated[int, typer.Option(help="Instructions in the window.")] = 1000,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write; else standard output.")
+    ] = None,
+    instruction_limit: options.InstructionLimitOption = None,
+) -> None:
+    """Write a window of the pipeline in the Kanata format, for the Konata viewer."""
+    if output is not None and output.is_file():
+        with output.open("rb") as existing:
+            if not b"Kanata".startswith(existing.read(6)):
+                raise InputError(f"{output} exists and is no trace; choose another name with -o.")
+    text = insight.trace(
+        workload,
+        region=region,
+        skip=skip,
+        count=count,
+        machine=machine,
+        settings=options.assignments(settings),
+        params=options.assignments(params),
+        extensions=extensions or (),
+        args=args or None,
+        stdin=options.standard_input(stdin),
+        instruction_limit=instruction_limit,
+    )
+    if output is None:
+        say(text.removesuffix("\n"))
+        return
+    try:
+        output.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}.") from None
+    say(f"Wrote {output}.")

@@ -1,0 +1,71 @@
+"""Runs a checked run again, looking inside the built-in simulator's pipeline."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from opgain.backends.builtin import inspect_job
+from opgain.errors import InputError, RunError
+from opgain.job import Job
+from opgain.results import OK
+from opgain.single import measure_point, plan_job, single_point
+from opgain.toolchain.tools import Tool
+
+if TYPE_CHECKING:
+    from opgain._simulator import Result
+
+_OBJDUMP = Tool("arm-none-eabi-objdump", "the disassembler", "binutils-arm-none-eabi")
+_LINE = re.compile(r"^ *([0-9a-f]+):\t[0-9a-f]{8} \t([^@;\n]+)", re.MULTILINE)
+
+
+class RunOptions(TypedDict, total=False):
+    """As the arguments of `opgain.run`."""
+
+    machine: str | Path | None
+    settings: Mapping[str, object] | None
+    params: Mapping[str, object] | None
+    extensions: Iterable[str | Path]
+    args: Sequence[str] | None
+    stdin: bytes | None
+    instruction_limit: int | str | None
+
+
+@dataclass(frozen=True)
+class Inspected:
+    job: Job
+    result: "Result"
+    text: Mapping[int, str]
+    """The disassembly of each address that ran."""
+
+
+def inspect(
+    workload: str | Path, options: RunOptions, region: int, skip: int = 0, count: int = 0
+) -> Inspected:
+    experiment = single_point(workload, **options)
+    measured = measure_point(experiment, "builtin")
+    if measured.status != OK:
+        raise RunError(measured.status)
+    if region not in measured.regions:
+        known = ", ".join(map(str, sorted(measured.regions)))
+        raise InputError(f"The program has no region {region}; it has {known}.")
+    length = measured.regions[region].instructions
+    if skip >= length:
+        raise InputError(f"Region {region} has only {length} instructions; skip fewer.")
+    job = plan_job(experiment)
+    result = inspect_job(job, region, skip, count)
+    listed = _disassemble(job.elf)
+    text = {
+        address: cost.extension_text or listed.get(address, f".inst {cost.word:#010x}")
+        for address, cost in result.costs.items()
+    }
+    return Inspected(job, result, text)
+
+
+def _disassemble(elf: bytes) -> dict[int, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "program").write_bytes(elf)
+        listing = _OBJDUMP.run(["-d", "-z", "program"], "disassemble the program", Path(folder))
+    return {int(address, 16): " ".join(text.split()) for address, text in _LINE.findall(listing)}
