@@ -15,7 +15,7 @@ TEST_PACKAGES := git openssl chromium
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
-.PHONY: setup reproduce test bench lint test-sanitized test-package lock clean \
+.PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
 	packages test-packages
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
@@ -56,6 +56,9 @@ test-sanitized: .venv/opgain.stamp
 
 test-package: .venv/opgain.stamp
 	.ci/check-package wheel
+
+reference: setup
+	$(BIN)/python -m opgain.studies.reference
 
 lock: .venv/requirements.stamp
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras \

@@ -17,7 +17,7 @@ folders = {
     folder
     for module in installed.rglob("*.py")
     for folder in re.findall(r'data_path\(\s*"([^"]+)"', module.read_text(encoding="utf-8"))
-}
+} - {"docs", "runs"}  # only `make reference` writes there
 homes = {
     "opgain": installed,
     "analysis/opgain_analysis": installed.with_name("opgain_analysis"),

@@ -1,4 +1,4 @@
-"""The shipped extensions, each through its own experiment file."""
+"""The shipped extensions and the scaffolds, each through its own experiment file."""
 
 import runpy
 import zlib
@@ -7,6 +7,7 @@ import pytest
 
 import opgain
 from opgain.paths import data_path
+from opgain.plugins.scaffold import new_plugin
 
 FOLDERS = ("sqrgf", "crc32", "modmul", "mulgf/ghash")
 
@@ -28,6 +29,20 @@ def test_each_experiment_is_verified_and_shows_a_gain(folder):
     assert results["verified"].all()
     assert not results["flags"].fillna("").any()
     assert results["speedup"].max() > 1
+
+
+@pytest.mark.parametrize("name", ["hamming", "divider"])
+def test_a_scaffold_works_as_it_is_written(tmp_path, name):
+    new_plugin(tmp_path / name, device=name == "divider")
+    experiment = opgain.load_experiment(tmp_path / name / "experiment.toml")
+    lanes = {"extension.hamming.lane": [1, 4, 16]} if name == "hamming" else {}
+    results = opgain.sweep(
+        experiment.override(seeds=1, settings={"core.width": 1, **lanes}), jobs=1
+    )
+    accelerated = results[results["accel"] == name]
+    assert len(accelerated) == 12
+    assert accelerated["verified"].all()
+    assert (accelerated["speedup"] > 1).all()
 
 
 def test_the_crc_polynomial_is_swept_in_the_instruction_and_the_baseline():

@@ -9,15 +9,14 @@ from opgain.errors import ImpossibleError, InputError
 from opgain.job import Machine
 from opgain.keys import Key, Value, find_name, listed
 from opgain.plugins.model import constant_macro
-from opgain.workloads.base import Launch, Params, Sources, Verdict
+from opgain.workloads.base import OPT, Launch, Params, Sources, Verdict
 from opgain.workloads.program.check import Check
 
 SEED_MARK = "{seed}"
 
-_LEVELS = ("O0", "O1", "O2", "O3", "Os")
 _PARAMETERS = (
     Key("accel", "text", "none", "Which variant to build: the sources see the macro ACCEL_<VALUE>"),
-    Key("opt", "choice", "O2", "The compiler's optimisation level", choices=_LEVELS),
+    OPT,
     Key("seed", "integer", 1, f"Replaces {SEED_MARK} in the arguments and input", 0, 2**63 - 1),
 )
 
@@ -82,7 +81,7 @@ class Program:
         if not isinstance(self.code, Sources):
             return None
         chosen = [flag[1:] for flag in ("-O2", *self.code.cflags) if flag.startswith("-O")][-1]
-        return given.get("opt", chosen if chosen in _LEVELS else None)
+        return given.get("opt", chosen if chosen in OPT.choices else None)
 
     def _seed(self, given: Mapping[str, Value]) -> Value | None:
         """Blank where it cannot reach the program, so that equal runs do not pass for a sample."""
