@@ -10,7 +10,9 @@ from opgain.workloads.parameters import PARAMETERS
 
 
 class Curve(Protocol):
-    """Each family has its own class. It must be hashable, since answers are cached by it."""
+    """Each family has its own class. Answers are cached by its hash."""
+
+    def __hash__(self) -> int: ...
 
     @property
     def name(self) -> str: ...

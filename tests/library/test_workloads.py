@@ -255,3 +255,16 @@ def test_the_manual_names_every_benchmark_parameter_and_choice():
     manual = data_path("docs", "workloads.md").read_text()
     choices = (choice for key in PARAMETERS.values() for choice in key.choices)
     assert {*suite(), *PARAMETERS, *choices} <= set(re.findall(r"`([\w-]+)`", manual))
+
+
+@pytest.mark.parametrize("opt", ["O0", "O3"])
+def test_answer_and_counts_do_not_depend_on_the_optimiser(opt):
+    params = {"method": "wnaf", "coords": "jacobian", "inv": "itoh-tsujii", "scalar": "b7e15163"}
+    usual, other = profiled("kp", **params), profiled("kp", opt=opt, **params)
+    assert (other.output, other.operations()) == (usual.output, usual.operations())
+
+
+def test_a_program_whose_input_is_cut_short_says_so():
+    launch = suite()["kp"].launch(suite()["kp"].resolve({}), {})
+    with pytest.raises(AssertionError, match="the input ends too early"):
+        run_on_host(launch.program, launch.stdin[:-1])

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from support.host import SANITIZED, build_for_host, run_on_host
+
 from opgain.backends import get_backend
 from opgain.job import Job
 from opgain.machine import resolve_machine
@@ -16,7 +18,6 @@ from opgain.workloads.build import CURVE_PARTS, Build
 from opgain.workloads.case import Case
 from opgain.workloads.problems import point_bytes
 from opgain.workloads.weierstrass import curve_header
-from support.host import SANITIZED, build_for_host, run_on_host
 
 _REQUESTS = (
     *("set_field", "set_curve", "set_order", "field_binary", "field_unary", "field_roots"),
