@@ -1,6 +1,6 @@
 """Finds the workload that a word names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -8,20 +8,13 @@ from pathlib import Path
 from opgain.errors import InputError
 from opgain.job import Machine
 from opgain.keys import Key, Value, find_name, shown, suggest, user_path
-from opgain.workloads.base import Launch, Params, Sources, Verdict, Workload
-
-_OPT = Key(
-    "opt",
-    "choice",
-    "O2",
-    "The compiler's optimisation level",
-    choices=("O0", "O1", "O2", "O3", "Os"),
-)
+from opgain.workloads.base import OPT, Launch, Params, Sources, Verdict, Workload
+from opgain.workloads.program import program_from_path
 
 
 @dataclass(frozen=True)
-class _Wrapper:
-    """Passes everything on to another workload."""
+class Benchmark:
+    """A workload of the suite, with the optimisation level as one more parameter."""
 
     inner: Workload
 
@@ -35,10 +28,18 @@ class _Wrapper:
 
     @property
     def parameters(self) -> tuple[Key, ...]:
-        return self.inner.parameters
+        return (*self.inner.parameters, OPT)
 
     def resolve(self, given: Mapping[str, Value]) -> Params:
-        return self.inner.resolve(given)
+        rest = {name: value for name, value in given.items() if name != OPT.name}
+        return {**self.inner.resolve(rest), OPT.name: given.get(OPT.name, OPT.default)}
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        launch = self.inner.launch(params, machine)
+        if params[OPT.name] == OPT.default or not isinstance(launch.program, Sources):
+            return launch
+        cflags = (*launch.program.cflags, f"-{params[OPT.name]}")
+        return replace(launch, program=replace(launch.program, cflags=cflags))
 
     def check(self, params: Params, stdout: bytes) -> Verdict:
         return self.inner.check(params, stdout)
@@ -48,40 +49,6 @@ class _Wrapper:
 
     def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
         return self.inner.operation_counts(calls)
-
-
-class Benchmark(_Wrapper):
-    """A workload of the suite, with the optimisation level as one more parameter."""
-
-    @property
-    def parameters(self) -> tuple[Key, ...]:
-        return (*self.inner.parameters, _OPT)
-
-    def resolve(self, given: Mapping[str, Value]) -> Params:
-        rest = {name: value for name, value in given.items() if name != _OPT.name}
-        return {**self.inner.resolve(rest), _OPT.name: given.get(_OPT.name, _OPT.default)}
-
-    def launch(self, params: Params, machine: Machine) -> Launch:
-        launch = self.inner.launch(params, machine)
-        if params[_OPT.name] == _OPT.default or not isinstance(launch.program, Sources):
-            return launch
-        cflags = (*launch.program.cflags, f"-{params[_OPT.name]}")
-        return replace(launch, program=replace(launch.program, cflags=cflags))
-
-
-@dataclass(frozen=True)
-class Fed(_Wrapper):
-    """A user's program with the arguments or the input of one run."""
-
-    args: Sequence[str] | None
-    stdin: bytes | None
-
-    def launch(self, params: Params, machine: Machine) -> Launch:
-        launch = self.inner.launch(params, machine)
-        if self.args is not None:
-            args = (str(word).replace("{seed}", str(params["seed"])) for word in self.args)
-            launch = replace(launch, args=tuple(args))
-        return launch if self.stdin is None else replace(launch, stdin=self.stdin)
 
 
 @cache
@@ -111,6 +78,4 @@ def find_workload(
             f"There is no benchmark, program or file {shown(str(word))}."
             + (advice or " `opgain list workloads` shows the benchmarks.")
         ) from None
-    from opgain.workloads.program import program_from_path
-
     return str(word), program_from_path(path)

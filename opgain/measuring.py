@@ -58,6 +58,7 @@ class Measurement:
         self._unbuilt: list[tuple[Slot, Point, str]] = []
         self._checker = Checker(experiment.workloads)
         self._check_baseline()
+        self.planner.check_files()
 
     def runs(self) -> Generator[tuple[Slot, Point, Run, bytes], None, None]:
         """Each distinct point's run and standard output, as they finish."""

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -89,6 +90,18 @@ class Planner:
             )
             for values in itertools.product(*(grid[column] for column in columns)):
                 yield dict(zip(columns, values, strict=True))
+
+    def check_files(self) -> None:
+        """Tries each curve or formula file, so that a bad one is refused before anything runs."""
+        parameters = (key for one in self.experiment.workloads.values() for key in one.parameters)
+        files = {key.name: key for key in (*parameters, *self.keys.values()) if key.kind == "file"}
+        for grid in self.experiment.grids:
+            first = {column: values[0] for column, values in grid.items()}
+            for column in grid.keys() & files.keys():
+                for value in grid[column]:
+                    if value not in files[column].choices:
+                        with suppress(ImpossibleError):
+                            self.point({**first, column: value})
 
     def point(self, choice: Choice) -> Point:
         """Raises ImpossibleError if the values cannot go together."""

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgain.backends import get_backend
-from opgain.catalogue import Benchmark, Fed
 from opgain.errors import InputError, RunError
 from opgain.experiment import Experiment, parse_experiment
 from opgain.job import Job
 from opgain.measuring import Measurement
 from opgain.planning import Planner
 from opgain.results import OK, Run
+from opgain.workloads.program import Program
 
 
 def single_point(
@@ -41,12 +41,13 @@ def single_point(
     if args is None and stdin is None:
         return experiment
     ((name, program),) = experiment.workloads.items()
-    if isinstance(program, Benchmark):
+    if not isinstance(program, Program):
         raise InputError(
             f"The benchmark {name} takes no arguments or input; set parameters with "
             "-p NAME=VALUE and machine keys with -s KEY=VALUE."
         )
-    return replace(experiment, workloads={name: Fed(program, args, stdin)})
+    words = None if args is None else tuple(map(str, args))
+    return replace(experiment, workloads={name: replace(program, args=words, stdin=stdin or b"")})
 
 
 def measure_point(experiment: Experiment, backend: str) -> Run:

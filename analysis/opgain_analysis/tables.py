@@ -72,7 +72,6 @@ def parse_table(file: IO[str], manifest: Mapping[str, Any]) -> "pd.DataFrame":
         dtype={**dict.fromkeys(kinds["text"], "str"), **dict.fromkeys(kinds["flag"], "boolean")},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     ).copy()  # joins the columns' blocks, which pandas otherwise warns about
     for name in frame.columns.intersection(kinds["text"]):

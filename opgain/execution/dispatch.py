@@ -120,7 +120,7 @@ class Dispatcher(Generic[Tag]):
         batches, self._next_task, self._next_seconds = self._next_task, [], 0.0
         if batches:
             jobs = tuple(tuple((key, order.job) for key, order in batch) for batch in batches)
-            task = Task(self._backend.name, jobs, self._time_limit, self._store)
+            task = Task(self._backend.name, self._identity, jobs, self._time_limit, self._store)
             self._pool.submit(task, partial(self._note_reply, batches))
             self._awaited += 1
 

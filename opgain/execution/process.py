@@ -38,7 +38,7 @@ class _Process:
             "import sys; sys.path[:] = sys.argv[1:]; import opgain.execution.worker as w; w.main()"
         )
         self.child = subprocess.Popen(
-            [sys.executable, "-c", start, *filter(None, sys.path), ""],
+            [sys.executable, "-c", start, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the parent to handle

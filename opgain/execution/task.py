@@ -14,6 +14,8 @@ Batch = tuple[tuple[str, Job], ...]
 @dataclass(frozen=True)
 class Task:
     backend: str
+    identity: str
+    """What the back end's must be, since the jobs' keys were made with it."""
     batches: tuple[Batch, ...]
     time_limit: float | None = None
     store: Store | None = None

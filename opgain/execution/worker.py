@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from opgain.backends import Backend, get_backend
-from opgain.errors import OpgainError
+from opgain.errors import OpgainError, RunError
 from opgain.execution.task import Reply, Task
 from opgain.job import Job, Outcome
 
@@ -44,12 +44,17 @@ class _Watchdog(threading.Thread):
         os.killpg(0, signal.SIGKILL)  # the group holds this process and its gem5, if any
 
 
-_backend = cache(get_backend)
+@cache
+def _backend(name: str, identity: str) -> Backend:
+    backend = get_backend(name)
+    if backend.identity() != identity:
+        raise RunError(f"The back end {name} was rebuilt while opgain ran; start opgain again.")
+    return backend
 
 
 def _simulate(task: Task, jobs: Sequence[Job], watchdog: _Watchdog, wait: float) -> list[Outcome]:
     try:
-        backend = _backend(task.backend)
+        backend = _backend(task.backend, task.identity)
         watchdog.watched = (backend, wait)
         return backend.run(jobs)
     except Exception as error:

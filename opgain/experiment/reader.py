@@ -14,6 +14,7 @@ from opgain.machine import machine_keys
 from opgain.plugins import find_plugin, load_plugins
 from opgain.textfile import known_entries, read_toml
 from opgain.workloads.base import Workload
+from opgain.workloads.program import program_from_table
 
 FORMAT = 1
 _GRID = ("workload", "machine", "params", "set")
@@ -83,8 +84,6 @@ def _programs(tables: object, origin: Path) -> dict[str, Workload]:
         return {}
     if not isinstance(tables, Mapping) or not all(isinstance(t, Mapping) for t in tables.values()):
         raise InputError("program must hold named tables; write [program.NAME].")
-    from opgain.workloads.program import program_from_table
-
     return {name: program_from_table(name, table, origin) for name, table in tables.items()}
 
 

@@ -11,6 +11,14 @@ from opgain.keys import Key, Value
 Params = Mapping[str, Value | None]
 """Resolved parameters. None marks one that does not apply to the point."""
 
+OPT = Key(
+    "opt",
+    "choice",
+    "O2",
+    "The compiler's optimisation level",
+    choices=("O0", "O1", "O2", "O3", "Os"),
+)
+
 
 @dataclass(frozen=True)
 class Sources:
