@@ -53,20 +53,20 @@ def write_agreement(agreement: Agreement, folder: Path) -> Path:
     return write_page(folder, [agreement_chapter(agreement)], provenance)
 
 
+def _spread(points: pd.DataFrame, column: str) -> str:
+    errors = points[column].abs()
+    worst = points["point"].iloc[int(errors.argmax())]
+    return f"by {errors.mean():.1f}% on average and by {errors.max():.1f}% at worst ({worst})"
+
+
 def _findings(points: pd.DataFrame, speed_ratio: float | None) -> Iterator[Finding]:
-    errors = points["cycles_error"].abs()
     yield Finding(
         f"Over {counted(len(points), 'point')} with identical answers and instruction counts, "
-        f"cycles differ from gem5's by {errors.mean():.1f}% on average and by {errors.max():.1f}% "
-        f"at worst ({points['point'][errors.idxmax()]}).",
+        f"cycles differ from gem5's {_spread(points, 'cycles_error')}.",
         headline=True,
     )
-    errors = points["speedup_error"].dropna().abs()
-    if not errors.empty:
-        yield Finding(
-            f"Speed-ups over the baseline differ by {errors.mean():.1f}% on average and by "
-            f"{errors.max():.1f}% at worst ({points['point'][errors.idxmax()]})."
-        )
+    if points["speedup_error"].notna().any():
+        yield Finding(f"Speed-ups over the baseline differ {_spread(points, 'speedup_error')}.")
     if speed_ratio is not None:
         yield Finding(f"gem5 took {speed_ratio:,.0f} times the processor time for these points.")
 
@@ -93,12 +93,12 @@ def _exhibits(points: pd.DataFrame) -> Iterator[Figure | Table]:
             Scatter(x=x, y=y, colour="core.order", diagonal=True),
         )
     groups = shown.groupby(["workload", "core.order"], sort=False)["cycles_error"]
-    summary = groups.agg(
-        **{
-            "Points": "size",
-            "Mean absolute error (%)": lambda errors: errors.abs().mean(),
-            "Lowest error (%)": "min",
-            "Highest error (%)": "max",
+    summary = pd.DataFrame(
+        {
+            "Points": groups.size(),
+            "Mean absolute error (%)": groups.agg(lambda errors: errors.abs().mean()),
+            "Lowest error (%)": groups.min(),
+            "Highest error (%)": groups.max(),
         }
     )
     yield Table(

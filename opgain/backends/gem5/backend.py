@@ -90,6 +90,6 @@ def export_job(job: Job, folder: Path) -> list[str]:
 @functools.cache
 def _refusals() -> Callable[[Machine], Iterator[str]]:
     """The rules are the configuration script's, so that they hold for its direct users too."""
-    refusals: Callable[[Machine], Iterator[str]]
-    refusals = runpy.run_path(str(data_path("configs", "gem5", "limits.py")))["refusals"]
+    script = runpy.run_path(str(data_path("configs", "gem5", "limits.py")))
+    refusals: Callable[[Machine], Iterator[str]] = script["refusals"]
     return refusals
