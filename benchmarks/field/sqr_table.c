@@ -7,8 +7,9 @@
 #define SQUARES_6(high)                                                                            \
     SQUARES_4(high), SQUARES_4((high) + 0x100), SQUARES_4((high) + 0x400), SQUARES_4((high) + 0x500)
 
-static const uint16_t square_of_byte[256] = {SQUARES_6(0), SQUARES_6(0x1000), SQUARES_6(0x4000),
-                                             SQUARES_6(0x5000)};
+/* Aligned, so that its cache misses depend on the operands and not on what else was linked. */
+_Alignas(256) static const uint16_t square_of_byte[256] = {SQUARES_6(0), SQUARES_6(0x1000),
+                                                           SQUARES_6(0x4000), SQUARES_6(0x5000)};
 
 void poly_sqr(uint32_t *r, const uint32_t *a, int n)
 {

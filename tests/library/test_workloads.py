@@ -123,7 +123,7 @@ def test_the_instructions_give_the_same_answers(benchmark):
     assert none.verified
     assert none.output == mulgf.output
     if benchmark in ("field-sqr", "field-reduce", "field-inv"):
-        assert mulgf.instructions == none.instructions
+        assert (mulgf.instructions, mulgf.cycles) == (none.instructions, none.cycles)
     else:
         assert mulgf.cycles < none.cycles
 
