@@ -109,7 +109,7 @@ BENCHMARKS = {
     "out_of_order.disambiguation": (
         "ldr r2, [r8]; str r3, [r2, #8]",
         WIDE | DIRECT | {"units.mem.latency": 4, "units.mem.count": 4, "core.lsq": 64},
-        {"conservative": 4, "perfect": 1},
+        {"conservative": 4, "perfect": 0.5},
     ),
     "out_of_order.retire_delay": (nops(1), WIDE | {"core.window": 2}, {0: 1.5, 2: 3.5}),
     "units.alu.count": (nops(1), WIDE, {1: 1, 2: 0.5, 3: Fraction(1, 3)}),
