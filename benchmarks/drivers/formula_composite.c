@@ -7,8 +7,11 @@ void composite_mul(const composite_curve *c, composite_point *r, const scalar *k
 {
     gf *const product[] = {&r->x.h, &r->x.l, &r->y.h, &r->y.l};
     const gf *const base[] = {&p->x.h, &p->x.l, &p->y.h, &p->y.l};
-    if (!p->infinity && scalar_length(k) > 0 && formula_mul(product, k, base))
+    if (!p->infinity && scalar_length(k) > 0 && formula_mul(product, k, base)) {
         r->infinity = false;
-    else
-        composite_mul_generic(c, r, k, p);
+        return;
+    }
+    harness_begin(REGION_EXCEPTIONAL_CASE);
+    composite_mul_generic(c, r, k, p);
+    harness_end(REGION_EXCEPTIONAL_CASE);
 }

@@ -6,8 +6,11 @@ void ec_mul(const ec_curve *c, ec_point *r, const scalar *k, const ec_point *p)
 {
     gf *const product[] = {&r->x, &r->y};
     const gf *const base[] = {&p->x, &p->y};
-    if (!p->infinity && scalar_length(k) > 0 && formula_mul(product, k, base))
+    if (!p->infinity && scalar_length(k) > 0 && formula_mul(product, k, base)) {
         r->infinity = false;
-    else
-        ec_mul_generic(c, r, k, p);
+        return;
+    }
+    harness_begin(REGION_EXCEPTIONAL_CASE);
+    ec_mul_generic(c, r, k, p);
+    harness_end(REGION_EXCEPTIONAL_CASE);
 }

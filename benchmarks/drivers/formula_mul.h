@@ -3,7 +3,11 @@
 #define BENCHMARKS_DRIVERS_FORMULA_MUL_H
 
 #include "field/gf.h"
+#include "programs/harness.h"
 #include "scalar/scalar.h"
+
+/* Marks a multiplication that software had to take over, so that its cycles can be told apart. */
+enum { REGION_EXCEPTIONAL_CASE = 2 };
 
 /*
  * r = kp, for k > 0. Both are lists of coordinates, in the order of opgain/devices/methods.py,

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
 
 from opgain.devices.cells import Bill, Cells, combined, multiplexer, times
 from opgain.devices.cost_table import load_cost_table
@@ -12,10 +12,9 @@ from opgain.devices.karatsuba import gate_counts
 from opgain.errors import InputError
 from opgain.job import Machine
 from opgain.keys import suggest
+from opgain.plugins import PluginSet, load_plugins
 from opgain.workloads.base import Params
-
-if TYPE_CHECKING:
-    from opgain.plugins import PluginSet
+from opgain.workloads.parameters import PARAMETERS
 
 _COPROCESSOR_BILLS = {
     "ckm": "opgain.devices.bills:ckm_bill",
@@ -28,6 +27,8 @@ _ACCELS = ("none", "mulgf", "macgf", *_COPROCESSOR_BILLS)
 _WORD = 32
 _PRODUCT = 2 * _WORD - 1
 _OPCODE_BITS = 12
+
+_shipped_plugins = cache(load_plugins)
 
 
 @dataclass(frozen=True)
@@ -47,26 +48,31 @@ def design_cost(
     params: Params,
     machine: Machine,
     table: Path | None = None,
-    plugins: "PluginSet | None" = None,
+    plugins: PluginSet | None = None,
 ) -> Cost:
     """The cost of `accel` as this point configures it, with the user's own `plugins`, if any.
 
     `table` is the user's file, whose lines replace those of `coprocessors/costs.toml`.
     """
     costs = load_cost_table(table)
-    point = {**machine, **params}
+    plugins = plugins or _shipped_plugins()
+    costs.refuse_misspelt_designs([*_ACCELS, *(plugin.name for plugin in plugins.added)])
+    unset = dict.fromkeys([*PARAMETERS, *(key.name for key in plugins.keys())])  # noqa: SIM118
+    point = {**unset, **machine, **params}
+
     parts = {part: costs.price(cells) for part, cells in _bill(accel, params, machine).items()}
     measured = costs.synthesis_results(accel, point, parts)
-    parts = {accel: measured[None]} if None in measured else parts
-    parts.update({part: gates for part, gates in measured.items() if part in parts})
+    if None in measured:
+        parts = {accel: measured[None]}
+    else:
+        parts = {part: measured.get(part, estimate) for part, estimate in parts.items()}
     synthesised = bool(measured)
-    if plugins is None:
-        return Cost(parts, synthesised)
+
     for plugin in plugins.added:
         measured = costs.synthesis_results(plugin.name, point, ())
         gates = measured.get(None, replace(plugins, added=(plugin,)).cost(machine))
         if gates is None:
-            raise InputError(f"{plugin.name} has no cost; add `cost = GATES` to its TOML file.")
+            raise InputError(f"{plugin.file}: add `cost = GATES`, in NAND2 equivalents.")
         parts[plugin.name] = gates
         synthesised |= bool(measured)
     return Cost(parts, synthesised)
@@ -79,8 +85,7 @@ def _bill(accel: str, params: Params, machine: Machine) -> Bill:
         return {}
     if accel not in _COPROCESSOR_BILLS:
         return _poly_mul_bill(machine, accumulates=accel == "macgf")
-    module, name = _COPROCESSOR_BILLS[accel].split(":")
-    bill: Callable[[Params, Machine], Bill] = getattr(import_module(module), name)
+    bill: Callable[[Params, Machine], Bill] = resolve_name(_COPROCESSOR_BILLS[accel])
     return bill(params, machine)
 
 

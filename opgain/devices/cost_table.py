@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opgain.devices.cells import Cells
 from opgain.errors import InputError
-from opgain.keys import suggest
+from opgain.keys import shown, suggest
 from opgain.paths import data_path
 from opgain.textfile import flatten, known_entries, read_toml
 
@@ -40,6 +40,14 @@ class CostTable:
 
     def price(self, cells: Cells) -> float:
         return sum(self.cells[cell] * count for cell, count in cells.items())
+
+    def refuse_misspelt_designs(self, known: Collection[str]) -> None:
+        """A name unlike any known one may be that of an extension which is not loaded now."""
+        for result in self.synthesis:
+            if result.design not in known and (advice := suggest(result.design, known, 0.7)):
+                raise InputError(
+                    f"{result.origin}: there is no design {shown(result.design)}.{advice}"
+                )
 
     def synthesis_results(
         self, design: str, point: Mapping[str, object], parts: Collection[str]

@@ -17,7 +17,7 @@ _NO_VARIABLE = 255  # as in benchmarks/drivers/ffcp.c
 
 
 @dataclass
-class _Step:
+class Step:
     """One command of the basic form, with the transfers around it."""
 
     load_a: int
@@ -46,7 +46,7 @@ def ffcp_plan(task: Task, settings: Settings) -> Plan:
     if not settings.flag("extended"):
         _, routines = _placed_routines(task, programs, (_NO_VARIABLE,), "use fewer variables")
         kept = max(task.fixed_addresses().values()) + 1
-        steps = [[step.word() for step in _steps(routine, kept)] for routine in routines]
+        steps = [[step.word() for step in transfer_steps(routine, kept)] for routine in routines]
         return Plan(task, "drivers/ffcp.c", steps, {"width": width})
 
     given = settings.optional("registers")
@@ -91,11 +91,11 @@ def _placed_routines(
     raise ImpossibleError(f"The formulas do not fit the FFCP's {sizes[-1]} registers; {mend}.")
 
 
-def _steps(routine: Sequence[Placed], kept: int) -> list[_Step]:
+def transfer_steps(routine: Sequence[Placed], kept: int) -> list[Step]:
     """Loads an operand only if its register lacks it, and stores a result only if it is loaded
     again or belongs to one of the first `kept` variables, which outlive the routine."""
-    steps: list[_Step] = []
-    producers: dict[int, _Step] = {}
+    steps: list[Step] = []
+    producers: dict[int, Step] = {}
     in_a = in_b = _NO_VARIABLE
 
     def fetch(variable: int, held: int) -> int:
@@ -109,7 +109,7 @@ def _steps(routine: Sequence[Placed], kept: int) -> list[_Step]:
         a, b = sources if len(sources) == 2 else (sources[0], in_b)
         if len(sources) == 2 and (b == in_a) + (a == in_b) > (a == in_a) + (b == in_b):
             a, b = b, a
-        steps.append(_Step(fetch(a, in_a), fetch(b, in_b), OPCODES[kind]))
+        steps.append(Step(fetch(a, in_a), fetch(b, in_b), OPCODES[kind]))
         producers[target] = steps[-1]
         in_a, in_b = target, _NO_VARIABLE if b == target else b
     for variable, step in producers.items():

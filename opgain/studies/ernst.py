@@ -13,9 +13,10 @@ from opgain.devices.karatsuba import GATE_KINDS, gate_counts
 from opgain.devices.methods import LADDER, method_programs
 from opgain.devices.settings import Settings
 from opgain.formula import flatten
+from opgain.job import Machine
 from opgain.studies.base import Item, Measurement, MissingError, Results, Study, mean, select
 from opgain.studies.claims import published
-from opgain.studies.device_runs import cost, point, time_split
+from opgain.studies.run_summaries import cost, point, time_split
 
 _SOFTWARE, _CKM, _FFCP, _EXTENDED = _RANKED = ("Software", "32-bit CKM", "FFCP", "Extended FFCP")
 _PAPER_MHZ = 12
@@ -48,14 +49,14 @@ _HOST = "The paper's host is an 8-bit AVR and ours a 32-bit ARM core."
 
 
 def _with_designs(runs: pd.DataFrame) -> pd.DataFrame:
-    def design(row: "pd.Series[object]") -> str:
+    def design(row: Machine) -> str:
         if row["accel"] == "ckm":
-            return f"{Settings('ckm', point(row)).integer('width')}-bit CKM"
+            return f"{Settings('ckm', row).integer('width')}-bit CKM"
         if row["accel"] == "ffcp":
-            return _EXTENDED if Settings("ffcp", point(row)).flag("extended") else _FFCP
+            return _EXTENDED if Settings("ffcp", row).flag("extended") else _FFCP
         return _SOFTWARE
 
-    return runs.assign(Design=[design(row) for _, row in runs.iterrows()])
+    return runs.assign(Design=[design(point(row)) for _, row in runs.iterrows()])
 
 
 def _device_cycles(runs: pd.DataFrame, operation: str) -> float:
@@ -178,14 +179,14 @@ def software_and_ckm(results: Results) -> Iterator[Item]:
         "ernst-table3",
         "Tables 3 and 4: field operations",
         f"Multiplication and squaring include the reduction. {_HOST}",
-        table.assign(**{"Paper's cycles": paper}),
+        table.assign(**{"Paper's cycles": pd.array(paper, dtype="Int64")}),
     )
 
 
 def ladder_step(results: Results) -> Iterator[Item]:
     runs = _with_designs(results["ernst-step"])
     runs["bits"] = [int(str(scalar), 16).bit_length() for scalar in runs["scalar"]]
-    short, long = sorted(set(runs["bits"]))[0], max(runs["bits"])
+    short, long = min(runs["bits"]), max(runs["bits"])
     rows = []
     for design, own in runs.groupby("Design", sort=False):
         cycles, moved = (
@@ -257,8 +258,8 @@ def ffcp_gates(results: Results) -> Iterator[Item]:
     yield Table(
         "ernst-table2",
         "Table 2: cells of the FFCP's datapath",
-        "Without the CKM. A multiplexer of 3 or 4 inputs counts as 2 or 3 of mux2. Our count has an "
-        "enable multiplexer for every register bit, which an FPGA's flip-flops have built in.",
+        "Without the CKM. A multiplexer of 3 or 4 inputs counts as 2 or 3 of mux2. Our count has "
+        "an enable multiplexer for every register bit, which an FPGA's flip-flops have built in.",
         pd.DataFrame(
             [(cell, ours[cell], count) for cell, count in paper.items()],
             columns=["Cell", "Cost model", "Paper's formula"],
@@ -271,9 +272,9 @@ STUDY = Study(
     "A word multiplier and a field coprocessor on a narrow bus",
     "Ernst, Jung, Madlener, Huss and Blümel (CHES 2002) speed up 113-bit elliptic-curve "
     "cryptography with a combinational Karatsuba multiplier (CKM) and with a finite-field "
-    "coprocessor (FFCP). Their host is an 8-bit AVR. Ours is the ARM core, with bus.bytes = 1 and a "
-    "byte a cycle, so the devices' own cycles and the designs' order can be compared with theirs, "
-    "and the host's cycles cannot.",
+    "coprocessor (FFCP). Their host is an 8-bit AVR. Ours is the ARM core, with bus.bytes = 1 and "
+    "a byte a cycle, so the devices' own cycles and the designs' order can be compared with "
+    "theirs, and the host's cycles cannot.",
     ("ernst-kp", "ernst-step", "ernst-field", "ernst-segments"),
     (
         scalar_multiplication,

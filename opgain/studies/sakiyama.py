@@ -6,9 +6,9 @@ import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Lines, Stack, Table
 from opgain_analysis.wording import listed
 
-from opgain.studies.base import Item, Measurement, Results, Study, mean, select
+from opgain.studies.base import Item, Measurement, Results, Study, Where, mean, select
 from opgain.studies.claims import all_claims, published
-from opgain.studies.device_runs import cost
+from opgain.studies.run_summaries import cost
 from opgain.studies.naming import named
 
 _BUSY = "device.malu.busy"
@@ -67,8 +67,9 @@ def _paper_counts(system: str, form: str, units: int, own: pd.DataFrame) -> tupl
 def _cause(system: str, form: str, units: int, own: pd.DataFrame) -> str:
     theirs, their_groups = _paper_counts(system, form, units, own)
     ours = mean(own, _INSTRUCTIONS)
+    unprinted = "its point addition" if system == "ecc" else "these formulas"
     text = (
-        f"The paper does not print {'its point addition' if system == 'ecc' else 'these formulas'}. "
+        f"The paper does not print {unprinted}. "
         f"Ours take {ours:,.0f} instructions, and its figure for one unit implies {theirs:,.0f}"
     )
     if units > 1:
@@ -110,7 +111,7 @@ def table2(results: Results) -> Iterator[Item]:
     differences = table.groupby("System", sort=False)["Difference (%)"]
     yield Finding(
         "Against the paper's Table 2 our device cycles differ by "
-        + listed(f"{own.min():+.0f}% to {own.max():+.0f}% for {name}" for name, own in differences)
+        + listed(f"{own.min():+.1f}% to {own.max():+.1f}% for {name}" for name, own in differences)
         + ". The paper prints only its ECC doubling. The other formulas are ours, and nothing is "
         "added to them to match it."
     )
@@ -144,7 +145,7 @@ def speedups(results: Results) -> Iterator[Item]:
         yield Measurement(claim, speedup, cause=cause)
         phrases.append(f"{speedup:.2f} for {name} (published: {published(claim):.2f})")
     yield Finding(
-        f"The largest superscalar MALU is faster than a single AB+C unit by {listed(phrases)}.",
+        f"The largest MALU's speed-up over a single AB+C unit is {listed(phrases)}.",
         headline=True,
     )
 
@@ -168,7 +169,7 @@ def system_types(results: Results) -> Iterator[Item]:
     )
 
     def share(kind: str, column: str) -> float:
-        where = {"Type": kind, "Units": 1}
+        where: Where = {"Type": kind, "Units": 1}
         return 100 * mean(runs, column, where) / mean(runs, "cycles", where)
 
     def gain_from_units(kind: str) -> float:
@@ -184,9 +185,10 @@ def system_types(results: Results) -> Iterator[Item]:
     )
     shares = (f"{share(kind, 'Input and output'):.0f}% in type {kind}" for kind in _TYPES.values())
     yield Finding(
-        f"With one unit, input and output take {listed(shares)}. Going to {runs['Units'].max():.0f} "
-        f"units gives a speed-up of {gain_from_units('III'):.2f} where the host sends every "
-        f"instruction (type III) and of {gain_from_units('IV'):.2f} with microcode (type IV)."
+        f"With one unit, input and output take {listed(shares)}. Going to "
+        f"{runs['Units'].max():.0f} units gives a speed-up of {gain_from_units('III'):.2f} where "
+        f"the host sends every instruction (type III) and of {gain_from_units('IV'):.2f} with "
+        "microcode (type IV)."
     )
 
 
