@@ -70,7 +70,8 @@ INLINE void land(accumulator *c)
 INLINE void add_product(accumulator *c, int place, uint32_t a, uint32_t b)
 {
     uint32_t low, high;
-    if (TUNED_MULTIPLIER == TUNED_MACGF && !(is_still_zero(c, place) && is_still_zero(c, place + 1))) {
+    if (TUNED_MULTIPLIER == TUNED_MACGF &&
+        !(is_still_zero(c, place) && is_still_zero(c, place + 1))) {
         low = *word(c, place);
         high = *word(c, place + 1);
         __asm__ volatile("macgf %0, %1, %2, %3" : "+r"(low), "+r"(high) : "r"(a), "r"(b));

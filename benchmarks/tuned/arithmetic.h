@@ -5,6 +5,7 @@
 #ifndef BENCHMARKS_TUNED_ARITHMETIC_H
 #define BENCHMARKS_TUNED_ARITHMETIC_H
 
+#include "tuned/comb.h"
 #include "tuned/element.h"
 
 /* r = ab. */
@@ -39,6 +40,21 @@ INLINE void multiply(uint32_t *r, const uint32_t *a, const uint32_t *b, const ui
         store(r, product_plus(a, b, addend));
     else
         gf_mul_words(r, a, b);
+}
+
+/* r = ab and s = ac, where r is neither a nor c. */
+INLINE void multiply_both(uint32_t *r, uint32_t *s, const uint32_t *a, const uint32_t *b,
+                          const uint32_t *c)
+{
+#if TUNED_MULTIPLIER == TUNED_COMB
+    nibble_table table;
+    gf_mul_tabulate_nibbles(&table, a);
+    gf_mul_by_nibbles(r, &table, b);
+    gf_mul_by_nibbles(s, &table, c);
+#else
+    multiply(r, a, b, NULL);
+    multiply(s, a, c, NULL);
+#endif
 }
 
 /* r = ab + de. */

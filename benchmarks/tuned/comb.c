@@ -1,6 +1,6 @@
 #include "tuned/comb.h"
 
-#include "tuned/reduce.h"
+#include "tuned/arithmetic.h"
 
 /* The multiplier is taken a block at a time, so that the sum leaves three registers free. */
 enum {
@@ -46,11 +46,13 @@ INLINE const uint32_t *look_up(const void *table, int digit_bits, uint32_t digit
 }
 
 /* Adds the entry for a digit at word `place`, from the top down, shifting what it meets. */
-INLINE void add_entry(partial_sum *sum, int place, const void *table, int digit_bits, uint32_t digit)
+INLINE void add_entry(partial_sum *sum, int place, const void *table, int digit_bits,
+                      uint32_t digit)
 {
     uint32_t term;
     const uint32_t *top = look_up(table, digit_bits, digit, &term);
-    UNROLLED for (int i = WORDS - 1; i >= 0; i--) {
+    UNROLLED for (int i = WORDS - 1; i >= 0; i--)
+    {
         if (i < WORDS - 1)
             term = fetch(top - (WORDS - 1 - i) * (digit_bits == 8 ? 1 : 16));
         if (place + i < sum->unshifted)
@@ -60,15 +62,18 @@ INLINE void add_entry(partial_sum *sum, int place, const void *table, int digit_
     }
 }
 
-/* `digits` has a byte for each digit: by word, then by the digit's place in its byte, then by byte. */
+/* `digits` has a byte for each digit: by word, then by the digit's place in its byte, then by byte.
+ */
 INLINE element comb(const void *table, int digit_bits, const volatile uint8_t *digits)
 {
     const int per_byte = 8 / digit_bits;
     wide c = {{0}};
-    UNROLLED for (int first = 0; first < WORDS; first += BLOCK) {
+    UNROLLED for (int first = 0; first < WORDS; first += BLOCK)
+    {
         uint32_t words[WORDS + BLOCK] = {0};
         partial_sum sum = {.w = words};
-        UNROLLED for (int place = 7; place >= 0; place--) {
+        UNROLLED for (int place = 7; place >= 0; place--)
+        {
             const int bit = 32 * first + place * digit_bits;
             if (place >= 4 * per_byte || bit >= M)
                 continue;
@@ -81,27 +86,29 @@ INLINE element comb(const void *table, int digit_bits, const volatile uint8_t *d
             sum.unshifted = covered + overflows;
             if (overflows)
                 shift_in(&sum, digit_bits, 0);
-            UNROLLED for (int turn = 0; turn < BLOCK; turn++) {
+            UNROLLED for (int turn = 0; turn < BLOCK; turn++)
+            {
                 /* The top entry and then the bottom one meet every word between them. */
                 const int j = turn == 0 ? count - 1 : turn - 1;
-                const int index = 4 * (per_byte * (first + j) + place % per_byte) + place / per_byte;
+                const int index =
+                    4 * (per_byte * (first + j) + place % per_byte) + place / per_byte;
                 if (turn < count)
                     add_entry(&sum, j, table, digit_bits, digits[index]);
             }
             sum.length = covered + overflows;
         }
-        UNROLLED for (int i = 0; i < WORDS + BLOCK; i++)
-            if (i < sum.length)
-                absorb(&c.w[first + i], sum.w[i]);
+        UNROLLED for (int i = 0; i < WORDS + BLOCK; i++) if (i < sum.length)
+            absorb(&c.w[first + i], sum.w[i]);
     }
     return reduce_words(&c, PRODUCT_DEGREE);
 }
 
-OUT_OF_LINE void gf_mul_by_nibbles(uint32_t *r, const nibble_table *table, const uint32_t *b)
+INLINE void by_nibbles(uint32_t *r, const nibble_table *table, const uint32_t *b)
 {
     const uint32_t offset_mask = 0x3c3c3c3c; /* four nibbles, each times 4 */
     volatile uint32_t offsets[WORDS][2];
-    UNROLLED for (int i = 0; i < WORDS; i++) {
+    UNROLLED for (int i = 0; i < WORDS; i++)
+    {
         const uint32_t word = fetch(&b[i]);
         offsets[i][0] = word << 2 & offset_mask;
         if (32 * i + 4 < M)
@@ -117,24 +124,43 @@ OUT_OF_LINE void gf_mul_by_bytes(uint32_t *r, const byte_table *table, const uin
     store(r, comb(table, 8, (const volatile uint8_t *)bytes));
 }
 
-OUT_OF_LINE void gf_mul_tabulate_nibbles(nibble_table *table, const uint32_t *a)
+INLINE void tabulate_nibbles(nibble_table *table, const uint32_t *a)
 {
     uint32_t below = 0;
-    UNROLLED for (int i = 0; i < WORDS; i++) {
+    UNROLLED for (int i = 0; i < WORDS; i++)
+    {
         const uint32_t word = fetch(&a[i]);
         uint32_t shifted[4] = {word};
-        UNROLLED for (int shift = 1; shift < 4; shift++)
-            shifted[shift] = word << shift | below >> (32 - shift);
+        UNROLLED for (int shift = 1; shift < 4; shift++) shifted[shift] =
+            word << shift | below >> (32 - shift);
         below = word;
         /* In Gray-code order each entry is one addition from the last. */
         uint32_t multiple = 0;
         volatile uint32_t *column = table->column[i];
         column[0] = 0;
-        UNROLLED for (int n = 1; n < 16; n++) {
+        UNROLLED for (int n = 1; n < 16; n++)
+        {
             absorb(&multiple, shifted[__builtin_ctz(n)]);
             column[n ^ n >> 1] = multiple;
         }
     }
+}
+
+OUT_OF_LINE void gf_mul_tabulate_nibbles(nibble_table *table, const uint32_t *a)
+{
+    tabulate_nibbles(table, a);
+}
+
+OUT_OF_LINE void gf_mul_by_nibbles(uint32_t *r, const nibble_table *table, const uint32_t *b)
+{
+    by_nibbles(r, table, b);
+}
+
+OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
+{
+    nibble_table table;
+    tabulate_nibbles(&table, a);
+    by_nibbles(r, &table, b);
 }
 
 OUT_OF_LINE void gf_mul_tabulate_bytes(byte_table *table, const uint32_t *a)
@@ -143,12 +169,13 @@ OUT_OF_LINE void gf_mul_tabulate_bytes(byte_table *table, const uint32_t *a)
     store(table->row[0], (element){{0}});
     for (int half = 1; half < 256; half *= 2) {
         for (int n = 0; n < half; n++) {
-            UNROLLED for (int i = 0; i < WORDS; i++)
-                table->row[half + n][i] = fetch(&table->row[n][i]) ^ power.w[i];
+            UNROLLED for (int i = 0; i < WORDS; i++) table->row[half + n][i] =
+                fetch(&table->row[n][i]) ^ power.w[i];
         }
         /* power *= z. */
         const uint32_t overflow = power.w[WORDS - 1] >> (TOP_BITS - 1);
-        UNROLLED for (int i = WORDS - 1; i >= 0; i--) {
+        UNROLLED for (int i = WORDS - 1; i >= 0; i--)
+        {
             const uint32_t carry = i > 0 ? power.w[i - 1] >> 31 : 0;
             power.w[i] = (power.w[i] << 1 | carry) ^ (modulus_word(i) & -overflow);
         }

@@ -1,10 +1,10 @@
 /*
  * Elements of the one field that a tuned build serves, as values that can live in registers.
  *
- * opgain/workloads/tuned.py defines TUNED_M, the modulus's lower exponents TUNED_EXPONENTS (falling)
- * and TUNED_MULTIPLIER. Every loop marked UNROLLED has constant bounds once it is inlined, so its
- * arrays become registers and its conditions vanish. The compiler names the registers; the order of
- * the instructions is ours, and is held by volatile statements.
+ * opgain/workloads/tuned.py defines TUNED_MULTIPLIER and the modulus z^M + z^K3 + z^K2 + z^K1 + 1,
+ * where a trinomial's K2 and K1 are 0. Every loop marked UNROLLED has constant bounds once it is
+ * inlined, so its arrays become registers and its conditions vanish. The compiler names the
+ * registers; the order of the instructions is ours, and is held by volatile statements.
  */
 #ifndef BENCHMARKS_TUNED_ELEMENT_H
 #define BENCHMARKS_TUNED_ELEMENT_H
@@ -23,7 +23,9 @@
 /* The field of B-163 stands in for tools that read a file by itself. */
 #ifndef TUNED_M
 #define TUNED_M 163
-#define TUNED_EXPONENTS 7, 6, 3, 0
+#define TUNED_K3 7
+#define TUNED_K2 6
+#define TUNED_K1 3
 #endif
 #ifndef TUNED_MULTIPLIER
 #define TUNED_MULTIPLIER TUNED_COMB
@@ -36,13 +38,11 @@
 #define OUT_OF_LINE __attribute__((noipa))
 #define UNROLLED _Pragma("GCC unroll 64")
 
-static const int exponents[] = {TUNED_EXPONENTS};
-
 enum {
     M = TUNED_M,
     WORDS = M / 32 + 1,
     TOP_BITS = M % 32, /* in an element's last word */
-    TERMS = sizeof exponents / sizeof *exponents,
+    TERMS = TUNED_K1 ? 4 : 2,
 };
 
 _Static_assert(TOP_BITS > 0 && TOP_BITS <= 29, "an element times a nibble must fit WORDS words");
@@ -56,10 +56,19 @@ typedef struct {
     uint32_t w[2 * WORDS];
 } wide;
 
-/* A load that happens where it is written. Hoisted, it would take a register too long. */
+/*
+ * Where registers are scarce, a load or store must happen where it is written: the compiler would
+ * keep values in registers that it then has to spill. Short products leave it enough to do well.
+ */
+#if HAS_INSTRUCTION && TUNED_M < 96
+#define IN_PLACE
+#else
+#define IN_PLACE volatile
+#endif
+
 INLINE uint32_t fetch(const uint32_t *word)
 {
-    return *(const volatile uint32_t *)word;
+    return *(const IN_PLACE uint32_t *)word;
 }
 
 /* *sum ^= term, here and now. */
@@ -72,21 +81,18 @@ INLINE void absorb(uint32_t *sum, uint32_t term)
 INLINE element load(const uint32_t *a)
 {
     element r;
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        r.w[i] = fetch(&a[i]);
+    UNROLLED for (int i = 0; i < WORDS; i++) r.w[i] = fetch(&a[i]);
     return r;
 }
 
 INLINE void store(uint32_t *r, element a)
 {
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        ((volatile uint32_t *)r)[i] = a.w[i];
+    UNROLLED for (int i = 0; i < WORDS; i++)((IN_PLACE uint32_t *)r)[i] = a.w[i];
 }
 
 INLINE element plus(element a, const uint32_t *b)
 {
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        absorb(&a.w[i], fetch(&b[i]));
+    UNROLLED for (int i = 0; i < WORDS; i++) absorb(&a.w[i], fetch(&b[i]));
     return a;
 }
 
@@ -94,24 +100,26 @@ INLINE element plus(element a, const uint32_t *b)
 INLINE uint32_t any_bits(element a)
 {
     uint32_t bits = 0;
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        bits |= a.w[i];
+    UNROLLED for (int i = 0; i < WORDS; i++) bits |= a.w[i];
     return bits;
+}
+
+/* Word i of z^exponent. */
+INLINE uint32_t monomial(int exponent, int i)
+{
+    return exponent / 32 == i ? 1U << exponent % 32 : 0;
 }
 
 /* Word i of z^shift times the modulus's lower terms. */
 INLINE uint32_t lower_terms(int shift, int i)
 {
-    uint32_t word = 0;
-    UNROLLED for (int term = 0; term < TERMS; term++)
-        if ((exponents[term] + shift) / 32 == i)
-            word |= 1U << (exponents[term] + shift) % 32;
-    return word;
+    return monomial(TUNED_K3 + shift, i) | monomial(TUNED_K2 + shift, i) |
+           monomial(TUNED_K1 + shift, i) | monomial(shift, i);
 }
 
 INLINE uint32_t modulus_word(int i)
 {
-    return lower_terms(0, i) | (i == WORDS - 1 ? 1U << TOP_BITS : 0);
+    return lower_terms(0, i) | monomial(M, i);
 }
 
 #endif

@@ -25,11 +25,14 @@ INLINE int leading_zeros(uint32_t word)
 /* u += v z^shift on `length` words, for a shift below 32. */
 INLINE void add_multiple(uint32_t *u, const uint32_t *v, int length, int shift)
 {
-    UNROLLED for (int i = WORDS - 1; i >= 0; i--) {
+    UNROLLED for (int i = WORDS - 1; i >= 0; i--)
+    {
         if (i < length)
             absorb(&u[i], v[i] << shift);
         if (i < length && i > 0)
-            __asm__ volatile("eor %0, %0, %1, lsr %2" : "+r"(u[i]) : "r"(v[i - 1]), "r"(32 - shift));
+            __asm__ volatile("eor %0, %0, %1, lsr %2"
+                             : "+r"(u[i])
+                             : "r"(v[i - 1]), "r"(32 - shift));
     }
 }
 
@@ -70,11 +73,13 @@ INLINE bool shorten(euclid_row *u, const euclid_row *v, int length)
 INLINE bool invert_by_euclid(uint32_t *r, const uint32_t *a)
 {
     euclid_row u = {{0}, {0}}, v = {{0}, {1}};
-    UNROLLED for (int i = 0; i < WORDS; i++) {
+    UNROLLED for (int i = 0; i < WORDS; i++)
+    {
         u.remainder[i] = modulus_word(i);
         v.remainder[i] = a[i];
     }
-    UNROLLED for (int length = WORDS; length > 0; length--) {
+    UNROLLED for (int length = WORDS; length > 0; length--)
+    {
         int shift = leading_zeros(v.remainder[length - 1]) - leading_zeros(u.remainder[length - 1]);
         if (shift < 0) {
             exchange(&u, &v);
@@ -92,8 +97,7 @@ INLINE bool invert_by_euclid(uint32_t *r, const uint32_t *a)
         if (length > 1 && !shorten(&u, &v, length))
             return false;
     }
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        r[i] = u.cofactor[i];
+    UNROLLED for (int i = 0; i < WORDS; i++) r[i] = u.cofactor[i];
     return true;
 }
 

@@ -2,35 +2,25 @@
  * The replaceable functions of gf.h, for the tuned field alone. They are weak, because a
  * coprocessor's driver may in turn replace some of them.
  */
-#define POINTER_REGISTERS 1
-
 #include "field/poly.h"
 #include "tuned/arithmetic.h"
-#include "tuned/comb.h"
 #include "tuned/euclid.h"
 
 #define REPLACEABLE __attribute__((weak))
 
-INLINE void multiply_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
+#if TUNED_MULTIPLIER != TUNED_COMB /* comb.c has its own */
+OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
 {
 #if HAS_INSTRUCTION
     multiply(r, a, b, NULL);
-#elif TUNED_MULTIPLIER == TUNED_COMB
-    nibble_table table;
-    gf_mul_tabulate_nibbles(&table, a);
-    gf_mul_by_nibbles(r, &table, b);
 #else
-    wide unreduced;
-    poly_mul_karatsuba(unreduced.w, a, b, WORDS);
-    wide c = unreduced;
+    wide in_memory;
+    poly_mul_karatsuba(in_memory.w, a, b, WORDS);
+    wide c = in_memory;
     store(r, reduce_words(&c, PRODUCT_DEGREE));
 #endif
 }
-
-OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
-{
-    multiply_words(r, a, b);
-}
+#endif
 
 OUT_OF_LINE void gf_sqr_words(uint32_t *r, const uint32_t *a, int times)
 {
@@ -60,14 +50,13 @@ void gf_inv_by_powers(uint32_t *r, const uint32_t *a)
 REPLACEABLE void gf_add(const gf_field *f, gf *r, const gf *a, const gf *b)
 {
     (void)f;
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        r->w[i] = a->w[i] ^ b->w[i];
+    UNROLLED for (int i = 0; i < WORDS; i++) r->w[i] = a->w[i] ^ b->w[i];
 }
 
 REPLACEABLE void gf_mul(const gf_field *f, gf *r, const gf *a, const gf *b)
 {
     (void)f;
-    multiply_words(r->w, a->w, b->w);
+    multiply(r->w, a->w, b->w, NULL);
 }
 
 REPLACEABLE void gf_sqr(const gf_field *f, gf *r, const gf *a)
@@ -84,14 +73,14 @@ REPLACEABLE void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
 {
     (void)f;
     wide value;
-    UNROLLED for (int i = 0; i < 2 * WORDS; i++)
-        value.w[i] = c->w[i];
+    UNROLLED for (int i = 0; i < 2 * WORDS; i++) value.w[i] = c->w[i];
     store(r->w, reduce_words(&value, 64 * WORDS - 1));
 }
 
 REPLACEABLE void gf_inv(const gf_field *f, gf *r, const gf *a)
 {
     (void)f;
-    if (!invert_by_euclid(r->w, a->w))
+    /* With MACGF squarings are cheap enough to beat Euclid, once he runs out of registers. */
+    if ((TUNED_MULTIPLIER == TUNED_MACGF && WORDS > 4) || !invert_by_euclid(r->w, a->w))
         gf_inv_by_powers(r->w, a->w);
 }

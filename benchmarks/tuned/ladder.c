@@ -2,11 +2,10 @@
  * The Montgomery ladder in Lopez and Dahab's form, at 6M + 4S a bit, or 5M + 4S where b is 1.
  * It runs the same instructions for every scalar of one length. Addresses do depend on the scalar.
  */
-#define POINTER_REGISTERS 0
+#define POINTER_REGISTERS 0 /* every operand of a step lies on the stack */
 
 #include "curve/ec.h"
 #include "tuned/arithmetic.h"
-#include "tuned/comb.h"
 
 /* Stands for the coordinate x / z. */
 typedef struct {
@@ -43,12 +42,8 @@ INLINE const rung *multiply_rungs(products *r, const rung rungs[2], unsigned dou
 {
     const rung *p = &rungs[doubled];
     const rung *q = &rungs[doubled ^ 1];
-    nibble_table table;
-    gf_mul_tabulate_nibbles(&table, p->z);
-    gf_mul_by_nibbles(r->own.w, &table, p->x);
-    gf_mul_by_nibbles(r->cross[0].w, &table, q->x);
-    gf_mul_tabulate_nibbles(&table, q->z);
-    gf_mul_by_nibbles(r->cross[1].w, &table, p->x);
+    multiply_both(r->own.w, r->cross[0].w, p->z, p->x, q->x);
+    multiply(r->cross[1].w, q->z, p->x, NULL);
     return p;
 }
 
@@ -130,8 +125,7 @@ static OUT_OF_LINE void ec_ladder_tuned(const ec_curve *c, rung ends[2], const s
 /* r = a if the mask is all ones, and stays if it is 0. */
 INLINE void take_if(uint32_t *r, element a, uint32_t mask)
 {
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        r[i] ^= (r[i] ^ a.w[i]) & mask;
+    UNROLLED for (int i = 0; i < WORDS; i++) r[i] ^= (r[i] ^ a.w[i]) & mask;
 }
 
 INLINE void add(uint32_t *r, const uint32_t *a, const uint32_t *b)

@@ -7,7 +7,6 @@
 enum {
     PRODUCT_DEGREE = 2 * M - 2,
     FOLD_SHIFT = 32 * WORDS - M, /* z^(32 WORDS) is z^FOLD_SHIFT times the lower terms */
-    FOLD_WORDS = 4,              /* at most, in that constant */
 };
 
 /* Whether the multiplier adds a multiple of this constant faster than shifted operands do. */
@@ -29,7 +28,8 @@ INLINE uint32_t in_register(uint32_t constant)
 /* Adds value * constant at word `place`. `value` has at most `bits` bits. */
 INLINE void add_shifted(accumulator *c, int place, uint32_t value, int bits, uint32_t constant)
 {
-    UNROLLED for (int term = 0; term < TERMS; term++) {
+    UNROLLED for (int term = 0; term < TERMS; term++)
+    {
         if (constant != 0) {
             const int shift = __builtin_ctz(constant);
             constant &= constant - 1;
@@ -40,32 +40,46 @@ INLINE void add_shifted(accumulator *c, int place, uint32_t value, int bits, uin
     }
 }
 
-/* Folds the words from `first` up to the bit `degree` into lower words, none of them among these. */
-INLINE void fold(accumulator *c, int first, int degree)
+/* Adds the words from `first` up to the bit `degree`, times one word of z^(32 WORDS) reduced. */
+INLINE void fold_by(accumulator *c, int first, int degree, int part)
 {
+    const uint32_t constant = lower_terms(FOLD_SHIFT, part);
+    if (constant == 0)
+        return;
     const int last = degree / 32;
-    UNROLLED for (int part = FOLD_WORDS - 1; part >= 0; part--) {
-        const uint32_t constant = lower_terms(FOLD_SHIFT, part);
-        const uint32_t factor = worth_multiplying(constant) ? in_register(constant) : 0;
-        /* Every other word, so that no product waits for the one before it. */
-        UNROLLED for (int parity = 0; parity < 2; parity++) {
-            UNROLLED for (int step = 0; step < WORDS; step += 2) {
-                const int i = last - parity - step;
-                const int bits = i == last ? degree % 32 + 1 : 32;
-                if (i >= first && worth_multiplying(constant))
-                    add_product(c, i - WORDS + part, *word(c, i), factor);
-                else if (i >= first)
-                    add_shifted(c, i - WORDS + part, *word(c, i), bits, constant);
-            }
+    const uint32_t factor = worth_multiplying(constant) ? in_register(constant) : 0;
+    /* Every other word, so that no product waits for the one before it. */
+    UNROLLED for (int parity = 0; parity < 2; parity++)
+    {
+        UNROLLED for (int step = 0; step <= last - first; step += 2)
+        {
+            const int i = last - parity - step;
+            if (i < first)
+                continue;
+            const int bits = i == last ? degree % 32 + 1 : 32;
+            if (worth_multiplying(constant))
+                add_product(c, i - WORDS + part, *word(c, i), factor);
+            else
+                add_shifted(c, i - WORDS + part, *word(c, i), bits, constant);
         }
     }
+}
+
+/* Folds those words into lower ones. It is no loop, so that unused parts cost no compile time. */
+INLINE void fold(accumulator *c, int first, int degree)
+{
+    _Static_assert(FOLD_SHIFT + TUNED_K3 < 4 * 32, "the constant must have four words at most");
+    fold_by(c, first, degree, 3);
+    fold_by(c, first, degree, 2);
+    fold_by(c, first, degree, 1);
+    fold_by(c, first, degree, 0);
     land(c);
 }
 
 /* c mod the field's polynomial, for a c of at most this degree. */
 INLINE element reduce(accumulator *c, int degree)
 {
-    const int reach = (degree - M + exponents[0]) / 32; /* the highest word that a fold changes */
+    const int reach = (degree - M + TUNED_K3) / 32; /* the highest word that a fold changes */
     if (reach >= WORDS) {
         fold(c, reach + 1, degree);
         fold(c, WORDS, 32 * reach + 31);
@@ -74,16 +88,14 @@ INLINE element reduce(accumulator *c, int degree)
     }
 
     const uint32_t excess = *word(c, WORDS - 1) >> TOP_BITS;
-    UNROLLED for (int part = 0; part < WORDS - 1; part++) {
-        const uint32_t constant = lower_terms(0, part);
-        if (TUNED_MULTIPLIER == TUNED_MACGF && __builtin_popcount(constant) > 2)
-            add_product(c, part, excess, in_register(constant));
-        else
-            add_shifted(c, part, excess, 32 - TOP_BITS, constant);
+    if (TUNED_MULTIPLIER == TUNED_MACGF && TERMS > 2 && TUNED_K3 < 32) {
+        add_product(c, 0, excess, in_register(lower_terms(0, 0)));
+    } else {
+        UNROLLED for (int part = 0; part <= TUNED_K3 / 32; part++)
+            add_shifted(c, part, excess, 32 - TOP_BITS, lower_terms(0, part));
     }
     element r;
-    UNROLLED for (int i = 0; i < WORDS; i++)
-        r.w[i] = *word(c, i);
+    UNROLLED for (int i = 0; i < WORDS; i++) r.w[i] = *word(c, i);
     r.w[WORDS - 1] ^= excess << TOP_BITS;
     return r;
 }

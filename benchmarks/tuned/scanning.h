@@ -10,6 +10,11 @@
 
 #include "tuned/reduce.h"
 
+/* The registers that the including file's operands need as pointers. */
+#ifndef POINTER_REGISTERS
+#define POINTER_REGISTERS 1
+#endif
+
 /* A block of n words takes 2n + 2 of the 14 registers, and MULGF's products in flight 4 more. */
 enum {
     FLIGHT_REGISTERS = TUNED_MULTIPLIER == TUNED_MACGF ? 0 : 4,
@@ -22,17 +27,23 @@ enum {
 /* c += ab. */
 INLINE void scan(accumulator *c, const uint32_t *a, const uint32_t *b)
 {
-    UNROLLED for (int first = 0; first < WORDS; first += BLOCK) {
+    UNROLLED for (int first = 0; first < WORDS; first += BLOCK)
+    {
         const bool is_last = first + BLOCK >= WORDS;
         const int width = is_last ? WORDS - first : BLOCK;
         uint32_t block[BLOCK];
-        UNROLLED for (int j = 0; j < WORDS; j++) {
+        UNROLLED for (int j = 0; j < WORDS; j++)
+        {
             const uint32_t multiplier = fetch(&b[j]);
-            UNROLLED for (int pass = 2; pass > 0; pass--) {
-                /* Between the passes, the column that the last row closed makes room for a new one. */
-                if (pass == 1 && j > 0 && !(is_last && j >= WORDS - SPARE_REGISTERS))
+            const bool can_stay = j >= WORDS - SPARE_REGISTERS && (is_last || j > BLOCK);
+            UNROLLED for (int pass = 2; pass > 0; pass--)
+            {
+                /* Between the passes, the column that the last row closed makes room for a new one.
+                 */
+                if (pass == 1 && j > 0 && !can_stay)
                     park(c, first + j - 1);
-                UNROLLED for (int step = 0; step < BLOCK; step += 2) {
+                UNROLLED for (int step = 0; step < BLOCK; step += 2)
+                {
                     const int i = width - pass - step;
                     if (i >= 0 && j == 0)
                         block[i] = fetch(&a[first + i]);
@@ -41,10 +52,11 @@ INLINE void scan(accumulator *c, const uint32_t *a, const uint32_t *b)
                 }
             }
         }
+        /* The next block starts lower down, and needs the highest columns last. */
         if (!is_last) {
             land(c);
-            UNROLLED for (int i = BLOCK; i >= 0; i--)
-                park(c, first + WORDS - 1 + i);
+            UNROLLED for (int i = BLOCK + 1 + SPARE_REGISTERS; i < WORDS; i++)
+                park(c, first + BLOCK + i);
         }
     }
 }
@@ -67,8 +79,7 @@ INLINE element square(element a)
 {
     wide sum;
     accumulator c = {.w = sum.w};
-    UNROLLED for (int i = WORDS - 1; i >= 0; i--)
-        add_product(&c, 2 * i, a.w[i], a.w[i]);
+    UNROLLED for (int i = WORDS - 1; i >= 0; i--) add_product(&c, 2 * i, a.w[i], a.w[i]);
     land(&c);
     return reduce(&c, PRODUCT_DEGREE);
 }

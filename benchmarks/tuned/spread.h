@@ -22,9 +22,8 @@ INLINE uint32_t spread_byte(uint32_t word, int byte)
 INLINE element square(element a)
 {
     wide c = {{0}};
-    UNROLLED for (int byte = 0; byte < 4 * WORDS; byte++)
-        if (8 * byte < M)
-            absorb(&c.w[byte / 2], spread_byte(a.w[byte / 4], byte % 4) << 16 * (byte % 2));
+    UNROLLED for (int byte = 0; byte < 4 * WORDS; byte++) if (8 * byte < M)
+        absorb(&c.w[byte / 2], spread_byte(a.w[byte / 4], byte % 4) << 16 * (byte % 2));
     return reduce_words(&c, PRODUCT_DEGREE);
 }
 
@@ -32,7 +31,8 @@ INLINE element square(element a)
 INLINE element square_without_table(element a)
 {
     wide c = {{0}};
-    UNROLLED for (int half = 0; half < 2 * WORDS; half++) {
+    UNROLLED for (int half = 0; half < 2 * WORDS; half++)
+    {
         const uint32_t bytes = a.w[half / 2];
         uint32_t bits = half % 2 ? bytes >> 16 : bytes & 0xff;
         bits = half % 2 ? (bits | bits << 8) & 0x00ff00ff : bits | (bytes & 0xff00) << 8;

@@ -93,7 +93,7 @@ class _Composite(_KpFamily[CompositeCurve]):
         return _INFINITY if point is None else {"x": joined(point[0]), "y": joined(point[1])}
 
 
-def _without_inversions(case: Case) -> bool:
+def avoids_inversions(case: Case) -> bool:
     """Only tuned code with an instruction multiplies fast enough for this to be the faster way."""
     if case.text("code") == "tuned":
         return case.text("accel") in ("mulgf", "macgf")
@@ -115,12 +115,13 @@ class _Genus2(_KpFamily[Genus2Curve]):
         return {
             **super()._parts(),
             "cantor": ("families/genus2_cantor.c",),
-            "genus2_formulas": ("families/genus2_explicit.c",),
+            "genus2_affine": ("families/genus2_affine.c",),
+            "genus2_projective": ("families/genus2_projective.c",),
         }
 
     def _constants(self, curve: Genus2Curve, case: Case) -> bytes:
         degree, *coefficients = curve.base
-        options = wire.words(not _without_inversions(case), case.integer("window"), degree)
+        options = wire.words(not avoids_inversions(case), case.integer("window"), degree)
         return options + wire.elements(curve.field, *coefficients, curve.f1, curve.f0)
 
     def _multiple(self, curve: Genus2Curve, k: int) -> Mapping[str, int]:

@@ -10,6 +10,7 @@ from opgain.reference.field import BinaryField
 from opgain.toolchain.cache import BuildCache
 from opgain.workloads.build import Build
 from opgain.workloads.case import Case
+from opgain.workloads.families import avoids_inversions
 
 FIELDS = (
     BinaryField(81, (4,)),
@@ -38,9 +39,10 @@ class _HasField(Protocol):
 
 def _fitted(name: str, field: BinaryField, multiplier: str) -> str:
     """A file that includes tuned/NAME. Unlike defines, it leaves the other objects reusable."""
-    exponents = ", ".join(str(exponent) for exponent in (*field.middle, 0))
+    high, middle, low = (*field.middle, 0, 0)[:3]
     text = (
-        f"#define TUNED_M {field.m}\n#define TUNED_EXPONENTS {exponents}\n"
+        f"#define TUNED_M {field.m}\n#define TUNED_K3 {high}\n"
+        f"#define TUNED_K2 {middle}\n#define TUNED_K1 {low}\n"
         f'#define TUNED_MULTIPLIER {multiplier}\n#include "tuned/{name}"\n'
     )
     return str(BuildCache(cache_dir() / "programs").generated({name: text}) / name)
@@ -60,15 +62,15 @@ class _Tuned:
         field = cast(_HasField, case.curve).field
         accel = case.text("accel")
         multiplier = _MULTIPLIERS.get(accel, "TUNED_COMB")
-        arithmetic = [_fitted("field.c", field, multiplier)]
-        helpers = ["tuned/spread.c"]
+        files = ["tuned/spread.c", _fitted("field.c", field, multiplier)]
         if multiplier == "TUNED_COMB":
-            helpers.append(_fitted("comb.c", field, multiplier))
-        parts = {**dict.fromkeys(_FIELD_PARTS, ()), "tuned": arithmetic + helpers}
-        if accel in _MULTIPLIERS:
-            for part, name in (("ec_mul", "ladder.c"), ("genus2_formulas", "genus2.c")):
-                if part in build.parts:
-                    parts[part] = [_fitted(name, field, multiplier)]
+            files.append(_fitted("comb.c", field, multiplier))
+        parts = {**dict.fromkeys(_FIELD_PARTS, ()), "tuned": files}
+        if accel in _MULTIPLIERS and case.family == "genus2":
+            formulas = "genus2_projective" if avoids_inversions(case) else "genus2_affine"
+            parts[formulas] = [_fitted(f"{formulas}.c", field, multiplier)]
+        if accel in _MULTIPLIERS and "ec_mul" in build.parts:
+            parts["ec_mul"] = [_fitted("ladder.c", field, multiplier)]
         return build.with_parts(**parts)
 
 

@@ -1,4 +1,0 @@
-/* The explicit genus-2 formulas over the field library. */
-#include "families/formula.h"
-
-#include "families/genus2_formulas.h"

@@ -1,0 +1,4 @@
+/* The inversion-free genus-2 formulas over the field library. */
+#include "families/formula.h"
+
+#include "families/genus2_projective.h"

@@ -1,0 +1,4 @@
+/* The inversion-free genus-2 formulas with the tuned field inlined. */
+#include "tuned/formula.h"
+
+#include "families/genus2_projective.h"
