@@ -24,7 +24,7 @@ _README_IMAGES = {"bartolini-fig9": "ipc-sweep.png", "versus-ecc-bus": "versus.p
 def compact(results: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
     """An experiment's runs, with only what tells them apart and what must not drift."""
     seeds = ["seed"] if results["seed"].nunique() > 1 else []
-    return results[[*axes, *seeds, *MEASURES]].convert_dtypes(convert_string=False)
+    return results[[*axes, *seeds, *MEASURES]].convert_dtypes()
 
 
 def _faults(done: Reproduction) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -110,7 +111,7 @@ def _write(
         manifest = json.dumps(_manifest(question, done, claims), indent=1, default=str)
         (folder / MANIFEST).write_text(manifest + "\n")
         write_csv(claims, folder / "claims.csv")
-        write_csv(results.convert_dtypes(convert_string=False), folder / "results.csv")
+        write_csv(results.convert_dtypes(), folder / "results.csv")
         write_chapters(folder, chapters)
         report = build_report(folder)
     except OSError as error:
@@ -194,5 +195,9 @@ def reproduce(
         )
 
     with claimed(folder, _OWNER, backend, force):
-        done = [conduct(study, question, run) for study in chosen]
+        try:
+            done = [conduct(study, question, run) for study in chosen]
+        finally:
+            with suppress(OSError):
+                (folder / "experiments").rmdir()  # if no experiment could run
         return _write(folder, question, done, [] if words else [_agreement(jobs)])

@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+import seaborn as sns
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
@@ -14,14 +15,14 @@ INK = "#222222"
 FLAG_HATCH = "xxxx"
 
 SETTINGS: dict[Any, Any] = {
-    "axes.axisbelow": True,
-    "axes.edgecolor": INK,
+    **sns.axes_style("ticks"),
     "axes.labelsize": 8,
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 8,
     "figure.labelsize": 8,
+    "font.family": "DejaVu Sans",  # comes with matplotlib, so a figure looks the same everywhere
     "font.size": 8,
     "grid.color": "#dddddd",
     "grid.linewidth": 0.5,
@@ -40,9 +41,10 @@ SETTINGS: dict[Any, Any] = {
     "ytick.major.width": 0.6,
 }
 
-_YELLOW = "#F0E442"
-# Okabe and Ito's palette for colour-blind readers, with grey in place of black.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", _YELLOW, "#999999")
+# Of the palette for colour-blind readers, the hues of Okabe and Ito, which stay furthest apart.
+_PALETTE = sns.color_palette("colorblind").as_hex()
+_BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _, _, _GREY, _YELLOW, _SKY = _PALETTE
+_COLOURS = (_BLUE, _ORANGE, _GREEN, _PURPLE, _SKY, _RED, _YELLOW, _GREY)
 _MARKERS = "osD^vP<X>*h"
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "////", "....", "\\\\\\\\")

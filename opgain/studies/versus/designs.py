@@ -24,8 +24,10 @@ def _design_name(run: "pd.Series[Any]", defaults: Mapping[str, Value | None]) ->
         value = run.get(key)
         if key.startswith(prefix) and pd.notna(value) and value != default:
             name = key.removeprefix(prefix).replace("_", " ")
-            flag = isinstance(default, bool)
-            changes.append((name if value else f"no {name}") if flag else f"{name} {exact(value)}")
+            if isinstance(default, bool):
+                changes.append(name if value else f"no {name}")
+            else:
+                changes.append(value if isinstance(value, str) else f"{name} {exact(value)}")
     return named(run["accel"]) + (f" ({', '.join(changes)})" if changes else "")
 
 

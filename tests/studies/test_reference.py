@@ -1,0 +1,67 @@
+"""The committed results still come out. After a deliberate change, run `make reference`."""
+
+import csv
+import json
+
+import pytest
+from opgain_analysis.wording import exact
+
+from opgain import run_sweep
+from opgain.paths import data_path
+from opgain.studies import STUDIES
+from opgain.studies.claims import COLUMNS, UNEXPLAINED, all_claims
+from opgain.studies.conduct import find_study, shipped_experiment
+from opgain.studies.reference import MEASURES
+from opgain.toolchain import compiler_version
+
+REFERENCE = data_path("runs", "reference")
+EXPERIMENTS = [(study, name) for study in STUDIES for name in find_study(study).experiments]
+
+
+def read(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_reference_has_every_experiment_and_no_other():
+    recorded = {
+        (file.parent.name, file.stem) for s in STUDIES for file in (REFERENCE / s).iterdir()
+    }
+    assert recorded == set(EXPERIMENTS)
+
+
+def test_every_claim_is_measured_and_each_difference_has_its_cause():
+    claims = read(REFERENCE / "claims.csv")
+    assert tuple(claims[0]) == COLUMNS
+    assert {claim["id"] for claim in claims} == set(all_claims())
+    for claim in claims:
+        band = all_claims()[claim["id"]]
+        agrees = band.low <= float(claim["measured"]) <= band.high
+        assert claim["verdict"] == ("agrees" if agrees else "differs")
+        assert agrees or (claim["note"] and UNEXPLAINED not in claim["note"])
+
+
+@pytest.mark.parametrize(("study", "name"), EXPERIMENTS)
+def test_a_sample_has_not_drifted(study, name):
+    recorded_compiler = json.loads((REFERENCE / "manifest.json").read_text())["compiler"]
+    if compiler_version() != recorded_compiler:
+        pytest.skip(f"the reference was compiled with {recorded_compiler}")
+    recorded = read(REFERENCE / study / f"{name}.csv")
+    sample = [recorded[len(recorded) // 3], recorded[-1]]
+
+    def is_sampled(point):
+        return any(
+            all(
+                exact(point[axis]) == value
+                for axis, value in row.items()
+                if value and axis in point and axis not in MEASURES
+            )
+            for row in sample
+        )
+
+    results = run_sweep(shipped_experiment(name), jobs=1, where=is_sampled).table()
+    assert list(results["status"].unique()) == ["ok"]
+    cells = results[list(recorded[0])].astype(object).map(exact, na_action="ignore")
+    measured = cells.fillna("").to_dict("records")
+    assert [row for row in measured if row not in recorded] == []
+    assert all(row in measured for row in sample)
