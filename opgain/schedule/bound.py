@@ -85,7 +85,7 @@ class _Block:
 
 
 def _shared(jobs: Sequence[_Job], servers: int) -> int:
-    """Tries the jobs with the latest heads and, with time reversed, those with the longest tails."""
+    """Tries the jobs with the latest heads and, in reverse, those with the longest tails."""
     return max(_latest_first(jobs, servers), _latest_first((job[::-1] for job in jobs), servers))
 
 

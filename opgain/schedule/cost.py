@@ -69,13 +69,13 @@ def hecc_bill(params: Params, machine: Machine) -> Bill:
     stations = len(datapath.latencies)
     reads = 2 * min(datapath.issue_ports or stations, stations)
     writes = min(datapath.write_ports or stations, stations)
-    # With shared ports, each unit picks among the operand buses and each port among the units.
+    # Each unit picks among the operand buses, and each write port among the units and the host.
     buses = combined(
-        times(2 * stations, multiplexer(reads // 2, m)), times(writes, multiplexer(stations, m))
+        times(2 * stations, multiplexer(reads // 2, m)), times(writes, multiplexer(stations + 1, m))
     )
     count = design.microcode.register_count
     ports = combined(
-        buses, times(reads, multiplexer(count + 1, m)), times(count, multiplexer(writes + 1, m))
+        buses, times(reads, multiplexer(count + 1, m)), times(count, multiplexer(writes, m))
     )
     return _bill(design, units, ports, curve.order.bit_length())
 

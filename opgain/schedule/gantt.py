@@ -28,19 +28,21 @@ def cycles_per_letter(schedule: Schedule, width: int) -> int:
 
 
 def gantt_chart(panels: Mapping[str, Schedule]) -> tuple["Gantt", "pd.DataFrame"]:
-    """A panel for each schedule, under its title, with a colour for each program."""
+    """A panel for each schedule, under its title. Colours tell programs apart, or operations."""
     import pandas as pd
     from opgain_analysis.content import Gantt
 
     rows = [
-        (title, unit, operation.start, operation.end, operation.program, operation.target)
+        (title, unit, op.start, op.end, op.program, op.operation, op.target)
         for title, schedule in panels.items()
         for unit in schedule.datapath.latencies
-        for operation in schedule.operations
-        if operation.unit == unit
+        for op in schedule.operations
+        if op.unit == unit
     ]
-    data = pd.DataFrame(rows, columns=["Schedule", "Unit", "Start", "End", "Program", "Result"])
+    columns = ["Schedule", "Unit", "Start", "End", "Program", "Operation", "Result"]
+    data = pd.DataFrame(rows, columns=columns)
+    colour = "Program" if data["Program"].nunique() > 1 else "Operation"
     chart = Gantt(
-        unit="Unit", start="Start", end="End", colour="Program", label="Result", column="Schedule"
+        unit="Unit", start="Start", end="End", colour=colour, label="Result", column="Schedule"
     )
     return chart, data

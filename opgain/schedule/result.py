@@ -8,6 +8,7 @@ from functools import cached_property
 from opgain.errors import InputError
 from opgain.formula import Formula
 from opgain.schedule import bound
+from opgain.schedule.controller import Strategy
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.graph import LITERALS, Graph, Operand, build_graph
 from opgain.schedule.placement import Boundary, Policy, Slot, as_policy, place
@@ -92,9 +93,20 @@ def schedule(
         raise InputError("There is no program to schedule.")
     graph = build_graph(formulas, datapath)
     slots = place(graph, datapath, as_policy(policy), overlap, Boundary())
+    return describe(formulas, graph, slots, datapath, Strategy(as_policy(policy), overlap))
+
+
+def describe(
+    formulas: Sequence[Formula],
+    graph: Graph,
+    slots: Sequence[Slot],
+    datapath: Datapath,
+    strategy: Strategy,
+) -> Schedule:
+    """Allocates registers to a graph that is placed already."""
     passed_on = {name for formula in formulas for name in formula.outputs} - graph.results.keys()
-    lasting = passed_on.union(*(formula.constants for formula in formulas)) & set(graph.inputs)
-    numbers = allocate([_lives(graph, slots, lasting | passed_on)])
+    constants = {name for formula in formulas for name in formula.constants} & set(graph.inputs)
+    numbers = allocate([_lives(graph, slots, constants | passed_on)])
     registers = {value: f"r{number}" for value, number in numbers.items()}
     operations = tuple(
         ScheduledOperation(
@@ -112,8 +124,8 @@ def schedule(
     results: dict[str, Operand] = {**{name: name for name in sorted(passed_on)}, **graph.results}
     return Schedule(
         datapath,
-        as_policy(policy),
-        overlap,
+        strategy.policy,
+        strategy.overlap,
         operations,
         tuple(_spans(formulas, graph, slots)),
         {name: registers[name] for name in (*graph.inputs, *sorted(passed_on))},

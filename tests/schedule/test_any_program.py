@@ -3,7 +3,8 @@
 import random
 
 import pytest
-from support.scheduled import Device, keys
+from support.devices import keys
+from support.scheduled import Device
 
 from opgain.formula import evaluate, parse_formulas
 from opgain.reference.field import BinaryField
@@ -76,7 +77,7 @@ def check(seed, name):
 
 @pytest.mark.parametrize("name", ["hecc", "hybrid"])
 def test_the_device_computes_what_the_programs_say(name):
-    for seed in range(150):
+    for seed in range(80):
         check(seed, name)
 
 

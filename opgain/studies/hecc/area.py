@@ -47,8 +47,8 @@ def area_time(results: Results) -> Iterator[Item]:
     yield Table(
         "hecc-table8",
         "Table 8: area times time",
-        "Relative to the best design. The paper counts the gates of the field units alone. The last "
-        "two columns count the whole device: registers, ports, microcode and bus interface too.",
+        "Relative to the best design. The paper counts the gates of the field units alone. The "
+        "last two columns count the whole device, with registers, ports, microcode and interface.",
         pd.DataFrame(
             {
                 **heading(size),
@@ -82,8 +82,8 @@ def registers(results: Results) -> Iterator[Item]:
         "hecc-registers",
         "Registers",
         "In the microcode that each run executed, over every sequence of group operations and with "
-        "the base divisor's four. One fixed allocation must suit all sequences, so it can need more "
-        "registers than are ever live.",
+        "the base divisor's four. One fixed allocation must suit all sequences, so it can need "
+        "more registers than are ever live.",
         pd.DataFrame(
             {**heading(size), "Live": one.most_live, "Allocated": one.register_count}
             for size, one in code.items()

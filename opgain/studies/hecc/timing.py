@@ -145,12 +145,9 @@ def multiplication(results: Results) -> Iterator[Item]:
         table,
         Bars(x="Digit size", y="Cycles", colour="Multipliers", published="Paper"),
     )
-    table = table.assign(
-        **{
-            "Sum of the spans": [_sum_of_spans(run) for run in runs.values()],
-            "Core cycles with the driver": [run.row["cycles"] for run in runs.values()],
-        }
-    )
+    table = table.copy()
+    table["Sum of the spans"] = [_sum_of_spans(run) for run in runs.values()]
+    table["Core cycles with the driver"] = [int(run.row["cycles"]) for run in runs.values()]
     yield Table(
         "hecc-table7",
         "Table 7: a scalar multiplication",
@@ -159,11 +156,12 @@ def multiplication(results: Results) -> Iterator[Item]:
     )
     yield from _claims("kp", cycles)
     fastest = min(cycles, key=lambda size: cycles[size])
+    inverting = runs[fastest].counter("unit.inverter1") / cycles[fastest]
     yield Finding(
         f"The genus-2 coprocessor's scalar multiplication is "
         f"{between(table['Deviation (%)'].dropna())} from the paper's Table 7, with one calibrated "
         f"constant. The fastest design, {in_words(fastest)}, takes {cycles[fastest]:,.0f} cycles, "
-        f"of which the inverter works {runs[fastest].counter('unit.inverter1') / cycles[fastest]:.0%}.",
+        f"of which the inverter works {inverting:.0%}.",
         headline=True,
     )
 

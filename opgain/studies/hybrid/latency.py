@@ -52,9 +52,9 @@ def latency(results: Results) -> Iterator[Item]:
     yield Table(
         "hybrid-table3",
         "Table 3: a scalar multiplication",
-        "Device cycles. The ladder has m - 1 steps, and the inversion ends with the affine w of the "
-        "result. The recovery of x and y is shown apart, since the paper's totals leave no room "
-        "for all of it.",
+        "Device cycles. The ladder has m - 1 steps, and the inversion ends with the affine w of "
+        "the result. The recovery of x and y is shown apart, since the paper's totals leave no "
+        "room for all of it.",
         table,
     )
     yield Figure(

@@ -6,9 +6,11 @@ import pandas as pd
 from opgain_analysis.content import Figure, Finding, Table
 from opgain_analysis.wording import listed
 
-from opgain.schedule import Schedule, schedule
+from opgain.schedule import Schedule
 from opgain.schedule.cost import normal_multipliers
+from opgain.schedule.design import DeviceKeys
 from opgain.schedule.gantt import gantt_chart
+from opgain.schedule.result import describe
 from opgain.studies.base import Item, Measurement, Results
 from opgain.studies.device_runs import between, deviation
 from opgain.studies.hybrid.designs import STEP, LadderRun, ladder_runs
@@ -46,9 +48,9 @@ def sizes(results: Results) -> Iterator[Item]:
     yield Table(
         "hybrid-table1",
         "Table 1: digit-level multipliers",
-        "The paper's formulas at its digit sizes d and at 2d; P and S stand for parallel and serial "
-        "input and output. Executed is the cycles of arithmetic that the device's own unit took "
-        "for a product.",
+        "The paper's formulas at its digit sizes d and at 2d; P and S stand for parallel and "
+        "serial input and output. Executed is the cycles of arithmetic that the device's own unit "
+        "took for a product.",
         pd.DataFrame(rows, columns=columns),
     )
 
@@ -76,9 +78,12 @@ def _step_row(run: LadderRun) -> dict[str, object]:
 
 
 def _step_schedule(run: LadderRun) -> Schedule:
+    """The routine for a bit of 0, from the microcode that the run executed."""
     design = run.design
     ladder = next(phase for phase in design.microcode.phases if phase.name == "ladder")
-    return schedule(ladder.bodies[0], design.datapath, str(run.row["coprocessor.hybrid.policy"]))
+    routine = design.microcode.routines[ladder.name][0]
+    strategy = DeviceKeys("hybrid", run.row).strategy()
+    return describe(ladder.bodies[0], routine.graph, routine.slots, design.datapath, strategy)
 
 
 def rounds(results: Results) -> Iterator[Item]:
@@ -119,6 +124,6 @@ def gantt(results: Results) -> Iterator[Item]:
             title = f"{size.family.title()}, {words} hybrid multipliers"
             if title not in panels:
                 panels[title] = _step_schedule(run)
-    chart, data = gantt_chart(dict(sorted(panels.items(), reverse=True)))
+    chart, data = gantt_chart(dict(sorted(panels.items())))
     caption = "The step that the device executes, in the first design of each family."
     yield Figure("hybrid-gantt", "One step of the ladder", caption, data, chart)
