@@ -45,7 +45,7 @@ class Reader {
     {
         const uint32_t line = power_of_two(name + ".line", 16, 256);
         const uint32_t size = power_of_two(name + ".size", line);
-        return {size, power_of_two(name + ".ways", 1, size / line), line};
+        return {size, power_of_two(name + ".ways", 1, std::min(size / line, MAX_WAYS)), line};
     }
 
     Unit unit(const std::string &name) const

@@ -11,6 +11,8 @@ namespace opgain {
 
 using Settings = std::map<std::string, std::variant<bool, int64_t, double, std::string>>;
 
+constexpr uint32_t MAX_WAYS = 1024;
+
 struct CacheShape {
     uint32_t size;
     uint32_t ways;

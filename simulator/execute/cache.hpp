@@ -14,8 +14,9 @@ namespace opgain {
 class Cache {
   public:
     explicit Cache(const CacheShape &shape)
-        : shift(std::countr_zero(shape.line)), last_use(ADDRESS_SPACE >> shift), ways(shape.ways),
-          sets(shape.size / shape.line / shape.ways), held(size_t{sets} * ways, EMPTY)
+        : shift(std::countr_zero(shape.line)), last_use((ADDRESS_SPACE >> shift) + 1),
+          ways(shape.ways), sets(shape.size / shape.line / shape.ways),
+          held(size_t{sets} * ways, ADDRESS_SPACE >> shift)
     {
     }
 
@@ -44,15 +45,15 @@ class Cache {
     uint64_t misses() const { return miss_count; }
 
   private:
-    static constexpr uint32_t EMPTY = UINT32_MAX;
-
     void fill(uint32_t line)
     {
         const std::span set(&held[size_t{line & (sets - 1)} * ways], ways);
-        uint32_t &victim = *std::ranges::min_element(
-            set, {}, [&](uint32_t each) { return each == EMPTY ? 0 : last_use[each]; });
-        if (victim != EMPTY)
-            last_use[victim] = 0;
+        // The way rides in the low bits of its age, so that the search has no branch to mispredict.
+        uint64_t oldest = UINT64_MAX;
+        for (uint32_t way = 0; way < ways; way++)
+            oldest = std::min(oldest, last_use[set[way]] * MAX_WAYS + way);
+        uint32_t &victim = set[oldest % MAX_WAYS];
+        last_use[victim] = 0;
         victim = line;
         last_use[line] = ++access_count;
         miss_count++;
@@ -65,7 +66,7 @@ class Cache {
     uint64_t miss_count = 0;
     uint32_t ways;
     uint32_t sets;
-    std::vector<uint32_t> held;
+    std::vector<uint32_t> held; // an empty way holds a line beyond the address space
 };
 
 } // namespace opgain
