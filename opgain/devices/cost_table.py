@@ -96,12 +96,15 @@ def _synthesis(entry: object, origin: str) -> Synthesis:
     for key in ("design", "gates"):
         if key not in fields:
             raise InputError(f"{origin}: add the key {key}.")
+    design = _spelling(fields["design"])
+    if not (design.isascii() and design.isidentifier()):
+        raise InputError(f"{origin}: design must name an accel or a plug-in, not {shown(design)}.")
     where = fields.get("where", {})
     if not isinstance(where, Mapping):
         raise InputError(f'{origin}: `where` must be a table, such as {{ curve = "B-163" }}.')
     return Synthesis(
         origin,
-        _spelling(fields["design"]),
+        design,
         _spelling(fields["part"]) if "part" in fields else None,
         {key.lower(): value for key, value in flatten(where).items()},
         _amount(fields["gates"], f"{origin}: gates"),

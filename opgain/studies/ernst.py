@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Lines, Stack, Table
+from opgain_analysis.wording import listed
 
 from opgain.devices.bills import ffcp_bill
 from opgain.devices.cells import combined, times
@@ -16,6 +17,7 @@ from opgain.formula import flatten
 from opgain.job import Machine
 from opgain.studies.base import Item, Measurement, MissingError, Results, Study, mean, select
 from opgain.studies.claims import published
+from opgain.studies.naming import subject
 from opgain.studies.run_summaries import cost, point, time_split
 
 _SOFTWARE, _CKM, _FFCP, _EXTENDED = _RANKED = ("Software", "32-bit CKM", "FFCP", "Extended FFCP")
@@ -89,9 +91,9 @@ def scalar_multiplication(results: Results) -> Iterator[Item]:
     ours = [f"{cycles[0] / own:.3g}" for own in cycles[1:]]
     theirs = [f"{_PUBLISHED_KP[_SOFTWARE] / _PUBLISHED_KP[name]:.3g}" for name in _RANKED[1:]]
     yield Finding(
-        f"The 32-bit CKM, the FFCP and the FFCP with a register file make kp {ours[0]}, {ours[1]} "
-        f"and {ours[2]} times as fast as software, {'in' if ranked else 'not in'} the order of the "
-        f"paper, whose figures are {theirs[0]}, {theirs[1]} and {theirs[2]}. {_HOST}",
+        f"For {subject(runs)}, the 32-bit CKM, the FFCP and the FFCP with a register file are "
+        f"{listed(ours)} times as fast as software: {'the' if ranked else 'not the'} order of the "
+        f"paper, whose figures are {listed(theirs)}. {_HOST}",
         headline=True,
     )
     yield Measurement(
@@ -128,7 +130,7 @@ def where_time_goes(results: Results) -> Iterator[Item]:
     )
     basic, extended = (select(runs, {"Design": design}) for design in (_FFCP, _EXTENDED))
     yield Finding(
-        f"The register file cuts the FFCP's traffic for one kp from "
+        f"The register file cuts the FFCP's traffic from "
         f"{mean(basic, 'bus.bytes_moved'):,.0f} to {mean(extended, 'bus.bytes_moved'):,.0f} bytes."
     )
 
@@ -185,6 +187,8 @@ def software_and_ckm(results: Results) -> Iterator[Item]:
 
 def ladder_step(results: Results) -> Iterator[Item]:
     runs = _with_designs(results["ernst-step"])
+    if runs["scalar"].nunique() < 2:
+        raise MissingError("a ladder step is measured on kp with two scalars")
     runs["bits"] = [int(str(scalar), 16).bit_length() for scalar in runs["scalar"]]
     short, long = min(runs["bits"]), max(runs["bits"])
     rows = []
@@ -242,11 +246,15 @@ def ckm_gates(results: Results) -> Iterator[Item]:
 
 
 def ffcp_gates(results: Results) -> Iterator[Item]:
-    design = point(select(_with_designs(results["ernst-kp"]), {"Design": _FFCP}).iloc[0])
-    m = Settings("ffcp", design).optional("width")
-    if design["curve"] != "sect113r1" or m is None:
-        raise MissingError("the paper's Table 2 is for a trinomial field such as sect113r1's")
-    n, b, wide = 113, 9, m * Settings("ffcp", design).integer("segments")
+    n, b, m, segments = 113, 9, 24, 5  # as the paper names them
+    wide = m * segments
+    design: Machine = {
+        "curve": "sect113r1",
+        "coprocessor.ffcp.segments": segments,
+        "coprocessor.ffcp.width": m,
+        "coprocessor.ffcp.extended": False,
+        "coprocessor.ffcp.method": "ladder",
+    }
     paper = {
         "flip_flop": 2 * m + 2 * wide + n,
         "xor2": 7 * m + wide + 2 * n + b,
@@ -258,8 +266,9 @@ def ffcp_gates(results: Results) -> Iterator[Item]:
     yield Table(
         "ernst-table2",
         "Table 2: cells of the FFCP's datapath",
-        "Without the CKM. A multiplexer of 3 or 4 inputs counts as 2 or 3 of mux2. Our count has "
-        "an enable multiplexer for every register bit, which an FPGA's flip-flops have built in.",
+        "For five segments of 24 bits, without the CKM. A multiplexer of 3 or 4 inputs counts as 2 "
+        "or 3 of mux2. Ours has an enable multiplexer for each register bit, which an FPGA's "
+        "flip-flops have built in.",
         pd.DataFrame(
             [(cell, ours[cell], count) for cell, count in paper.items()],
             columns=["Cell", "Cost model", "Paper's formula"],

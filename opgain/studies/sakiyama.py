@@ -8,8 +8,9 @@ from opgain_analysis.wording import listed
 
 from opgain.studies.base import Item, Measurement, Results, Study, Where, mean, select
 from opgain.studies.claims import all_claims, published
-from opgain.studies.run_summaries import cost
 from opgain.studies.naming import named
+from opgain.studies.run_summaries import cost
+from opgain.workloads.benchmarks import find_curve
 
 _BUSY = "device.malu.busy"
 _INSTRUCTIONS = "device.malu.ops.instruction"
@@ -33,7 +34,7 @@ _CALIBRATED = (
 
 def _labelled(runs: pd.DataFrame) -> pd.DataFrame:
     def system(curve: str) -> str:
-        return {"genus2": "hecc", "composite": "composite"}.get(curve.partition("-")[0], "ecc")
+        return {"genus2": "hecc", "composite": "composite"}.get(find_curve(curve)[0].name, "ecc")
 
     runs = runs.assign(system=runs["curve"].map(system))
     names = {"coprocessor.malu.operation": "Operation", "coprocessor.malu.units": "Units"}

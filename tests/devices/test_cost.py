@@ -130,6 +130,7 @@ def test_a_users_plug_in_adds_what_it_declares_unless_it_was_synthesised(tmp_pat
         ("cells = 3", "must be a table"),
         ("format = 2", "only format = 1"),
         ("[[synthesis]]\ndesign = 'malu'", "result 1: add the key gates"),
+        ("[[synthesis]]\ndesign = ''\ngates = 1", "design must name an accel"),
         ("[[synthesis]]\ndesign = 'maul'\ngates = 1", "no design 'maul'.*Did you mean"),
         ("[[synthesis]]\ndesign = 'malu'\ngates = '31,500'", "gates must be a number"),
         ("[[synthesis]]\ndesign = 'malu'\ngates = 1\npart = 'alu'", "no part alu"),

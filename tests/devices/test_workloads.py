@@ -63,6 +63,12 @@ def test_both_forms_of_the_ffcp_run_both_methods(workload, curve):
     assert_the_device_did_the_work(runs, regions, "ffcp")
 
 
+@pytest.mark.parametrize("accel", ["ckm", "ffcp", "malu"])
+def test_tuned_code_still_uses_the_device(accel):
+    runs, regions = sweep("ecdh", accel, curve="sect113r1", code="tuned")
+    assert_the_device_did_the_work(runs, regions, accel)
+
+
 def test_a_narrow_ckm_takes_three_products_for_each_halving():
     widths = [64, 32, 24, 16, 9, 8, 4, 3, 1]
     runs, _ = sweep("field-mul", "ckm", [{"width": widths}])
