@@ -68,8 +68,9 @@ typedef struct {
     gf2 x, z;
 } fraction;
 
-/* (p, q) = (2p, p + q), where x0 belongs to p - q. */
-static void composite_step(const composite_curve *c, fraction *p, fraction *q, const gf2 *x0)
+/* (p, q) = (2p, p + q), where x0 belongs to p - q. Not inlined, so that steps can be counted. */
+__attribute__((noinline)) static void composite_step(const composite_curve *c, fraction *p,
+                                                     fraction *q, const gf2 *x0)
 {
     const gf_field *f = &c->field;
     gf2 u, v;

@@ -21,8 +21,9 @@ void edwards_prepare(edwards_curve *c)
     gf_sqrt(f, &c->c4, &c->c2);
 }
 
-/* (p, q) = (2p, p + q), where w0 belongs to p - q. */
-static void edwards_step(const edwards_curve *c, fraction *p, fraction *q, const gf *w0)
+/* (p, q) = (2p, p + q), where w0 belongs to p - q. Not inlined, so that steps can be counted. */
+__attribute__((noinline)) static void edwards_step(const edwards_curve *c, fraction *p, fraction *q,
+                                                   const gf *w0)
 {
     const gf_field *f = &c->field;
     gf d, v, e, g;

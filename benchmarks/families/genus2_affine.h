@@ -8,7 +8,7 @@
 #include "families/genus2.h"
 
 /* False, with r untouched, if the double has a degree below 2 or p holds the point with x = 0. */
-static inline bool g2_affine_double(const gf_field *f, g2_divisor *r, const g2_divisor *p)
+static bool g2_affine_double(const gf_field *f, g2_divisor *r, const g2_divisor *p)
 {
     gf k1, k0, t1, t2, e, g, i, w, s1, l1, l0;
     SQR(k1, p->u1);
@@ -49,8 +49,8 @@ static inline bool g2_affine_double(const gf_field *f, g2_divisor *r, const g2_d
 }
 
 /* False, with r untouched, if the sum has a degree below 2 or p and q share an x. */
-static inline bool g2_affine_add(const gf_field *f, g2_divisor *r, const g2_divisor *p,
-                                 const g2_divisor *q)
+static bool g2_affine_add(const gf_field *f, g2_divisor *r, const g2_divisor *p,
+                          const g2_divisor *q)
 {
     gf z1, z2, z3, resultant, w0, w1, w2, w3, s1, s0, e, g, i, j;
     ADD(z1, q->u1, p->u1);

@@ -18,8 +18,9 @@ void hessian_prepare(hessian_curve *c)
     INV(c->c2, c->c2);
 }
 
-/* (p, q) = (2p, p + q), where w0 belongs to p - q. */
-static void hessian_step(const hessian_curve *c, fraction *p, fraction *q, const gf *w0)
+/* (p, q) = (2p, p + q), where w0 belongs to p - q. Not inlined, so that steps can be counted. */
+__attribute__((noinline)) static void hessian_step(const hessian_curve *c, fraction *p, fraction *q,
+                                                   const gf *w0)
 {
     const gf_field *f = &c->field;
     gf a, b;

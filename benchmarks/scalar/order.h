@@ -17,7 +17,7 @@ void order_init(order_ring *ring, const scalar *n);
 /* Operands must be below n. */
 void order_add(const order_ring *ring, scalar *r, const scalar *a, const scalar *b);
 void order_mul(const order_ring *ring, scalar *r, const scalar *a, const scalar *b);
-/* r = 1 / a, for a != 0. */
+/* r = 1 / a, for a != 0. It has a source file to itself, which tuned code replaces. */
 void order_inv(const order_ring *ring, scalar *r, const scalar *a);
 
 /* Whether 0 < a < n. */

@@ -18,7 +18,8 @@
 #define TUNED_COMB 1
 #define TUNED_MULGF 2
 #define TUNED_MACGF 3
-#define TUNED_LIBRARY 4 /* poly_mul_karatsuba, over a coprocessor's word multiply */
+#define TUNED_CKM 4
+#define TUNED_NARROW_CKM 5 /* by poly_mul_karatsuba, since the driver's word multiply dwarfs it */
 
 /* The field of B-163 stands in for tools that read a file by itself. */
 #ifndef TUNED_M

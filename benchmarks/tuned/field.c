@@ -6,6 +6,10 @@
 #include "tuned/arithmetic.h"
 #include "tuned/euclid.h"
 
+#if TUNED_MULTIPLIER == TUNED_CKM
+#include "tuned/karatsuba.h"
+#endif
+
 #define REPLACEABLE __attribute__((weak))
 
 #if TUNED_MULTIPLIER != TUNED_COMB /* comb.c has its own */
@@ -13,6 +17,10 @@ OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
 {
 #if HAS_INSTRUCTION
     multiply(r, a, b, NULL);
+#elif TUNED_MULTIPLIER == TUNED_CKM
+    wide c;
+    karatsuba(&c, a, b);
+    store(r, reduce_words(&c, PRODUCT_DEGREE));
 #else
     wide in_memory;
     poly_mul_karatsuba(in_memory.w, a, b, WORDS);
@@ -80,7 +88,7 @@ REPLACEABLE void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
 REPLACEABLE void gf_inv(const gf_field *f, gf *r, const gf *a)
 {
     (void)f;
-    /* With MACGF squarings are cheap enough to beat Euclid, once he runs out of registers. */
+    /* With MACGF squarings are cheap enough to beat Euclid, once that runs out of registers. */
     if ((TUNED_MULTIPLIER == TUNED_MACGF && WORDS > 4) || !invert_by_euclid(r->w, a->w))
         gf_inv_by_powers(r->w, a->w);
 }

@@ -122,6 +122,15 @@ static OUT_OF_LINE void ec_ladder_tuned(const ec_curve *c, rung ends[2], const s
     }
 }
 
+/* All ones if a is 0, and otherwise 0. */
+INLINE uint32_t zero_mask(const uint32_t *a)
+{
+    const uint32_t bits = any_bits(load(a));
+    uint32_t mask = ((bits | -bits) >> 31) - 1;
+    OPGAIN_KEEP(mask); /* or the compiler would branch on it */
+    return mask;
+}
+
 /* r = a if the mask is all ones, and stays if it is 0. */
 INLINE void take_if(uint32_t *r, element a, uint32_t mask)
 {
@@ -134,7 +143,7 @@ INLINE void add(uint32_t *r, const uint32_t *a, const uint32_t *b)
 }
 
 /* ec_ladder_recover without its branches, and with an inversion of fixed length. */
-static void recover(ec_point *r, const ec_point *p, const rung ends[2])
+static void ec_recover_tuned(ec_point *r, const ec_point *p, const rung ends[2])
 {
     element both, x, y, t;
     gf_mul_words(both.w, ends[0].z, ends[1].z);
@@ -157,15 +166,15 @@ static void recover(ec_point *r, const ec_point *p, const rung ends[2])
     gf_mul_words(y.w, y.w, t.w);
     add(y.w, y.w, p->y.w);
 
-    /* If (k + 1)p is at infinity then kp is -p. */
-    const uint32_t bits = any_bits(load(ends[1].z));
-    uint32_t is_negative = ((bits | -bits) >> 31) - 1;
-    OPGAIN_KEEP(is_negative);
+    /* If (k + 1)p is at infinity then kp is -p. If kp is, x is 0 already and y is that of p. */
+    const uint32_t is_negative = zero_mask(ends[1].z);
+    const uint32_t is_infinite = zero_mask(ends[0].z);
     take_if(x.w, load(p->x.w), is_negative);
     take_if(y.w, plus(load(p->x.w), p->y.w), is_negative);
+    take_if(y.w, (element){{0}}, is_infinite);
     store(r->x.w, x);
     store(r->y.w, y);
-    r->infinity = false;
+    r->infinity = is_infinite & 1;
 }
 
 void ec_mul(const ec_curve *c, ec_point *r, const scalar *k, const ec_point *p)
@@ -177,5 +186,5 @@ void ec_mul(const ec_curve *c, ec_point *r, const scalar *k, const ec_point *p)
     }
     rung ends[2];
     ec_ladder_tuned(c, ends, k, p->x.w);
-    recover(r, p, ends);
+    ec_recover_tuned(r, p, ends);
 }

@@ -27,9 +27,17 @@ _COUNTED_FUNCTIONS = {
         "ec_lopez_dahab_add_mixed",
         "ec_jacobian_add",
         "ec_jacobian_add_mixed",
+        "g2_add",
+        "g2_projective_add",
     ),
-    "point_double": ("ec_double", "ec_lopez_dahab_double", "ec_jacobian_double"),
-    "ladder_step": ("ec_ladder_step",),
+    "point_double": (
+        "ec_double",
+        "ec_lopez_dahab_double",
+        "ec_jacobian_double",
+        "g2_double",
+        "g2_projective_double",
+    ),
+    "ladder_step": ("ec_ladder_step", "edwards_step", "hessian_step", "composite_step"),
 }
 
 

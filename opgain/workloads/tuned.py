@@ -25,7 +25,7 @@ _MULTIPLIERS = {
     "none": "TUNED_COMB",
     "mulgf": "TUNED_MULGF",
     "macgf": "TUNED_MACGF",
-    "ckm": "TUNED_LIBRARY",
+    "ckm": "TUNED_CKM",
 }
 """Any other accel takes whole operations from the host, which does the rest in tuned software."""
 
@@ -62,6 +62,8 @@ class _Tuned:
         field = cast(_HasField, case.curve).field
         accel = case.text("accel")
         multiplier = _MULTIPLIERS.get(accel, "TUNED_COMB")
+        if accel == "ckm" and int(machine["coprocessor.ckm.width"]) < 32:
+            multiplier = "TUNED_NARROW_CKM"
         files = ["tuned/spread.c", _fitted("field.c", field, multiplier)]
         if multiplier == "TUNED_COMB":
             files.append(_fitted("comb.c", field, multiplier))
@@ -71,6 +73,8 @@ class _Tuned:
             parts[formulas] = [_fitted(f"{formulas}.c", field, multiplier)]
         if accel in _MULTIPLIERS and "ec_mul" in build.parts:
             parts["ec_mul"] = [_fitted("ladder.c", field, multiplier)]
+        if "order_inv" in build.parts:
+            parts["order_inv"] = ["tuned/order_inv.c"]
         return build.with_parts(**parts)
 
 

@@ -104,6 +104,8 @@ class _Weierstrass:
             parts, header = FIELD_PARTS, header + wire.field_header(curve.field, case)
         else:
             parts, header = CURVE_PARTS, header + curve_header(curve, case)
+        if "scalar/order.c" in program.files:
+            parts = {**parts, "order_inv": ("scalar/order_inv.c",)}
         operands = wire.repetitions(case, lambda n: program.problem(curve, case, n).operands)
         return Build({**parts, "main": program.files}, header, operands)
 

@@ -68,7 +68,7 @@ def verify(curve, hash_name, message, key, r, s):
 
 
 def _sources(word_mul):
-    protocols = ("protocol/protocols.c", "scalar/order.c", "hash/sha.c")
+    protocols = ("protocol/protocols.c", "scalar/order.c", "scalar/order_inv.c", "hash/sha.c")
     parts = {**CURVE_PARTS, "main": protocols, "word_mul": (f"field/word_{word_mul}.c",)}
     sources = Build(parts, b"", b"").launch().program
     return replace(sources, files=(*sources.files, Path(__file__).parents[1] / "library/console.c"))
