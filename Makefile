@@ -36,6 +36,7 @@ bench: setup
 	$(BIN)/python bench/simulator_speed.py \
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
 	$(BIN)/python bench/runner.py
+	$(BIN)/python bench/edit_to_result.py
 
 lint: test-packages .venv/opgain.stamp
 	$(BIN)/ruff check

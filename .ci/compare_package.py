@@ -21,6 +21,7 @@ folders = {
 homes = {
     "opgain": installed,
     "analysis/opgain_analysis": installed.with_name("opgain_analysis"),
+    "runs/reference/gem5": data_path("runs", "reference", "gem5"),
     **{folder: data_path(folder) for folder in folders},
 }
 missing = [

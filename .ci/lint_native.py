@@ -59,7 +59,9 @@ def main() -> int:
     files = sys.argv[1:] or tracked_files()
     formatted = subprocess.call([TOOLS / "clang-format", "--dry-run", "-Werror", *files], cwd=ROOT)
     sources = [f for f in files if f.endswith(SOURCES) and not f.startswith(FORMAT_ONLY)]
-    plugins = load_plugins([*shipped_extensions().values(), *TEMPLATES.iterdir()])
+    plugins = load_plugins(
+        [*shipped_extensions().values(), *TEMPLATES.iterdir(), ROOT / "tests/plugins/probe"]
+    )
     meanings = {
         str(source.relative_to(ROOT)): [f"-D{n}={v}" for n, v in extension.constants({}).items()]
         for extension in plugins.extensions

@@ -34,7 +34,7 @@ def examine() -> Iterator[Finding]:
         ("host nm", True, HOST_NM.find),
         ("host C compiler", True, _host_compiler),
         ("host C++ compiler", True, HOST_CXX.version),
-        ("plotting", True, lambda: _package("matplotlib", "matplotlib")),
+        ("plotting", True, lambda: _package("seaborn", "seaborn")),
         ("store", True, _store),
         ("patched assembler", False, _assembler),
         ("gem5", False, _gem5),

@@ -44,7 +44,8 @@ class Compilation:
 
 
 Recipe = Callable[[Path], Sequence[Path]]
-"""Writes `product` in the scratch folder that it is given, and returns the files that it read."""
+"""Writes `product` in the scratch folder that it is given, and returns the files on which
+that depends, even by their absence."""
 
 
 class BuildCache:
@@ -99,7 +100,7 @@ class BuildCache:
         return folder
 
     def _key(self, compilation: Compilation) -> str:
-        # A new header can hide one that was found further along the search path.
+        # A new header can also hide one of the system's, which the compiler does not list.
         searched = (compilation.source.parent, *compilation.include)
         headers = [self._headers(folder) for folder in searched]
         return digest(compilation.compiler.version(), compilation, headers)
@@ -115,10 +116,7 @@ class BuildCache:
 
     def _digest_of(self, path: str) -> str | None:
         if path not in self._digests:
-            try:
-                self._digests[path] = digest(Path(path).read_bytes())
-            except OSError:
-                self._digests[path] = None
+            self._digests[path] = _file_digest(Path(path))
         return self._digests[path]
 
     def _lookup(self, key: str) -> bytes | None:
@@ -142,9 +140,10 @@ class BuildCache:
     def _make(self, key: str, recipe: Recipe) -> bytes:
         started = time.time_ns()
         data, read = self._follow(recipe)
-        seen = {str(path): digest(path.read_bytes()) for path in read}
+        seen = {str(path): _file_digest(path) for path in read}
+        changed = (path.stat().st_ctime_ns for path in read if seen[str(path)])
         # Of a file saved while the compiler ran, we cannot tell which version it saw.
-        if not any(started <= path.stat().st_ctime_ns <= time.time_ns() for path in read):
+        if not any(started <= moment <= time.time_ns() for moment in changed):
             heading = json.dumps({"format": _FORMAT, "product": digest(data), "read": seen})
             _replace(self._folder / f"{key}.built", heading.encode() + b"\n" + data)
         return data
@@ -173,6 +172,13 @@ class BuildCache:
                 path.unlink(missing_ok=True)
 
 
+def _file_digest(path: Path) -> str | None:
+    try:
+        return digest(path.read_bytes())
+    except OSError:
+        return None
+
+
 def _replace(path: Path, data: bytes) -> None:
     partial = path.with_name(f"{path.name}.{os.urandom(8).hex()}.partial")
     try:
@@ -195,7 +201,11 @@ def _compile(compilation: Compilation, scratch: Path) -> list[Path]:
     ]
     compilation.compiler.run(arguments, f"compile {compilation.name or source}", scratch)
     listed = {scratch / name for rule in scratch.glob("*.d") for name in _prerequisites(rule)}
-    return sorted({source} | {path for path in listed if path.is_file() and path.parent != scratch})
+    read = {path for path in listed if path.is_file() and path.parent != scratch} - {source}
+    # A header of the same name, put elsewhere on the search path, could hide one of these.
+    searched = {*folders, *(path.parent for path in read)}
+    names = {path.relative_to(top) for path in read for top in searched if path.is_relative_to(top)}
+    return sorted({source, *read, *(top / name for top in searched for name in names)})
 
 
 def _prerequisites(rule: Path) -> list[str]:

@@ -1,5 +1,8 @@
 """Compiles and links a program for the simulated core."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -52,7 +55,8 @@ def compile_program(
         *(Compilation(ARM_CC, runtime / name, TARGET_FLAGS) for name in _RUNTIME),
         *(Compilation(ARM_CC, path, flags, include, gnu_assembler=True) for path in compiled),
     ]
-    start, syscalls, *objects = cache.objects(compilations)
+    with _hinting():
+        start, syscalls, *objects = cache.objects(compilations)
     built = dict(zip(compiled, objects, strict=True))
     inputs = {
         _link_name(index, path): built[path] if path in built else path.read_bytes()
@@ -67,7 +71,8 @@ def compile_program(
         ARM_AR.run(["rcsD", "runtime.a", "start.o", "syscalls.o"], "pack the runtime", scratch)
         group = ["-Wl,--start-group", "runtime.a", *libraries, "-lm", "-lc", "-lgcc"]
         arguments = [*inputs, *flags, "-static", "-nostartfiles", *group, "-Wl,--end-group"]
-        ARM_CC.run([*arguments, "-o", "product"], f"link {_describe(files)}", scratch)
+        with _hinting():
+            ARM_CC.run([*arguments, "-o", "product"], f"link {_describe(files)}", scratch)
         return []
 
     if any(flag.startswith(_UNWATCHED_LINK_FLAGS) and flag != "-lm" for flag in sources.cflags):
@@ -113,6 +118,20 @@ def _patched_assembler(assembler: Assembler) -> Path | None:
     if patched is None and assembler == "patched":
         raise InputError("The patched assembler is not built; run 'opgain toolchain build'.")
     return patched
+
+
+@contextmanager
+def _hinting() -> Iterator[None]:
+    """An instruction that is not loaded looks like any unknown name to the compiler."""
+    try:
+        yield
+    except InputError as error:
+        if not re.search("undefined reference|bad instruction", str(error)):
+            raise
+        raise InputError(
+            f"{str(error).rstrip('.')}; if that is an extension's instruction, include <opgain.h> "
+            "and load it with --extension."
+        ) from None
 
 
 def _check_files(files: list[Path]) -> None:

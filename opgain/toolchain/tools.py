@@ -91,7 +91,7 @@ def _run(command: list[str], task: str, folder: Path | None) -> str:
         done = subprocess.run(
             command,
             cwd=folder,
-            env=environment | {"LC_ALL": "C"},
+            env=environment | {"LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

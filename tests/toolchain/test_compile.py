@@ -60,10 +60,11 @@ def test_an_edited_header_is_seen(tmp_path):
         assert 0xE3A00000 + value in words_of(build(source))  # mov r0, #value
 
 
-def test_a_new_header_that_hides_another_is_seen(tmp_path):
-    source = write(tmp_path / "main.c", '#include "n.h"\nint main(void) { return N; }')
+@pytest.mark.parametrize("name", ["n.h", "sub/n.h"])
+def test_a_new_header_that_hides_another_is_seen(tmp_path, name):
+    source = write(tmp_path / "main.c", f'#include "{name}"\n' + "int main(void) { return N; }")
     for folder, value in ((tmp_path / "far", 55), (tmp_path, 66)):
-        write(folder / "n.h", f"#define N {value}")
+        write(folder / name, f"#define N {value}")
         assert 0xE3A00000 + value in words_of(build(source, include=(tmp_path / "far",)))
 
 
@@ -109,6 +110,7 @@ def test_processes_can_share_an_empty_cache(tmp_path, monkeypatch):
     [
         ("int main(void) {\n return x; }", r"main\.c:2:\d+: error: 'x' undeclared"),
         ("void gone(void); int main(void) { gone(); }", "undefined reference to `gone'"),
+        ('int main(void) { __asm__("crcget r0"); }', "bad instruction.*--extension"),
         ("int helper;", "no source defines main"),
         ("#include <absent.h>", r"absent\.h: No such file"),
     ],

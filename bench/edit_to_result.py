@@ -1,0 +1,56 @@
+"""Times the way from saving an edit of an instruction or a device to its new result."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+OPGAIN = Path(sys.executable).with_name("opgain")
+REPEATS = 5
+
+
+def timed(command: str, folder: Path) -> tuple[float, float]:
+    """Seconds on the clock, and of all processors."""
+    caches = {"OPGAIN_CACHE": str(folder / "store")}
+    before, started = sum(os.times()[2:4]), time.perf_counter()
+    subprocess.run(
+        [OPGAIN, *command.split()],
+        cwd=folder,
+        env=os.environ | caches,
+        check=True,
+        capture_output=True,
+    )
+    return time.perf_counter() - started, sum(os.times()[2:4]) - before
+
+
+def after_edits(source: Path, command: str, folder: Path) -> tuple[float, float]:
+    timed(command, folder)
+    samples = []
+    for _ in range(REPEATS):
+        with source.open("a") as file:
+            file.write(f"static const long edit_{time.time_ns()} = 0;\n")
+        samples.append(timed(command, folder))
+    wall, processor = map(statistics.median, zip(*samples, strict=True))
+    return wall, processor
+
+
+def main() -> None:
+    print(f"Median of {REPEATS} edits; seconds on the clock and of all processors")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, suffix, option in (("hamming", ".c", ""), ("divider", ".cpp", "--device")):
+            timed(f"extension new {name} {option}", folder)
+            for command in (
+                f"run {name}/benchmark.c --extension {name} -p accel={name}",
+                f"sweep {name}/experiment.toml -o {name}-results --no-report",
+                f"sweep {name}/experiment.toml -o {name}-results",
+            ):
+                wall, processor = after_edits(folder / name / (name + suffix), command, folder)
+                print(f"{wall:6.2f} {processor:6.2f}  opgain {command}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
