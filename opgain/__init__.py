@@ -12,6 +12,7 @@ from opgain.version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from opgain.comparing import Comparison, compare
     from opgain.experiment import Experiment, load_experiment, parse_experiment
+    from opgain.insight import AnnotatedInstruction, annotate, trace
     from opgain.pruning import cache_usage, prune_cache
     from opgain.results import Run
     from opgain.single import run
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from opgain.sweeping import Sweep, run_sweep, sweep
 
 __all__ = [
+    "AnnotatedInstruction",
     "Comparison",
     "Experiment",
     "ImpossibleError",
@@ -28,6 +30,7 @@ __all__ = [
     "RunError",
     "Sweep",
     "__version__",
+    "annotate",
     "cache_usage",
     "compare",
     "load_experiment",
@@ -37,12 +40,14 @@ __all__ = [
     "run",
     "run_sweep",
     "sweep",
+    "trace",
 ]
 
 # Imported on first use, since each worker process and each command starts with this file.
 _HOMES = {
     "comparing": ("Comparison", "compare"),
     "experiment": ("Experiment", "load_experiment", "parse_experiment"),
+    "insight": ("AnnotatedInstruction", "annotate", "trace"),
     "pruning": ("cache_usage", "prune_cache"),
     "results": ("Run",),
     "single": ("run",),

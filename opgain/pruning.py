@@ -59,10 +59,12 @@ def prune_cache(
 
 
 def _programs() -> Iterator[Entry]:
-    for path in (cache_dir() / "programs").rglob("*"):
+    """With the plug-ins that were built or unpacked for them."""
+    folders = (cache_dir() / name for name in ("programs", "libraries", "plugins"))
+    for path in (path for folder in folders for path in folder.rglob("*")):
         with suppress(FileNotFoundError):
-            if path.is_file():
-                status = path.stat()
+            if not path.is_dir():
+                status = path.lstat()  # a link to the assembler counts as a link
                 yield Entry(path, status.st_size, status.st_mtime)
 
 

@@ -19,7 +19,7 @@ from opgain.measuring import Measurement
 from opgain.output.folder import claimed, write_folder
 from opgain.output.rows import Row, compare_with_baselines, make_row
 from opgain.output.tables import TABLES, Tables
-from opgain.planning import describe
+from opgain.planning import Choice, describe
 from opgain.progress import progress_bar
 from opgain.results import OK
 
@@ -39,7 +39,7 @@ class Sweep:
     failures: tuple[str, ...]
     """For each failed run: its number, its place on the axes, and why."""
     skipped: tuple[str, ...]
-    """For each impossible point: its values, and why."""
+    """For each reason why points were impossible: how many, the values they share, and why."""
     warnings: tuple[str, ...]
     exit_status: int
     """1 if a run failed, 2 if a program could not be built, else 0."""
@@ -130,16 +130,12 @@ def _measure(measurement: Measurement, progress: bool) -> Sweep:
     tables = Tables(measurement, rows)
     manifest = tables.manifest()
     failures = tuple(_failures(rows, tables, manifest))
-    swept = [name for name in experiment.columns if experiment.sweeps(name)]
     return Sweep(
         manifest,
         sum(bool(row.program) for row in rows) - stored,
         stored,
         failures,
-        tuple(
-            f"{describe({name: choice.get(name) for name in swept})}: {reason}"
-            for choice, reason in measurement.skipped
-        ),
+        tuple(_skipped(measurement)),
         tuple(_warnings(experiment, rows, tables)),
         InputError.exit_status if measurement.build_error else int(bool(failures)),
         tables,
@@ -153,6 +149,22 @@ def _failures(rows: list[Row], tables: Tables, manifest: Mapping[str, Any]) -> I
         if row.status != OK:
             place = describe({name: values[index] for name, values in columns.items()})
             yield f"Run {row.slot.number}{f' ({place})' if place else ''}: {row.status}"
+
+
+def _skipped(measurement: Measurement) -> Iterator[str]:
+    experiment = measurement.experiment
+    swept = [name for name in experiment.columns if experiment.sweeps(name)]
+    by_reason: dict[str, list[Choice]] = {}
+    for choice, reason in measurement.skipped:
+        by_reason.setdefault(reason, []).append(choice)
+    for reason, (first, *others) in by_reason.items():
+        shared = {
+            name: first.get(name)
+            for name in swept
+            if all(other.get(name) == first.get(name) for other in others)
+        }
+        count = f"{len(others) + 1} points" if others else "1 point"
+        yield f"{count}{f' ({describe(shared)})' if shared else ''}: {reason}"
 
 
 def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterator[str]:

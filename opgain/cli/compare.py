@@ -39,7 +39,10 @@ def compare(
     instruction_limit: options.InstructionLimitOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Compare two runs by stall cause and by function, as in: compare kp --to accel=mulgf"""
+    """Compare two runs by stall cause and by function.
+
+    For example: opgain compare kp --to accel=mulgf
+    """
     given_input = options.standard_input(stdin)
     experiments = []
     for changes in ({}, options.assignments(to)):

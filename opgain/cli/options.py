@@ -25,7 +25,7 @@ WorkloadArgument = Annotated[
 ]
 ProgramArguments = Annotated[
     list[str] | None,
-    typer.Argument(help="Arguments for your own program, after --.", metavar="[-- ARGS...]"),
+    typer.Argument(help="Arguments for your own program, after --.", metavar="ARGS"),
 ]
 StdinOption = Annotated[
     Path | None,

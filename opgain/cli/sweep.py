@@ -29,7 +29,10 @@ def sweep(
     report: Annotated[bool, typer.Option(help="Draw the figures and write report.html.")] = True,
     force: options.ForceOption = False,
 ) -> None:
-    """Run every point of an experiment, into runs/EXPERIMENT unless -o says otherwise."""
+    """Run every point of an experiment.
+
+    The output folder is runs/EXPERIMENT unless -o says otherwise.
+    """
     experiment = load_experiment(file, extensions=extensions or ()).override(
         machine=machine,
         settings=options.assignments(settings),

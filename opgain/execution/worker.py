@@ -16,6 +16,7 @@ from opgain.backends import Backend, get_backend
 from opgain.errors import OpgainError, RunError
 from opgain.execution.task import Reply, Task
 from opgain.job import Job, Outcome
+from opgain.paths import cache_dir
 
 HUNG_STATUS = 124
 _TICK = 0.25
@@ -62,6 +63,9 @@ def _simulate(task: Task, jobs: Sequence[Job], watchdog: _Watchdog, wait: float)
             return [one for job in jobs for one in _simulate(task, [job], watchdog, wait)]
         if isinstance(error, OpgainError):
             return [Outcome(str(error))]
+        if isinstance(error, OSError) and error.strerror:
+            place = error.filename or f"the cache at {cache_dir()} or the temporary folder"
+            return [Outcome(f"The back end cannot use {place} ({error.strerror}).")]
         return [Outcome(f"The back end failed with {type(error).__name__}: {error}.")]
     finally:
         watchdog.watched = None

@@ -28,9 +28,7 @@ pytestmark = pytest.mark.usefixtures("fresh_store")
 
 
 def start_scheduler():
-    return LocalCluster(
-        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", dashboard=False
-    )
+    return LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
 
 
 def start_worker(address, home):
@@ -62,7 +60,7 @@ def client(tmp_path_factory):
         finally:
             worker.kill()
             worker.wait()
-    assert not (home / "cache").exists()
+    assert not (home / "cache" / "results").exists()
 
 
 def test_the_results_equal_a_local_run_s(client, tmp_path, capsys):

@@ -157,7 +157,7 @@ def test_sweep_lists_what_failed_and_what_was_left_out(cli, tmp_path, monkeypatc
     )
     ended = cli("sweep", "trial.toml", "--no-report")
     assert ended.status == 1
-    assert "dcache.size=512 seed=1: dcache.size of 512 bytes" in ended.err
+    assert "2 points (dcache.size=512): dcache.size of 512 bytes" in ended.err
     assert "Run 2 (seed=2): " in ended.err
     assert "1 failed" in ended.out
     assert Path("runs/trial/skipped.csv").exists()
