@@ -4,8 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from opgain.paths import data_path
 from opgain_analysis.tables import read_table
+
+from opgain.paths import data_path
 
 
 def blocks(page, language):
