@@ -7,6 +7,9 @@
  */
 #include "drivers/scheduled.h"
 #include "families/genus2.h"
+#include "programs/harness.h"
+
+enum { REGION_EXCEPTIONAL_CASE = 2 };
 
 /* The first of four inputs each. The outputs are the accumulator. */
 enum { ACCUMULATOR = 0, BASE_DIVISOR = 4 };
@@ -56,9 +59,11 @@ void g2_mul(const g2_curve *c, g2_divisor *r, const scalar *k, const g2_divisor 
         if (sum.degree == 2 && p->degree == 2)
             bits = advance(&c->field, &sum, k, bits, p);
         if (bits > 0) {
+            harness_begin(REGION_EXCEPTIONAL_CASE);
             g2_cantor_add(c, &sum, &sum, &sum);
             if (scalar_bit(k, --bits))
                 g2_cantor_add(c, &sum, &sum, p);
+            harness_end(REGION_EXCEPTIONAL_CASE);
         }
     }
     g2_copy(c, r, &sum);

@@ -111,7 +111,7 @@ class Inverter : public Unit {
 
 Hardware build(const opgain::Parameters &parameters)
 {
-    const Polynomial modulus = Polynomial::from_hex(parameters.text("modulus"));
+    const Polynomial modulus = modulus_of(parameters);
     const unsigned access = bounded(parameters, "access_cycles", 0, 16);
     Hardware hardware;
     hardware.degree = Field(modulus).degree();

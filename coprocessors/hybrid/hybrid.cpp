@@ -11,7 +11,7 @@ using namespace coprocessor::scheduled;
 
 SharedBasis basis_of(const opgain::Parameters &parameters)
 {
-    const Field field(Polynomial::from_hex(parameters.text("modulus")));
+    const Field field(modulus_of(parameters));
     return std::make_shared<const NormalBasis>(field, bounded(parameters, "type", 2, 64),
                                                Polynomial::from_hex(parameters.text("beta")));
 }

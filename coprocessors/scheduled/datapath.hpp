@@ -106,7 +106,8 @@ class Datapath {
     {
         const Hardware::Station &station = hardware.stations[instruction.unit];
         if (!station.unit->computes(instruction.opcode))
-            refuse("the schedule gives ", station.name, " a ", name_of(instruction.opcode));
+            refuse("the schedule gives ", station.name, " the operation ",
+                   name_of(instruction.opcode));
         if (occupied[instruction.unit])
             refuse("the schedule starts ", station.name, " while it is busy, in cycle ", now);
         if (++issued > hardware.issue_ports && hardware.issue_ports != 0)

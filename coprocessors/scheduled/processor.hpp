@@ -11,6 +11,13 @@
 
 namespace coprocessor::scheduled {
 
+inline Polynomial modulus_of(const opgain::Parameters &parameters)
+{
+    if (!parameters.has("microcode"))
+        refuse("it has no microcode, which is made for a curve; choose it with accel instead");
+    return Polynomial::from_hex(parameters.text("modulus"));
+}
+
 class Processor : public Coprocessor {
   public:
     // Takes an element from the polynomial basis to the one that the units work in.
@@ -21,8 +28,10 @@ class Processor : public Coprocessor {
           datapath(hardware, microcode.addresses), tally(hardware, microcode)
     {
         datapath.registers[1] = represent(Polynomial(1));
-        for (const auto &[address, value] : microcode.constants)
-            datapath.registers[address] = represent(in_field(value, "a constant"));
+        for (const auto &[address, value] : microcode.constants) {
+            require_in_field(value, "a constant");
+            datapath.registers[address] = represent(value);
+        }
     }
 
   protected:
@@ -48,7 +57,7 @@ class Processor : public Coprocessor {
             scalar.set_bytes(access.offset - SCHEDULED_SCALAR, access.size, data);
         } else if (Polynomial *input = operand(access, SCHEDULED_INPUTS, microcode.inputs)) {
             input->set_bytes(access.offset % SCHEDULED_STRIDE, access.size, data);
-            in_field(*input, "an input");
+            require_in_field(*input, "an input");
         } else {
             no_register(access, "write");
         }
@@ -58,11 +67,10 @@ class Processor : public Coprocessor {
     opgain::Counters own_counters() const override { return tally.counters(datapath); }
 
   private:
-    const Polynomial &in_field(const Polynomial &value, const char *what) const
+    void require_in_field(const Polynomial &value, const char *what) const
     {
         if (value.length() > hardware.degree)
             refuse(what, " is wider than the field's ", hardware.degree, " bits");
-        return value;
     }
 
     Polynomial *operand(const Access &access, uint32_t base, const std::vector<unsigned> &addresses)

@@ -135,7 +135,7 @@ def test_a_wrong_register_is_a_wrong_answer():
         (changing("mul", lambda w: {2: w[2] + 40}), FREE_PORTS, "multiplier1 while it is busy"),
         (changing("inv", lambda w: {1: 0}), {}, "starts more operations than there are ports"),
         (changing("inv", lambda w: {1: 0, 2: 2}), {"issue_ports": 0}, "writes more results"),
-        (changing("inv", lambda w: {3: "adder1"}), {}, "gives adder1 a inv"),
+        (changing("inv", lambda w: {3: "adder1"}), {}, "gives adder1 the operation inv"),
         (
             changing("mul", lambda w: {3: "multiplier2"}),
             {},

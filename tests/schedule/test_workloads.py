@@ -38,6 +38,7 @@ def test_hecc_hands_exceptional_cases_to_cantors_algorithm():
     for k in (0, 1, 2, n - 1, n - 2, n // 2, n // 2 + 1, n // 2 - 1, n // 4, n // 4 * 3, n // 8):
         result = run("hecc-kp", "hecc", curve="genus2-81", scalar=k)
         stopped += result.counters["device.hecc.exceptions"]
+        assert 2 in result.regions or not result.counters["device.hecc.exceptions"]
     assert stopped >= 2
 
 
@@ -68,6 +69,12 @@ def test_hybrid_gives_the_public_keys_of_nist(curve):
 )
 def test_the_protocols_multiply_on_hybrid(protocol, multiplications):
     assert run(protocol, "hybrid").counters["device.hybrid.runs"] == multiplications
+
+
+@pytest.mark.parametrize(("benchmark", "accel"), [("hecc-kp", "hecc"), ("kp", "hybrid")])
+def test_tuned_code_leaves_the_device_the_same_work(benchmark, accel):
+    generic, tuned = (run(benchmark, accel, code=code).counters for code in ("generic", "tuned"))
+    assert generic[f"device.{accel}.busy"] == tuned[f"device.{accel}.busy"]
 
 
 def test_a_warm_up_is_not_counted():

@@ -13,6 +13,11 @@ def size_of(run: DeviceRun) -> Size:
     return run.key("digit"), run.key("multipliers")
 
 
+def is_the_papers_kp(run: DeviceRun) -> bool:
+    """Table 7 is for 160 doublings and 80 additions."""
+    return (run.counter("ops.inv"), run.counter("span.add_after_double.count")) == (240, 80)
+
+
 def designs(results: Results) -> Mapping[Size, DeviceRun]:
     return {size_of(run): run for run in device_runs(results, "hecc-designs", "hecc")}
 

@@ -11,8 +11,9 @@ from opgain.schedule.hecc import hecc_datapath, hecc_programs
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.device_runs import DeviceRun, between, deviation, device_runs
 from opgain.studies.hecc import paper
-from opgain.studies.hecc.designs import designs, heading, in_words, size_of
+from opgain.studies.hecc.designs import designs, heading, in_words, is_the_papers_kp, size_of
 
+_USUAL = "Paper's assumptions"
 _VARIANTS = {
     "List scheduler": ("policy", "list"),
     "No overlap": ("overlap", False),
@@ -28,43 +29,43 @@ def _period(run: DeviceRun, policy: str) -> Schedule:
     return schedule(sequence, datapath, policy, bool(run.row["coprocessor.hecc.overlap"]))
 
 
+def _variant(run: DeviceRun) -> str:
+    changed = (n for n, (key, to) in _VARIANTS.items() if run.row[f"coprocessor.hecc.{key}"] == to)
+    return next(changed, _USUAL)
+
+
 def variants(results: Results) -> Iterator[Item]:
-    usual = {size: run.counter("busy") for size, run in designs(results).items()}
+    cycles: dict[str, dict[paper.Size, int]] = {name: {} for name in (_USUAL, *_VARIANTS)}
     runs = device_runs(results, "hecc-variants", "hecc")
-    cycles = {
-        name: {
-            size_of(run): run.counter("busy")
-            for run in runs
-            if run.row[f"coprocessor.hecc.{key}"] == value and size_of(run) in usual
-        }
-        for name, (key, value) in _VARIANTS.items()
-    }
+    for run in runs:
+        cycles[_variant(run)][size_of(run)] = run.counter("busy")
+    usual = cycles[_USUAL]
     yield Table(
         "hecc-variants",
         "A scalar multiplication with one assumption changed",
         "Device cycles of executed schedules.",
         pd.DataFrame(
-            {
-                **heading(size),
-                "As above": usual[size],
-                **{n: c.get(size) for n, c in cycles.items()},
-            }
+            {**heading(size), **{name: own.get(size) for name, own in cycles.items()}}
             for size in usual
         ),
     )
 
     def change(name: str) -> str:
-        return between(deviation(value, usual[size]) for size, value in cycles[name].items())
+        return between(deviation(value, usual.get(size)) for size, value in cycles[name].items())
 
-    uncalibrated = between(
-        deviation(value, paper.claimed("kp", size))
-        for size, value in cycles["No access cycle"].items()
-    )
     yield Finding(
         f"The list scheduler changes a multiplication's cycles by {change('List scheduler')}, and "
-        f"forbidding overlap by {change('No overlap')}. Without the calibrated cycle of register "
-        f"access, the results are {uncalibrated} from Table 7."
+        f"forbidding overlap by {change('No overlap')}."
     )
+    if all(map(is_the_papers_kp, runs)):
+        uncalibrated = between(
+            deviation(value, paper.claimed("kp", size))
+            for size, value in cycles["No access cycle"].items()
+        )
+        yield Finding(
+            f"Without the calibrated cycle of register access, the results are {uncalibrated} from "
+            "Table 7."
+        )
 
 
 def bounds(results: Results) -> Iterator[Item]:

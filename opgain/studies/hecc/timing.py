@@ -8,7 +8,7 @@ from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain.studies.base import Item, Measurement, Results
 from opgain.studies.device_runs import DeviceRun, between, deviation
 from opgain.studies.hecc import paper
-from opgain.studies.hecc.designs import CALIBRATED, designs, heading, in_words
+from opgain.studies.hecc.designs import CALIBRATED, designs, heading, in_words, is_the_papers_kp
 from opgain.studies.hecc.paper import Size
 
 _ORDER = (
@@ -137,7 +137,8 @@ def utilisation(results: Results) -> Iterator[Item]:
 def multiplication(results: Results) -> Iterator[Item]:
     runs = designs(results)
     cycles = {size: float(run.counter("busy")) for size, run in runs.items()}
-    table = _against_claims("kp", cycles)
+    comparable = {size: cycles[size] for size, run in runs.items() if is_the_papers_kp(run)}
+    table = _compared("Cycles", cycles, {size: paper.claimed("kp", size) for size in comparable})
     yield Figure(
         "hecc-kp",
         "A scalar multiplication on each design",
@@ -154,14 +155,19 @@ def multiplication(results: Results) -> Iterator[Item]:
         "Device cycles. Group operations overlap, so their spans add up to more than the whole.",
         table,
     )
-    yield from _claims("kp", cycles)
+    yield from _claims("kp", comparable)
     fastest = min(cycles, key=lambda size: cycles[size])
     inverting = runs[fastest].counter("unit.inverter1") / cycles[fastest]
+    agreement = (
+        f" The designs are {between(table['Deviation (%)'].dropna())} from the paper's Table 7, "
+        "with one calibrated constant."
+        if comparable
+        else ""
+    )
     yield Finding(
-        f"The genus-2 coprocessor's scalar multiplication is "
-        f"{between(table['Deviation (%)'].dropna())} from the paper's Table 7, with one calibrated "
-        f"constant. The fastest design, {in_words(fastest)}, takes {cycles[fastest]:,.0f} cycles, "
-        f"of which the inverter works {inverting:.0%}.",
+        f"The fastest genus-2 coprocessor, with {in_words(fastest)}, takes {cycles[fastest]:,.0f} "
+        f"cycles for a scalar multiplication, and its inverter works in {inverting:.0%} of them."
+        f"{agreement}",
         headline=True,
     )
 

@@ -101,9 +101,9 @@ def rounds(results: Results) -> Iterator[Item]:
         own = [pair for pair in pairs if pair[1].size.family == family]
         if own:
             before, after = (max(p[i].per_span(STEP, "rounds") for p in own) for i in (0, 1))
-            said.append(f"from {before:g} to {after:g} on {family.title()} curves")
+            said.append(f"from {before:.3g} to {after:.3g} on {family.title()} curves")
             cause = "The scheduler left a product waiting for a multiplier."
-            note = f"{before:g} without hybrid multipliers."
+            note = f"{before:.3g} without hybrid multipliers."
             yield Measurement(f"hybrid.{family}.rounds", after, note, cause)
     change = between(
         deviation(after.counter("phase.ladder"), before.counter("phase.ladder"))
