@@ -67,8 +67,8 @@ def verify(curve, hash_name, message, key, r, s):
     return request("verify", payload)
 
 
-def _sources(word_mul):
-    protocols = ("protocol/protocols.c", "scalar/order.c", "scalar/order_inv.c", "hash/sha.c")
+def _sources(word_mul, order_inv="scalar/order_inv.c"):
+    protocols = ("protocol/protocols.c", "scalar/order.c", order_inv, "hash/sha.c")
     parts = {**CURVE_PARTS, "main": protocols, "word_mul": (f"field/word_{word_mul}.c",)}
     sources = Build(parts, b"", b"").launch().program
     return replace(sources, files=(*sources.files, Path(__file__).parents[1] / "library/console.c"))
@@ -82,9 +82,9 @@ def on_host(requests, flags=SANITIZED):
     return _replies(run_on_host(_sources("software"), b"".join(requests) + _STOP, flags))
 
 
-def on_core(requests, word_mul="mulgf"):
+def on_core(requests, word_mul="mulgf", **parts):
     plugins, machine = load_plugins(), resolve_machine()
-    elf = compile_program(_sources(word_mul), plugins)
+    elf = compile_program(_sources(word_mul, **parts), plugins)
     job = Job(elf, machine, b"".join(requests) + _STOP, plugins=plugins.for_job(machine, {}))
     (outcome,) = get_backend("builtin").run([job])
     assert (outcome.error, outcome.exit_code) == (None, 0), outcome.stderr

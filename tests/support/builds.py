@@ -1,0 +1,57 @@
+"""Runs a benchmark on a curve object or on operands that no parameter could ask for."""
+
+from functools import cache
+
+from opgain.backends import get_backend
+from opgain.job import Job
+from opgain.machine import resolve_machine
+from opgain.plugins import load_plugins
+from opgain.toolchain import compile_program
+from opgain.workloads import wire
+from opgain.workloads.case import Case
+from opgain.workloads.registry import variant
+
+
+@cache
+def _plugins():
+    return load_plugins()
+
+
+@cache
+def _machine():
+    return resolve_machine(extra_keys=_plugins().keys())
+
+
+@cache
+def _elf(sources):
+    return compile_program(sources, _plugins())
+
+
+def build_of(family, benchmark, curve, **params):
+    case = Case(benchmark, family.name, curve, params)
+    build = family.build(case)
+    for parameter in ("code", "accel"):
+        if chosen := variant(parameter, case.text(parameter)):
+            build = chosen.adapt(build, case, _machine())
+    return build
+
+
+def outcome_of(build):
+    launch = build.launch()
+    plugins = _plugins().for_job(_machine(), launch.devices)
+    job = Job(_elf(launch.program), _machine(), launch.stdin, plugins=plugins)
+    (outcome,) = get_backend("builtin").run([job])
+    assert (outcome.error, outcome.exit_code) == (None, 0), outcome.stderr
+    return outcome
+
+
+def answer_of(build):
+    return wire.parse_answer(outcome_of(build).stdout)
+
+
+def check_multiples(family, curve, scalars, run=answer_of, **params):
+    benchmark = "hecc-kp" if family.name == "genus2" else "kp"
+    for k in scalars:
+        given = {**params, "scalar": f"{k:x}"}
+        right = family.answer(Case(benchmark, family.name, curve, given))
+        assert run(build_of(family, benchmark, curve, **given)) == right, f"{k:#x} on {curve}"
