@@ -16,7 +16,7 @@ from opgain.errors import InputError, RunError
 from opgain.experiment import Experiment, load_experiment
 from opgain.keys import Value, listed
 from opgain.measuring import Measurement
-from opgain.output.folder import claimed, write_folder
+from opgain.output.folder import claimed, remove_stale_figures, write_folder
 from opgain.output.rows import Row, compare_with_baselines, make_row
 from opgain.output.tables import TABLES, Tables
 from opgain.planning import Choice, describe
@@ -83,6 +83,7 @@ def run_sweep(
         sweep = _measure(measurement, progress)
         if output is not None:
             write_folder(Path(output), sweep._tables, sweep.manifest)
+            stack.callback(remove_stale_figures, Path(output))
             if report and len(sweep.failures) < sweep.manifest["runs"]:
                 _write_report(Path(output))
     return sweep

@@ -22,6 +22,12 @@ HUNG_STATUS = 124
 _TICK = 0.25
 
 
+def _place_in_python() -> tuple[int, int]:
+    """Where the main thread is. Reading a large ELF file is progress too."""
+    frame = sys._current_frames()[threading.main_thread().ident or 0]
+    return id(frame.f_code), frame.f_lasti
+
+
 class _Watchdog(threading.Thread):
     """Ends the process when its simulation stands still, or when its parent is gone."""
 
@@ -36,7 +42,8 @@ class _Watchdog(threading.Thread):
         while os.getppid() == self.parent:
             time.sleep(_TICK)
             watched = self.watched
-            beat = watched[0].heartbeat() if watched else None
+            count = watched[0].heartbeat() if watched else None
+            beat = None if count is None else (count, _place_in_python())
             # Ticks are counted and the clock is not read, so a suspended process is not hung.
             still = still + _TICK if beat is not None and beat == last else 0.0
             last = beat

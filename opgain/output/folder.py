@@ -134,12 +134,20 @@ def _keep_previous(folder: Path, draft: Path) -> None:
                 (folder / name).replace(previous / name)
 
 
+def remove_stale_figures(folder: Path) -> None:
+    """If no new report was written, removes what an earlier one drew, and nothing of the user's."""
+    if (folder / "figures").is_dir() and not (folder / "report.html").exists():
+        from opgain_analysis.figures import refresh
+
+        with suppress(OSError):
+            refresh([], folder / "figures")
+
+
 def _remove_earlier(folder: Path) -> None:
-    """An old figure beside new tables would pass for a new one."""
+    """An old report beside new tables would pass for a new one."""
     stale = [folder / name for name in _FILES]
     if (folder / MANIFEST).exists():
-        for pattern in ("figures/*.png", "figures/*.pdf", "tables/*.csv"):
-            stale += folder.glob(pattern)
+        stale += folder.glob("tables/*.csv")
         for place in folder.glob("files/*"):
             if place.name.isdecimal():
                 shutil.rmtree(place, ignore_errors=True)

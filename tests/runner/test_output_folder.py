@@ -69,9 +69,6 @@ def test_names_stay_text(tmp_path):
 def test_a_rerun_replaces_its_own_results_and_keeps_those_of_other_points(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     sweep_into(tmp_path, experiment(seeds=2, profile=True))
-    (tmp_path / "figures").mkdir()
-    for stale in ("report.html", "figures/ipc.png"):
-        (tmp_path / stale).touch()
     for _ in range(2):
         sweep_into(tmp_path, experiment(seeds=3))
     files = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")}
@@ -116,8 +113,12 @@ def test_a_folder_of_format_1_is_still_read_and_a_later_format_is_refused(tmp_pa
         read_table(tmp_path, "results")
 
 
-def test_a_sweep_draws_the_plot_that_it_was_asked_for(tmp_path):
+def test_a_sweep_draws_the_plot_that_it_was_asked_for_and_leaves_no_stale_one(tmp_path):
     plot = {"x": "core.width", "y": "ipc", "title": "My own <plot>"}
     opgain.sweep(experiment(set={"core.width": [1, 2]}, plot=plot), output=tmp_path)
     assert "My own &lt;plot&gt;" in (tmp_path / "report.html").read_text()
     assert list(tmp_path.glob("figures/*.png"))
+    (tmp_path / "figures" / "mine.png").touch()
+    sweep_into(tmp_path, experiment())
+    assert [path.name for path in tmp_path.glob("figures/*.p*")] == ["mine.png"]
+    assert not (tmp_path / "report.html").exists()
