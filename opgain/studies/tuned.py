@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
-from opgain_analysis.wording import listed
+from opgain_analysis.wording import exact, listed
 
-from opgain.studies.base import Item, Results, Study, mean, select
+from opgain.studies.base import Item, MissingError, Results, Study, mean, select
 from opgain.studies.claims import all_claims
 from opgain.studies.cores import (
+    INTERVAL,
+    LATENCY,
     Effect,
     gain_from_units,
     latency_chart,
@@ -16,9 +18,9 @@ from opgain.studies.cores import (
     units_chart,
 )
 from opgain.studies.naming import named, subject
-from opgain.studies.profiles import activities, by_activity
 
 _INSTRUCTIONS = ("mulgf", "macgf")
+_LARGEST_CORE = {"core.width": 4, "units.alu.count": 4, "core.window": 64}
 
 
 def _variant(runs: pd.DataFrame, code: str, accel: str) -> pd.DataFrame:
@@ -56,16 +58,23 @@ def gains(results: Results) -> Iterator[Item]:
 
 
 def where_cycles_go(results: Results) -> Iterator[Item]:
-    runs = activities(results, "tuned-code")
-    runs = select(runs, {"curve": runs["curve"].iloc[0]})
-    runs = runs.assign(Code=runs["code"] + ", " + runs["accel"].map(named))
+    """By cause and not by function, since tuned code inlines its field operations."""
+    runs = select(results["tuned-fig10"], {**_LARGEST_CORE, LATENCY: [1, 6], INTERVAL: 1})
+    stalls = runs.filter(regex=r"^cycles\.").astype(float)
+    if stalls.empty:
+        raise MissingError("the back end gives no CPI stack")
+    stalls = stalls.div(runs["instructions"], axis="index").rename(
+        columns=lambda name: name.split(".")[1]
+    )
+    names = runs["code"] + ", " + runs["accel"].map(named) + ", latency " + runs[LATENCY].map(exact)
+    rows = stalls.assign(Run=names, Order=runs["core.order"]).sort_values("Run")
     yield Figure(
-        "tuned-activities",
+        "tuned-stalls",
         "Where the cycles go",
-        f"Cycles of {subject(runs)}, by activity. Inlined code counts with the function that holds "
-        "it, so a reduction that tuned code fuses into a multiplication counts as field multiply.",
-        by_activity(runs, ["Code"]),
-        Stack(bar="Code", value="Cycles", part="Activity"),
+        f"Cycles per instruction of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 and "
+        "one pipelined multiplier.",
+        rows.melt(["Run", "Order"], None, "Cause", "Cycles per instruction"),
+        Stack(bar="Run", value="Cycles per instruction", part="Cause", column="Order"),
     )
 
 
@@ -81,9 +90,9 @@ def _verdict(conclusion: str, generic: Effect, tuned: dict[str, Effect], claim: 
         verdict = "holds for neither our generic nor our tuned code"
     effects = listed(f"{effect.percent:.1f}% with {named(name)}" for name, effect in tuned.items())
     return Finding(
-        f"{conclusion} {verdict}, if up to {limit:g}% counts as nothing. The largest effect is "
+        f"The conclusion that {conclusion} {verdict}, if up to {limit:g}% counts as nothing. The largest effect is "
         f"{generic.percent:.1f}% on generic code with MULGF; on tuned code it is {effects}"
-        + (f", at {worst.core}." if worst.percent > limit else "."),
+        + (f" (the larger at {worst.core})." if worst.percent > limit else "."),
         headline=True,
     )
 
@@ -101,7 +110,7 @@ def figure9(results: Results) -> Iterator[Item]:
             *units_chart(rows),
         )
     generic = gain_from_units(_variant(runs, "generic", "mulgf"), 2)
-    yield _verdict("That a second multiplier is useless", generic, second, "bartolini.four-units")
+    yield _verdict("a second multiplier is useless", generic, second, "bartolini.four-units")
 
 
 def figure10(results: Results) -> Iterator[Item]:
@@ -117,8 +126,13 @@ def figure10(results: Results) -> Iterator[Item]:
             f"{effect.core}.",
             *latency_chart(rows),
         )
-    generic = loss_from_latency(_variant(runs, "generic", "mulgf"))
-    yield _verdict("That latency does not matter", generic, losses, "bartolini.latency.all")
+    for cores, rows, claim in (
+        ("a width-1 core", select(runs, {"core.width": 1}), "bartolini.latency"),
+        ("any core", runs, "bartolini.latency.all"),
+    ):
+        generic = loss_from_latency(_variant(rows, "generic", "mulgf"))
+        losses = {name: loss_from_latency(_variant(rows, "tuned", name)) for name in _INSTRUCTIONS}
+        yield _verdict(f"latency and pipelining do not matter on {cores}", generic, losses, claim)
 
 
 def summary(results: Results) -> Iterator[Item]:

@@ -58,9 +58,10 @@ def test_the_verdict_on_latency_follows_the_data(generic, fast, verdict):
         units__poly_mul__latency=[1, 6],
     )
     items = tuned.figure10(Results({"tuned-fig10": rows}, None))
-    (finding,) = [item for item in items if isinstance(item, Finding)]
-    assert verdict in finding.text
-    assert f"{100 * fast:.1f}% with MACGF" in finding.text
+    narrow, anywhere = [item.text for item in items if isinstance(item, Finding)]
+    assert f"width-1 core {verdict}" in narrow
+    assert f"any core {verdict}" in anywhere
+    assert f"{100 * fast:.1f}% with MACGF" in anywhere
 
 
 def test_a_cause_is_given_only_for_the_difference_that_it_explains():

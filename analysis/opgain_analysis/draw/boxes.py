@@ -88,7 +88,7 @@ def gantt(chart: Gantt, data: pd.DataFrame) -> Figure:
     canvas = Canvas(grid, (PAGE_INCHES, 0.24 * most_lanes + 0.2), True, False)
     first, last = float(data[chart.start].min()), float(data[chart.end].max())
     span = max(last - first, 1)
-    letters_per_cycle = (canvas.panel_width - 0.5) / span / (0.8 * CHARACTER_INCHES)
+    letters_per_cycle = (canvas.panel_width - 0.6) / span / CHARACTER_INCHES
     for axes, rows in canvas.panels():
         lanes = categories(rows, chart.unit)
         keys = [names(rows, chart.unit), names(rows, chart.colour)]

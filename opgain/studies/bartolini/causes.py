@@ -47,8 +47,8 @@ def fast_multiplication(results: Results) -> str:
         f"Our Karatsuba ends in straight-line products of three words by three, so the profile "
         f"shows only {mean(runs, 'field multiply'):,.0f} cycles around the "
         f"{mean(runs, 'executed.mulgf'):.0f} MULGFs, beside {mean(runs, 'reduction'):,.0f} of "
-        f"reduction. Today's MIRACL, compiled as ours is, takes {_MIRACL_MULTIPLY_WITH_MULGF:,} on "
-        "SimpleScalar: the paper's figure belongs to its older library and compiler."
+        f"reduction. MIRACL itself, compiled today, takes {_MIRACL_MULTIPLY_WITH_MULGF:,} on "
+        "SimpleScalar, so the paper's figure is not that of the algorithm or the core."
     )
 
 
@@ -88,6 +88,28 @@ def cheap_wnaf(results: Results, saved: float) -> str:
         f"calls {wnaf:,.0f}, where the paper's Table 3 has {_PUBLISHED_WNAF_MULTIPLICATIONS:,}. "
         "Its own Table 2, at 9 for an addition and 4 for a doubling, would give "
         f"{9 * additions + 4 * doublings:.0f}."
+    )
+
+
+@_unless_runs_are_missing
+def good_scaling(claim: str, base: pd.DataFrame, wide: pd.DataFrame) -> str:
+    """From the CPI stacks of the base core and of the claim's."""
+    paper_base = published("bartolini.ipc.base")
+    paper_gain = 1 + published(claim) / 100
+    if mean(wide, "ipc") / mean(base, "ipc") < paper_gain:
+        return ""
+
+    def percent(runs: pd.DataFrame, cause: str) -> str:
+        return f"{100 * mean(runs, f'cycles.{cause}') / mean(runs, 'cycles'):.0f}%"
+
+    return (
+        f"IPC goes from {mean(base, 'ipc'):.2f} to {mean(wide, 'ipc'):.2f}, and the paper's from "
+        f"{paper_base:.2f} to {paper_base * paper_gain:.2f}. Our code is bound by issue slots, which "
+        f"width removes: addresses make it {mean(base, 'uops') / mean(base, 'instructions'):.2f} "
+        f"micro-operations an instruction, and they fill {percent(base, 'base')} of the base core's "
+        f"slots and still {percent(wide, 'base')} of this one's. Dependences, which the paper names "
+        f"as its limit, take only {percent(wide, 'dependence')} of the cycles, and branches "
+        f"{percent(wide, 'branch')}."
     )
 
 

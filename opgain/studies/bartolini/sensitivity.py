@@ -66,7 +66,8 @@ def figure9(results: Results) -> Iterator[Item]:
     yield Measurement("bartolini.ipc.base", base)
     yield Measurement("bartolini.four-units", units.percent)
     for claim, core in _CORES.items():
-        yield Measurement(claim, 100 * (mean(_on(runs, core), "ipc") / base - 1))
+        cause = causes.good_scaling(claim, _on(runs, _BASE), _on(runs, core))
+        yield Measurement(claim, 100 * (mean(_on(runs, core), "ipc") / base - 1), cause=cause)
 
 
 def speedups(results: Results) -> Iterator[Item]:

@@ -18,7 +18,8 @@ def _study(*families: str) -> Study:
         "Instruction against coprocessor",
         "One workload on one core, with each accelerator in turn. The drivers are real code, so "
         "every transfer is measured. The software is tuned, since a slow baseline flatters every "
-        "accelerator. Costs are counted from each design's structure, in NAND2 equivalents; they "
+        "accelerator; only the CKM, a drop-in for the word multiply, stays under the generic "
+        "Karatsuba. Costs are counted from each design's structure, in NAND2 equivalents; they "
         "are not synthesis results unless you supply some.",
         tuple(f"versus-{family}-{kind}" for family in families for kind in _KINDS),
         tuple(
