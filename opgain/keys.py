@@ -18,6 +18,7 @@ _SIZE = re.compile(r"(.*?\d)\s*(?:([kmg])i?)?(?:b|bytes?)?")
 _DECIMAL = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
 _HEX = re.compile(r"0x[0-9a-f]+(_[0-9a-f]+)*")
 _LONGEST_NUMBER = 64
+_FEW_KEYS = 20
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,10 @@ def find_key(word: str, keys: Mapping[str, Key], noun: str) -> Key:
         return keys[word]
     name = find_name(word, keys)
     if name is None:
-        advice = suggest(word, keys, cutoff=0.3) or " `opgain list` shows them."
+        if len(keys) <= _FEW_KEYS:
+            advice = suggest(word, keys) or f" Choose {listed(keys)}."
+        else:
+            advice = suggest(word, keys, cutoff=0 if "." in word else 0.5)
+            advice = advice or " `opgain list keys` shows them."
         raise InputError(f"There is no {noun} {shown(word)}.{advice}")
     return keys[name]

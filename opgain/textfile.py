@@ -75,7 +75,7 @@ def _mend(text: str, error: str) -> str:
         advice = "replace its special spaces with plain ones"
     elif re.search(r"[=,\[]\s*(True|False|TRUE|FALSE)\b", line):
         advice = "write true and false in small letters"
-    elif "\\" in line:
+    elif "\\" in line and re.search("escape|hex value", error):
         advice = "write paths with /"
     elif "verwrite" in error or "twice" in error:
         advice = "give each key once"

@@ -75,6 +75,7 @@ def test_compare_shows_no_gain_for_a_wrong_program(cli):
     [
         ("run kp -s core.widht=2", "Did you mean 'core.width'"),
         ("run kp -s core.width=9", "from 1 to 8"),
+        ("run kp -p field=163", "Choose curve, accel"),
         ("run kp -s core.width", "KEY=VALUE"),
         ("run kp -p accel=mulfg", "Did you mean 'mulgf'"),
         ("run kp -p accel=mulgf -p mul=comb4", "comb4"),

@@ -121,6 +121,7 @@ def test_a_machine_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("core.width = 2\nCORE.width = 4", "core.width is given twice"),
         ("core.width = 9", "core.width must be"),
         ("# not saved yet", "sets nothing"),
+        ('extends = "machines\\wide.toml"', "write paths with /"),
         ("core = 2", "no machine key 'core'"),
         ('extends = "xscal"', "no machine 'xscal'"),
         ("units.crc.latency = 2", "once it is loaded"),
