@@ -52,6 +52,10 @@ class LadderRun(DeviceRun):
         return hybrid_design(cast(LadderCurve, self.curve), self.row)
 
     @property
+    def hybrids(self) -> int:
+        return self.design.datapath.count("hybrid")
+
+    @property
     def heading(self) -> dict[str, object]:
         return {"Curve": self.row["curve"], "Digit size": self.key("digit")}
 

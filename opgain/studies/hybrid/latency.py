@@ -6,7 +6,7 @@ import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
 
 from opgain.devices.cost import design_cost
-from opgain.studies.base import Item, Measurement, Results, mean, select
+from opgain.studies.base import Item, Measurement, MissingError, Results, mean, select
 from opgain.studies.device_runs import between, deviation
 from opgain.studies.hybrid.designs import SYNTHESIS, LadderRun, ladder_runs
 from opgain.studies.naming import named
@@ -79,6 +79,8 @@ def latency(results: Results) -> Iterator[Item]:
 
 def calibration(results: Results) -> Iterator[Item]:
     runs = ladder_runs(results, "hybrid-uncalibrated").values()
+    if any(run.key("pipeline_cycles") or run.key("control_cycles") for run in runs):
+        raise MissingError("no design has run with both calibrated constants at 0")
     table = pd.DataFrame(
         {
             **run.heading,

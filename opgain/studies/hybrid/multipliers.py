@@ -11,7 +11,7 @@ from opgain.schedule.cost import normal_multipliers
 from opgain.schedule.design import DeviceKeys
 from opgain.schedule.gantt import gantt_chart
 from opgain.schedule.result import describe
-from opgain.studies.base import Item, Measurement, Results
+from opgain.studies.base import Item, Measurement, MissingError, Results
 from opgain.studies.device_runs import between, deviation
 from opgain.studies.hybrid.designs import STEP, LadderRun, ladder_runs
 
@@ -86,9 +86,21 @@ def _step_schedule(run: LadderRun) -> Schedule:
     return describe(ladder.bodies[0], routine.graph, routine.slots, design.datapath, strategy)
 
 
-def rounds(results: Results) -> Iterator[Item]:
+def _pairs(results: Results) -> list[tuple[LadderRun, LadderRun]]:
+    """Each design without hybrid multipliers and with them."""
     hybrid, single = ladder_runs(results, "hybrid-designs"), ladder_runs(results, "hybrid-single")
-    pairs = [(single[size], run) for size, run in hybrid.items() if size in single]
+    pairs = [
+        (single[size], run)
+        for size, run in hybrid.items()
+        if size in single and single[size].hybrids == 0 < run.hybrids
+    ]
+    if not pairs:
+        raise MissingError("no design has run both with and without hybrid multipliers")
+    return pairs
+
+
+def rounds(results: Results) -> Iterator[Item]:
+    pairs = _pairs(results)
     yield Table(
         "hybrid-table2",
         "Table 2: a ladder step without and with hybrid multipliers",
@@ -97,14 +109,13 @@ def rounds(results: Results) -> Iterator[Item]:
         pd.DataFrame(_step_row(run) for pair in pairs for run in pair),
     )
     said = []
-    for family in dict.fromkeys(size.family for size in hybrid):
+    for family in dict.fromkeys(run.size.family for _, run in pairs):
         own = [pair for pair in pairs if pair[1].size.family == family]
-        if own:
-            before, after = (max(p[i].per_span(STEP, "rounds") for p in own) for i in (0, 1))
-            said.append(f"from {before:.3g} to {after:.3g} on {family.title()} curves")
-            cause = "The scheduler left a product waiting for a multiplier."
-            note = f"{before:.3g} without hybrid multipliers."
-            yield Measurement(f"hybrid.{family}.rounds", after, note, cause)
+        without, with_them = (max(pair[i].per_span(STEP, "rounds") for pair in own) for i in (0, 1))
+        said.append(f"from {without:.3g} to {with_them:.3g} on {family.title()} curves")
+        cause = "The scheduler left a product waiting for a multiplier."
+        note = f"{without:.3g} without hybrid multipliers."
+        yield Measurement(f"hybrid.{family}.rounds", with_them, note, cause)
     change = between(
         deviation(after.counter("phase.ladder"), before.counter("phase.ladder"))
         for before, after in pairs
@@ -119,11 +130,11 @@ def rounds(results: Results) -> Iterator[Item]:
 
 def gantt(results: Results) -> Iterator[Item]:
     panels: dict[str, Schedule] = {}
-    for experiment, words in (("hybrid-single", "without"), ("hybrid-designs", "with")):
-        for size, run in ladder_runs(results, experiment).items():
-            title = f"{size.family.title()}, {words} hybrid multipliers"
+    for pair in _pairs(results):
+        for run, words in zip(pair, ("without", "with"), strict=True):
+            title = f"{run.size.family.title()}, {words} hybrid multipliers"
             if title not in panels:
                 panels[title] = _step_schedule(run)
-    chart, data = gantt_chart(dict(sorted(panels.items())))
+    chart, data = gantt_chart(panels)
     caption = "The step that the device executes, in the first design of each family."
     yield Figure("hybrid-gantt", "One step of the ladder", caption, data, chart)
