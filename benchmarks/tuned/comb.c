@@ -7,13 +7,22 @@ enum {
     WIDEST_BLOCK = 12 - WORDS,
     BLOCKS = (WORDS + WIDEST_BLOCK - 1) / WIDEST_BLOCK,
     BLOCK = (WORDS + BLOCKS - 1) / BLOCKS,
+    /* Where a fourth is free, a load runs ahead: in-order cores then need not wait for each. */
+    LOADS_AHEAD = WORDS <= 6,
 };
+
+typedef struct {
+    uint32_t value;
+    int place;
+} loaded_term;
 
 /* A block's share of the product. */
 typedef struct {
     uint32_t *w;
     int length;    /* the words from here up are still 0 */
     int unshifted; /* the words below this one have yet to move up by a digit */
+    loaded_term older, newer;
+    int waiting; /* how many of those two are still to be added */
 } partial_sum;
 
 /* Moves the next word up by a digit and adds `term`. The first shift rides on that addition. */
@@ -28,6 +37,19 @@ INLINE void shift_in(partial_sum *sum, int digit_bits, uint32_t term)
     }
     if (i > 0 && i <= sum->length)
         absorb(&sum->w[i], sum->w[i - 1] >> (32 - digit_bits));
+}
+
+/* Adds the oldest loaded term if more than `left` wait, and shifts its word if that is due. */
+INLINE void settle(partial_sum *sum, int digit_bits, int left)
+{
+    if (sum->waiting > left) {
+        const loaded_term oldest = sum->waiting == 2 ? sum->older : sum->newer;
+        if (oldest.place < sum->unshifted)
+            shift_in(sum, digit_bits, oldest.value);
+        else
+            absorb(&sum->w[oldest.place], oldest.value);
+        sum->waiting--;
+    }
 }
 
 /* The table's entry for a digit, and in *top its last word. */
@@ -45,20 +67,22 @@ INLINE const uint32_t *look_up(const void *table, int digit_bits, uint32_t digit
     return entry;
 }
 
-/* Adds the entry for a digit at word `place`, from the top down, shifting what it meets. */
+/* Loads the entry for a digit, from the top down, to be added at word `place`. */
 INLINE void add_entry(partial_sum *sum, int place, const void *table, int digit_bits,
                       uint32_t digit)
 {
-    uint32_t term;
-    const uint32_t *top = look_up(table, digit_bits, digit, &term);
+    const uint32_t *top = NULL;
+    OPGAIN_KEEP(digit); /* or its load and its widening would be two instructions */
     UNROLLED for (int i = WORDS - 1; i >= 0; i--)
     {
-        if (i < WORDS - 1)
-            term = fetch(top - (WORDS - 1 - i) * (digit_bits == 8 ? 1 : 16));
-        if (place + i < sum->unshifted)
-            shift_in(sum, digit_bits, term);
+        settle(sum, digit_bits, LOADS_AHEAD);
+        sum->older = sum->newer;
+        sum->newer.place = place + i;
+        sum->waiting++;
+        if (i == WORDS - 1)
+            top = look_up(table, digit_bits, digit, &sum->newer.value);
         else
-            absorb(&sum->w[place + i], term);
+            sum->newer.value = fetch(top - (WORDS - 1 - i) * (digit_bits == 8 ? 1 : 16));
     }
 }
 
@@ -95,6 +119,8 @@ INLINE element comb(const void *table, int digit_bits, const volatile uint8_t *d
                 if (turn < count)
                     add_entry(&sum, j, table, digit_bits, digits[index]);
             }
+            settle(&sum, digit_bits, 1);
+            settle(&sum, digit_bits, 0);
             sum.length = covered + overflows;
         }
         UNROLLED for (int i = 0; i < WORDS + BLOCK; i++) if (i < sum.length)

@@ -5,6 +5,7 @@ from typing import Protocol, cast
 
 from opgain.errors import ImpossibleError
 from opgain.job import Machine
+from opgain.keys import listed
 from opgain.paths import cache_dir
 from opgain.reference.field import BinaryField
 from opgain.toolchain.cache import BuildCache
@@ -51,10 +52,10 @@ def _fitted(name: str, field: BinaryField, multiplier: str) -> str:
 class _Tuned:
     def unused(self, case: Case) -> Collection[str]:
         if cast(_HasField, case.curve).field not in FIELDS:
-            degrees = ", ".join(str(field.m) for field in FIELDS)
+            degrees = listed([str(field.m) for field in FIELDS])
             raise ImpossibleError(
-                f"code=tuned has no arithmetic for the field of {case.curve.name}; use code=generic, "
-                f"or a curve with one of the suite's polynomials of degree {degrees}."
+                f"code=tuned has no arithmetic for the field of {case.curve.name}; use "
+                f"code=generic, or a curve on the suite's polynomial of degree {degrees}."
             )
         return ("mul", "sqr", "inv", "coords") if case.family == "genus2" else ("mul", "sqr", "inv")
 
