@@ -63,6 +63,7 @@ def spread(rows: pd.DataFrame, axis: str, which: "pd.Series[bool]") -> pd.DataFr
 
 def _assign_roles(rows: pd.DataFrame, axes: list[str], plot: Plot, contrast: str | None) -> Plot:
     sizes = {axis: rows[axis].nunique(dropna=False) for axis in axes}
+    numeric = {axis for axis in axes if is_numeric(rows[axis])}
     free = [axis for axis in axes if axis not in plot.placed()]
 
     def take(*candidates: str | None) -> str | None:
@@ -72,9 +73,9 @@ def _assign_roles(rows: pd.DataFrame, axes: list[str], plot: Plot, contrast: str
         return chosen
 
     longest_first = sorted(free, key=lambda axis: (axis == contrast, -sizes[axis]))
-    long_scales = [axis for axis in longest_first if is_numeric(rows[axis]) and sizes[axis] > 3]
+    long_scales = [axis for axis in longest_first if axis in numeric and sizes[axis] > 3]
     x = plot.x or take(*long_scales, "workload", *longest_first)
-    worded_first = sorted(free, key=lambda axis: (axis == "workload", is_numeric(rows[axis])))
+    worded_first = sorted(free, key=lambda axis: (axis == "workload", axis in numeric))
     colour = plot.colour or take(contrast, *worded_first)
     facets = plot.facets or tuple(sorted(free, key=lambda axis: -sizes[axis])[:2])
     return replace(plot, x=x or "workload", colour=colour, facets=facets)

@@ -91,7 +91,7 @@ class Sweep:
         marks = rows.groupby(by, sort=False, dropna=False).agg(
             flagged=("flagged", "any"), is_baseline=("is_baseline", "all")
         )
-        means = means.assign(**{name: marks[name].to_numpy() for name in marks})
+        means = means.assign(**{name: marks[name].to_numpy() for name in marks.columns})
         whole = means[means["count"] == workloads]
         return whole.assign(workload=GEOMETRIC_MEAN, speedup=whole["mean"]).drop(
             columns=["mean", "low", "high", "count"]

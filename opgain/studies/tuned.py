@@ -71,8 +71,8 @@ def where_cycles_go(results: Results) -> Iterator[Item]:
     yield Figure(
         "tuned-stalls",
         "Where the cycles go",
-        f"Cycles per instruction of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 and "
-        "one pipelined multiplier.",
+        f"Cycles per instruction of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 "
+        "and one pipelined multiplier.",
         rows.melt(["Run", "Order"], None, "Cause", "Cycles per instruction"),
         Stack(bar="Run", value="Cycles per instruction", part="Cause", column="Order"),
     )
@@ -90,9 +90,9 @@ def _verdict(conclusion: str, generic: Effect, tuned: dict[str, Effect], claim: 
         verdict = "holds for neither our generic nor our tuned code"
     effects = listed(f"{effect.percent:.1f}% with {named(name)}" for name, effect in tuned.items())
     return Finding(
-        f"The conclusion that {conclusion} {verdict}, if up to {limit:g}% counts as nothing. The largest effect is "
-        f"{generic.percent:.1f}% on generic code with MULGF; on tuned code it is {effects}"
-        + (f" (the larger at {worst.core})." if worst.percent > limit else "."),
+        f"The conclusion that {conclusion} {verdict}, if up to {limit:g}% counts as nothing. The "
+        f"largest effect is {generic.percent:.1f}% on generic code with MULGF; on tuned code it is "
+        f"{effects}" + (f" (the larger at {worst.core})." if worst.percent > limit else "."),
         headline=True,
     )
 

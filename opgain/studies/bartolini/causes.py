@@ -104,12 +104,12 @@ def good_scaling(claim: str, base: pd.DataFrame, wide: pd.DataFrame) -> str:
 
     return (
         f"IPC goes from {mean(base, 'ipc'):.2f} to {mean(wide, 'ipc'):.2f}, and the paper's from "
-        f"{paper_base:.2f} to {paper_base * paper_gain:.2f}. Our code is bound by issue slots, which "
-        f"width removes: addresses make it {mean(base, 'uops') / mean(base, 'instructions'):.2f} "
-        f"micro-operations an instruction, and they fill {percent(base, 'base')} of the base core's "
-        f"slots and still {percent(wide, 'base')} of this one's. Dependences, which the paper names "
-        f"as its limit, take only {percent(wide, 'dependence')} of the cycles, and branches "
-        f"{percent(wide, 'branch')}."
+        f"{paper_base:.2f} to {paper_base * paper_gain:.2f}. Our code is bound by issue slots, "
+        f"which width adds: addresses make it {mean(base, 'uops') / mean(base, 'instructions'):.2f}"
+        f" micro-operations an instruction, and they fill {percent(base, 'base')} of the base "
+        f"core's slots and still {percent(wide, 'base')} of this one's. Dependences, which the "
+        f"paper names as its limit, take only {percent(wide, 'dependence')} of the cycles, and "
+        f"branches {percent(wide, 'branch')}."
     )
 
 
@@ -119,7 +119,7 @@ def exposed_latency(runs: pd.DataFrame) -> str:
     core = loss_from_latency(runs).core
     rows = runs[runs.apply(core_name, axis="columns") == core].sort_values("cycles")
     fast, slow = select(rows, {LATENCY: 1}).iloc[0], select(rows, {LATENCY: 6}).iloc[-1]
-    stalls = [name for name in rows.filter(regex=r"^cycles\.") if rows[name].notna().all()]
+    stalls = [name for name in rows.filter(regex=r"^cycles\.").columns if rows[name].notna().all()]
     extra = slow["cycles"] - fast["cycles"]
     if not stalls or extra <= 0:
         return ""
@@ -130,7 +130,7 @@ def exposed_latency(runs: pd.DataFrame) -> str:
         f"every {fast['cycles'] / fast['executed.mulgf']:.0f} cycles, and the slow unit adds "
         f"{extra / slow['executed.mulgf']:.1f} cycles to each; the CPI stack puts "
         f"{min(100, 100 * (slow[grown] - fast[grown]) / extra):.0f}% of that under "
-        f"`{str(grown).removeprefix('cycles.')}`. Karatsuba's products come in bursts and each is "
+        f"`{grown.removeprefix('cycles.')}`. Karatsuba's products come in bursts and each is "
         "used at once, so little can hide the wait. Out-of-order cores with a pipelined unit lose "
         f"at most {hidden.percent:.1f}%. MIRACL on gem5 also loses more than the paper says: 2.4% "
         "on the width-1 core."

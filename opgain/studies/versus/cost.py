@@ -86,8 +86,9 @@ def against_cost(family: str, results: Results) -> Iterator[Item]:
         f"versus-{family}-cost",
         f"Speed-up of {workload_name(runs)} against cost",
         f"At {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. Of {len(hardware)} designs, "
-        f"the {front.sum()} that are labelled form the Pareto front: nothing as cheap is as fast. A "
-        "name gives the keys that differ from the device's defaults. Both scales are logarithmic.",
+        f"the {front.sum()} that are labelled form the Pareto front: nothing as cheap is as fast. "
+        "A name gives the keys that differ from the device's defaults. Both scales are "
+        "logarithmic.",
         hardware.assign(Name=hardware["Design"].where(front, "")),
         Scatter(
             x=COST,
