@@ -9,7 +9,7 @@ _OP_CLASSES = {"alu": "IntAlu", "mul": "IntMult", "poly_mul": "PolyMult", "mem":
 _USER_CLASSES = tuple(f"UserOp{number}" for number in range(8))
 
 # What gem5's pipelines are in kind, and no parameter changes. The values are the machine gem5's.
-_FIXED = {
+FIXED = {
     "core.address_uops": False,
     "core.word_pairs": True,
     "core.flags": "split",
@@ -55,7 +55,7 @@ def refusals(machine: Machine) -> Iterator[str]:
         return f"gem5 cannot model {key} = {_shown(machine[key])}, as {reason}; {mend}."
 
     is_in_order = machine["core.order"] == "in-order"
-    for key, only in _FIXED.items():
+    for key, only in FIXED.items():
         applies = not key.startswith("out_of_order." if is_in_order else "in_order.")
         if applies and machine[key] != only:
             yield refuse(
@@ -79,7 +79,7 @@ def refusals(machine: Machine) -> Iterator[str]:
             f"gem5 has room for {len(_USER_CLASSES)} kinds of unit from extensions, "
             f"not {len(units)}; load fewer."
         )
-    for key in sorted(machine.keys() - _FREE - _FIXED.keys() - _LEAST.keys() - _MOST.keys()):
+    for key in sorted(machine.keys() - _FREE - FIXED.keys() - _LEAST.keys() - _MOST.keys()):
         if not key.startswith(_FREE_GROUPS):
             yield f"gem5 has nothing that corresponds to the key {key}."
 

@@ -12,7 +12,7 @@ from limits import Machine, op_classes
 from m5 import objects
 from m5.params import AddrRange
 
-_MEMORY_SIZE = 0xC000_0000  # physical addresses are the program's own; untouched pages cost nothing
+_MEMORY_SIZE = 1 << 32  # physical addresses are the program's own; untouched pages cost nothing
 _MOST_MISSES = 64
 
 

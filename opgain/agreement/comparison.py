@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from opgain.backends.gem5.backend import fixed_keys
 from opgain.experiment import Experiment
 from opgain.measuring import Measurement
 from opgain.planning import describe
@@ -92,7 +93,7 @@ def compare_backends(
 ) -> Agreement:
     """The machine `gem5` stands in for `xscale`, and for no machine at all."""
     chosen = [_on_shared_machine(experiment) for experiment in experiments]
-    gem5 = measure(chosen, "gem5", jobs, progress)
+    gem5 = measure(chosen, "gem5", jobs, progress).drop(columns=fixed_keys())
     return Agreement(measure(chosen, "builtin", jobs, progress), gem5)
 
 
@@ -115,7 +116,7 @@ def measure(
     experiments: Sequence[Experiment], backend: str, jobs: int | None, progress: bool
 ) -> pd.DataFrame:
     rows = [row for one in experiments for row in _measure_one(one, backend, jobs, progress)]
-    return pd.DataFrame(rows).convert_dtypes(convert_string=False)
+    return pd.DataFrame(rows).convert_dtypes(convert_string=False).round({"host_seconds": 6})
 
 
 def _measure_one(

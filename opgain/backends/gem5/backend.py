@@ -6,8 +6,9 @@ import json
 import runpy
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from opgain.backends.gem5 import binary
 from opgain.errors import ImpossibleError, OpgainError
@@ -28,7 +29,7 @@ class Gem5Backend:
         return f"gem5-{digest.hexdigest()}"
 
     def check(self, machine: Machine) -> None:
-        if refusal := next(_refusals()(machine), None):
+        if refusal := next(_limits()["refusals"](machine), None):
             raise ImpossibleError(refusal)
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
@@ -87,9 +88,12 @@ def export_job(job: Job, folder: Path) -> list[str]:
     return [*arguments, "machine.json", "program.elf", *job.args]
 
 
+def fixed_keys() -> list[str]:
+    """The keys that tell the built-in simulator what gem5 is like, and that gem5 does not read."""
+    return list(_limits()["FIXED"])
+
+
 @functools.cache
-def _refusals() -> Callable[[Machine], Iterator[str]]:
+def _limits() -> dict[str, Any]:
     """The rules are the configuration script's, so that they hold for its direct users too."""
-    script = runpy.run_path(str(data_path("configs", "gem5", "limits.py")))
-    refusals: Callable[[Machine], Iterator[str]] = script["refusals"]
-    return refusals
+    return runpy.run_path(str(data_path("configs", "gem5", "limits.py")))
