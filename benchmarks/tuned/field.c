@@ -88,7 +88,6 @@ REPLACEABLE void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
 REPLACEABLE void gf_inv(const gf_field *f, gf *r, const gf *a)
 {
     (void)f;
-    /* With MACGF squarings are cheap enough to beat Euclid, once that runs out of registers. */
-    if ((TUNED_MULTIPLIER == TUNED_MACGF && WORDS > 4) || !invert_by_euclid(r->w, a->w))
+    if (!invert_by_euclid(r->w, a->w))
         gf_inv_by_powers(r->w, a->w);
 }

@@ -13,7 +13,9 @@ enum {
 INLINE bool worth_multiplying(uint32_t constant)
 {
     const int shifts = 2 * __builtin_popcount(constant) - (int)(constant & 1);
-    return shifts > (TUNED_MULTIPLIER == TUNED_MACGF ? 1 : 4) && HAS_INSTRUCTION;
+    /* A trinomial's few MACGFs would wait for each other. */
+    const int macgf_cost = TERMS > 2 ? 1 : 2;
+    return shifts > (TUNED_MULTIPLIER == TUNED_MACGF ? macgf_cost : 4) && HAS_INSTRUCTION;
 }
 
 /* A constant of up to 16 bits in a row, made here: the compiler would reserve a register for it. */
