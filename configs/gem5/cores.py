@@ -67,6 +67,7 @@ def _minor(machine: Machine) -> objects.BaseCPU:
     pool.append(objects.MinorFU(opClasses=minorMakeOpClassSet(sorted(unused)), opLat=lsq + 8))
     return objects.ArmMinorCPU(
         threadPolicy="SingleThreaded",
+        enableIdling=False,  # waking up would add a cycle to every miss and device access
         fetch1FetchLimit=2,
         fetch1ToFetch2BackwardDelay=0,
         fetch2InputBufferSize=3,

@@ -27,6 +27,7 @@ FIXED = {
 }
 _LEAST = {
     "units.mem.latency": (2, "a load takes a cycle for its address and one in the cache"),
+    "memory.latency": (2, "a miss takes longer than a hit"),
     "branch.penalty": (1, "a signal takes a cycle from stage to stage"),
     "branch.return_stack": (1, "it has no other way to predict a return"),
 }
@@ -37,7 +38,7 @@ _MOST = {
 _FREE = {
     *("core.order", "core.width", "core.window", "core.lsq", "core.fetch_queue"),
     *("icache.size", "icache.ways", "icache.line", "dcache.size", "dcache.ways"),
-    *("memory.latency", "memory.bus_bytes", "branch.entries", "branch.btb_sets"),
+    *("memory.bus_bytes", "branch.entries", "branch.btb_sets"),
     *("bus.latency", "bus.bytes", "bus.mhz"),
 }
 _FREE_GROUPS = ("units.", "coprocessor.", "extension.")

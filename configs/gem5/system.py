@@ -74,6 +74,7 @@ def _clock(picoseconds: int) -> objects.SrcClockDomain:
 def _add_memory(system: objects.System, machine: Machine, period: int) -> None:
     system.icache = _cache(machine, "icache", latency=1)
     system.icache.is_read_only = True
+    system.icache.response_latency = 1
     system.dcache = _cache(machine, "dcache", latency=machine["units.mem.latency"] - 1)
 
     # The machine has no crossbar, so this one takes a few picoseconds. The memory answers half a
@@ -85,14 +86,17 @@ def _add_memory(system: objects.System, machine: Machine, period: int) -> None:
         forward_latency=0,
         response_latency=0,
         snoop_response_latency=0,
+        # Without a filter, each miss would wait for a look-up in the other cache.
+        snoop_filter=objects.SnoopFilter(lookup_latency=0, max_capacity="64MiB"),
         point_of_coherency=True,
         point_of_unification=True,
     )
     beats = -(-machine["dcache.line"] // machine["memory.bus_bytes"])
-    miss_cycles = machine["memory.latency"] + beats - 1
+    fill_cycles = machine["memory.latency"] + beats - 1
+    # A fetch that misses is late by the whole fill, and a load by a cycle less.
     system.memory = objects.SimpleMemory(
         range=system.mem_ranges[0],
-        latency=f"{miss_cycles * period - period // 2}ps",
+        latency=f"{(fill_cycles - 1) * period - period // 2}ps",
         bandwidth="1000GB/s",
     )
     for port in ("icache", "dcache"):

@@ -68,7 +68,8 @@ def write_regions(path, *bodies, setup=""):
         lines += ["ldr r4, =space", "b 9f", ".ltorg", f"9: mov r10, #{100 + number}", setup]
         lines += [".balign 256", "8: mov r0, r10", ".inst 0xee5a0110", body]
         lines += ["mov r0, r10", ".inst 0xee5b0110", "subs r10, r10, #100", "bpl 8b"]
-    lines += ["mov r0, #0", "pop {r4-r11, pc}", ".size main, . - main"]
+    # A fetch on a wrong path beyond the last piece must not still be waiting for memory.
+    lines += [repeated(64, "nop"), "mov r0, #0", "pop {r4-r11, pc}", ".size main, . - main"]
     path.write_text("\n".join(lines) + "\n")
     return path
 
