@@ -1,6 +1,11 @@
 """Instructions and devices: from a folder's description to everything that needs them."""
 
-from opgain.plugins.loading import find_plugin, load_plugins, shipped_extensions
+from opgain.plugins.loading import (
+    advice_on_undefined,
+    find_plugin,
+    load_plugins,
+    shipped_extensions,
+)
 from opgain.plugins.plugin_set import PluginSet
 
-__all__ = ["PluginSet", "find_plugin", "load_plugins", "shipped_extensions"]
+__all__ = ["PluginSet", "advice_on_undefined", "find_plugin", "load_plugins", "shipped_extensions"]

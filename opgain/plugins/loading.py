@@ -1,5 +1,6 @@
 """Finds plug-ins' folders, reads them, and checks that they can live together."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -54,6 +55,19 @@ def load_plugins(extra: Iterable[str | Path] = ()) -> PluginSet:
     encoded, attached = place(extensions), place_devices(devices)
     everything: list[Extension | Device] = [*encoded, *attached]
     return PluginSet(encoded, attached, tuple(p for p in everything if p.file in asked))
+
+
+def advice_on_undefined(error: str) -> str:
+    """A sentence to append to a back end's error, if a shipped extension has its instruction."""
+    found = re.search(r"is undefined: (0x[0-9a-f]{8}) is n.* loaded extension", error)
+    if found is None or found[1].startswith("0xf"):
+        return ""
+    word = int(found[1], 16)
+    for extension in load_plugins(shipped_extensions().values()).extensions:
+        for item in extension.instructions:
+            if word & item.bits.mask == item.bits.match and extension.name != _ALWAYS_LOADED:
+                return f" If it is meant as {item.mnemonic}, add --extension {extension.name}."
+    return ""
 
 
 def _description(folder: Path) -> Path:

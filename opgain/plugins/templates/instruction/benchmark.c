@@ -1,7 +1,8 @@
 /* Runs on the simulated core, once for each value of accel. All must print the same. */
-#include <opgain.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include <opgain.h>
 
 #define WORD_COUNT 1000
 #define WEIGHT 3
