@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
 SOURCES = (".c", ".cc", ".cpp")
 HEADERS = (".h", ".hh", ".hpp")
-WARNINGS = ["-Wall", "-Wextra", "-Wno-unknown-attributes"]  # GCC has attributes that clang lacks
+WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-unknown-attributes"]
 
 # These compile only inside gem5's tree.
 FORMAT_ONLY = ("gem5-patches/",)
@@ -33,7 +33,8 @@ def tracked_files() -> list[str]:
 def host_flags(file: str) -> list[str]:
     if file.startswith("simulator/"):
         system = (nanobind.include_dir(), sysconfig.get_path("include"))
-        return ["-std=c++20", "-Iinclude", "-Isimulator", *(f"-isystem{path}" for path in system)]
+        own = ["-Iinclude", "-Isimulator", '-DOPGAIN_SOURCE_HASH=""']
+        return ["-std=c++20", *own, *(f"-isystem{path}" for path in system)]
     device = ['-DOPGAIN_DEVICE_NAME="device"', "-DOPGAIN_DEVICE_BASE=0"]
     return ["-std=c++17", "-Iinclude", "-Icoprocessors", *device]
 
@@ -43,6 +44,7 @@ def guest_flags(generated: Path) -> list[str]:
     include = (generated, "benchmarks", "benchmarks/runtime", "coprocessors")
     return [
         *("--target=arm-none-eabi", "-march=armv5te", "-marm", "-std=gnu11", "-D__OPGAIN__"),
+        "-Wno-format",  # uint32_t is unsigned long for GCC, and unsigned int for clang
         f"-isystem{headers}",
         *(f"-I{folder}" for folder in include),
     ]
