@@ -34,6 +34,8 @@ class Series(Panels):
     """Ratios take the geometric mean."""
     flag: str | None = None
     """A column that is true for rows to mark as doubtful."""
+    first_colour: int = 0
+    """Skips colours, so that a figure without the first series matches one with it."""
 
 
 @dataclass(frozen=True, kw_only=True)

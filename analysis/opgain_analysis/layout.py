@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from opgain_analysis.axes import count_points, is_numeric, join, spread, tangled, varying
 from opgain_analysis.content import Bars, Lines
 from opgain_analysis.plot import Plot
-from opgain_analysis.wording import NOT_APPLICABLE, exact, label, listed
+from opgain_analysis.wording import exact, listed
 
 MOST_COLOURS = 8
 MOST_PANELS = 24
@@ -28,37 +29,6 @@ class Layout:
     remarks: tuple[str, ...]
     """Sentences for the caption, on what is held still or left out."""
     held: tuple[str, ...]
-
-
-def is_numeric(values: "pd.Series[Any]") -> bool:
-    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
-
-
-def varying(rows: pd.DataFrame, axes: Sequence[str]) -> list[str]:
-    """The axes that tell rows apart, without those that follow from the others."""
-    kept = [axis for axis in axes if rows[axis].nunique(dropna=False) > 1]
-    points = len(rows[kept].drop_duplicates())
-    # Last to first, since an axis such as a device's key depends on an earlier one.
-    for axis in reversed(kept.copy()):
-        others = [other for other in kept if other != axis]
-        if others and len(rows[others].drop_duplicates()) == points:
-            kept = others
-    return kept
-
-
-def describe(row: "pd.Series[Any]", axes: Sequence[str]) -> str:
-    """A point as its settings: `accel = mulgf, core.width = 2`."""
-    values = {axis: exact(row[axis]) for axis in axes}
-    return ", ".join(f"{axis} = {text}" for axis, text in values.items() if text != NOT_APPLICABLE)
-
-
-def spread(rows: pd.DataFrame, axis: str, which: "pd.Series[bool]") -> pd.DataFrame:
-    """Repeats the chosen rows, to which an axis does not apply, at each of its values."""
-    values = rows[axis].dropna().unique()
-    if not which.any() or len(values) == 0:
-        return rows
-    copies = [rows[which].assign(**{axis: value}) for value in values]
-    return pd.concat([rows[~which], *copies]).sort_index(kind="stable").reset_index(drop=True)
 
 
 def _assign_roles(rows: pd.DataFrame, axes: list[str], plot: Plot, contrast: str | None) -> Plot:
@@ -114,20 +84,36 @@ def _is_geometric(values: "pd.Series[Any]") -> bool:
     return bool(logarithmic.min() / logarithmic.max() > plain.min() / plain.max())
 
 
-def _join(rows: pd.DataFrame, axes: list[str]) -> tuple[pd.DataFrame, str]:
-    """Makes one category of several axes."""
-    name = " / ".join(map(label, axes))
-    joined = rows[axes].map(exact).agg(" / ".join, axis="columns")
-    return rows.assign(**{name: joined}), name
+def _untangle(
+    rows: pd.DataFrame, axes: list[str], plot: Plot, contrast: str | None
+) -> tuple[pd.DataFrame, list[str], Plot, str | None]:
+    """Joins the axes that would leave a grid full of gaps. A long result runs along x."""
+    for group in tangled(rows, [axis for axis in axes if axis not in plot.placed()]):
+        size = count_points(rows, group)
+        is_long = size > MOST_COLOURS
+        if size > 2 * MOST_BAR_GROUPS or (is_long and plot.x):
+            continue
+        rows, name = join(rows, group)
+        axes = [name if axis == group[0] else axis for axis in axes if axis not in group[1:]]
+        if is_long:
+            plot = replace(plot, x=name)
+        elif contrast in group:
+            contrast = name
+    return rows, axes, plot, contrast
 
 
 def lay_out(
     rows: pd.DataFrame, axes: Sequence[str], y: str, plot: Plot, contrast: str | None = None
 ) -> Layout:
     """Plots `y` over the points that `axes` tell apart. `contrast` gets the colours if it can."""
-    axes = varying(rows, list(dict.fromkeys([*plot.placed(), *axes])))
+    given = list(dict.fromkeys([*plot.placed(), *axes]))
+    changing = [axis for axis in given if rows[axis].nunique(dropna=False) > 1]
+    rows, axes, plot, contrast = _untangle(rows, changing, plot, contrast)
+    axes = varying(rows, axes)
     roles = _assign_roles(rows, axes, plot, contrast)
     x, colour = roles.x or "workload", roles.colour
+    if colour is None and contrast in changing and contrast not in (*axes, *roles.placed()):
+        colour = contrast  # it is part of x, so each bar has one colour
     remarks: list[str] = []
     scale = is_numeric(rows[x]) and rows[x].notna().any()
     as_lines = scale and (plot.kind == "line" or (plot.kind is None and rows[x].nunique() > 3))
@@ -140,11 +126,11 @@ def lay_out(
     left = [axis for axis in axes if axis not in roles.placed()]
     joined = [axis for axis in [colour if as_lines else x] if axis]
     room = MOST_COLOURS if as_lines else MOST_BAR_GROUPS // 3
-    while left and joined and len(rows[[*joined, left[0]]].drop_duplicates()) <= room:
+    while left and joined and count_points(rows, [*joined, left[0]]) <= room:
         joined.append(left.pop(0))
     rows = _hold(rows, left, remarks)
     if len(joined) > 1:
-        rows, name = _join(rows, joined)
+        rows, name = join(rows, joined)
         x, colour = (x, name) if as_lines else (name, colour)
 
     if not as_lines:
@@ -174,4 +160,4 @@ def lay_out(
         "flag": "flagged",
     }
     chart = Lines(log_x=_is_geometric(rows[x]), **options) if as_lines else Bars(**options)
-    return Layout(rows, chart, tuple(remarks), tuple(left))
+    return Layout(rows, chart, tuple(remarks), tuple(axis for axis in left if axis in given))

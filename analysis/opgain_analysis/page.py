@@ -9,8 +9,8 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from opgain_analysis.axes import is_numeric
 from opgain_analysis.content import Chapter, Figure
-from opgain_analysis.layout import is_numeric
 from opgain_analysis.provenance import Provenance
 from opgain_analysis.wording import counted, exact, label, rounded
 

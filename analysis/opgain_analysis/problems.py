@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from opgain_analysis.axes import describe
 from opgain_analysis.content import Table
-from opgain_analysis.layout import describe
 from opgain_analysis.sweep import Sweep
 from opgain_analysis.wording import counted
 

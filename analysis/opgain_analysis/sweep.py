@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from opgain_analysis.axes import is_numeric, spread, varying
 from opgain_analysis.errors import ReportError
-from opgain_analysis.layout import is_numeric, spread, varying
 from opgain_analysis.stats import summarise
 from opgain_analysis.tables import read_manifest, read_table
 

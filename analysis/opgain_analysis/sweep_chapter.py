@@ -8,9 +8,10 @@ from dataclasses import replace
 import pandas as pd
 
 from opgain_analysis import problems
+from opgain_analysis.axes import count_points, is_numeric, join
 from opgain_analysis.content import Chapter, Figure, Stack, Table
 from opgain_analysis.errors import ReportError
-from opgain_analysis.layout import Layout, is_numeric, lay_out
+from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.plot import Plot
 from opgain_analysis.sweep import Sweep
 from opgain_analysis.sweep_findings import findings
@@ -70,7 +71,11 @@ def _plots(sweep: Sweep, y: str, plot: Plot) -> Iterator[Figure]:
         return
     layout = lay_out(rows, sweep.axes, y, plot, sweep.contrast)
     title = plot.title or label(y)
-    yield Figure(y, title, _caption(sweep, y, layout), layout.data, layout.chart)
+    chart = layout.chart
+    if y == "speedup" and chart.colour == sweep.contrast and chart.colour:
+        opening = sweep.finished[chart.colour].iloc[0]
+        chart = replace(chart, first_colour=int(opening not in set(rows[chart.colour])))
+    yield Figure(y, title, _caption(sweep, y, layout), layout.data, chart)
     for axis in () if plot.placed() else layout.held:
         more = lay_out(rows, sweep.axes, y, replace(plot, x=axis), sweep.contrast)
         caption = _caption(sweep, y, more)
@@ -78,21 +83,20 @@ def _plots(sweep: Sweep, y: str, plot: Plot) -> Iterator[Figure]:
 
 
 def _stalls(sweep: Sweep) -> Iterator[Figure]:
-    rows = sweep.finished
+    rows = sweep.finished[sweep.finished["instructions"] > 0]
     columns = [f"cycles.{stall}" for stall in _STALLS if f"cycles.{stall}" in rows]
     axes = sweep.independent_axes or ["workload"]
-    if not columns or not 0 < len(rows[axes].drop_duplicates()) <= _MOST_STACKED_POINTS:
+    if not columns or not 0 < count_points(rows, axes) <= _MOST_STACKED_POINTS:
         return
-    rows = rows[rows["instructions"] > 0]
     shares = rows[columns].astype(float).div(rows["instructions"].astype(float), axis="index")
     shares = shares.loc[:, shares.sum() > 0].rename(columns=lambda name: name.split(".")[1])
-    point = rows[axes].map(exact).agg(" / ".join, axis="columns")
-    data = shares.assign(Point=point).melt("Point", None, "Cause", "Cycles per instruction")
+    named, column = join(rows, axes)
+    data = shares.assign(Point=named[column]).melt("Point", None, "Cause", "Cycles per instruction")
     if not data.empty:
         yield Figure(
             "stalls",
             "Where the cycles go",
-            f"Cycles per instruction, by cause. Bars are named by {' / '.join(axes)}.",
+            "Cycles per instruction, by cause.",
             data,
             Stack(bar="Point", value="Cycles per instruction", part="Cause"),
         )

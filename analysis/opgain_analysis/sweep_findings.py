@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from opgain_analysis.axes import describe
 from opgain_analysis.content import Finding
-from opgain_analysis.layout import describe
 from opgain_analysis.sweep import Sweep
 from opgain_analysis.wording import counted, exact, listed, rounded
 
@@ -34,8 +34,8 @@ def _speedups(sweep: Sweep, rows: pd.DataFrame, subject: str) -> Iterator[Findin
         f"{key} = {exact(value)}" for key, value in sweep.manifest["baseline"].items()
     )
     if len(points) <= _MOST_LISTED:
-        each = "; ".join(_speedup(point, axes) for _, point in points.iterrows())
-        yield Finding(f"{subject} over {baseline} is {each}.", headline=True)
+        for _, point in points.iterrows():
+            yield Finding(f"{subject} over {baseline} is {_speedup(point, axes)}.", headline=True)
         return
     ranked = points.sort_values("mean", kind="stable")
     yield Finding(

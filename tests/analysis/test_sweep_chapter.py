@@ -102,6 +102,25 @@ def test_an_axis_with_no_place_is_named_and_gets_its_own_figure(tmp_path):
     assert exhibit(chapter, "cycles-by-e").chart.x == "e"
 
 
+def test_axes_that_do_not_form_a_grid_become_one(tmp_path):
+    timings = grid(latency=[1, 3, 6], interval=[1]) + grid(latency=[6], interval=[5])
+    points = [timing | accel for timing in timings for accel in grid(accel=ACCELS)]
+    figure = exhibit(chapter_of(tmp_path, points, baseline=BASELINE), "cycles")
+    assert (figure.chart.colour, figure.chart.column) == ("accel", None)
+    names = list(figure.data[figure.chart.x].unique())
+    assert names[2:] == ["latency 6, interval 1", "latency 6, interval 5"]
+
+
+def test_devices_with_keys_of_their_own_stand_side_by_side(tmp_path):
+    points = grid(accel=ACCELS) + grid(accel=["ffcp"], ffcp__extended=[False, True])
+    points += grid(accel=["malu"], malu__units=[1, 2, 3], malu__digit=[4, 8])
+    figure = exhibit(chapter_of(tmp_path, points, baseline=BASELINE), "cycles")
+    assert (figure.chart.colour, figure.chart.column) == ("accel", None)
+    names = list(figure.data[figure.chart.x])
+    assert names[1:5] == ["mulgf", "ffcp, no extended", "ffcp, extended", "malu, units 1, digit 4"]
+    assert len(set(names)) == len(points)
+
+
 def test_a_long_numeric_axis_gets_lines_and_the_baseline_axis_the_colours(tmp_path):
     points = grid(accel=ACCELS, bus__latency=[1, 2, 4, 8, 16], core__width=[1, 2])
     chart = exhibit(chapter_of(tmp_path, points, baseline=BASELINE), "cycles").chart

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from opgain_analysis import Plot, ReportError, build_report
+from support.gem5 import needs_gem5
 
 import opgain
 from opgain.cli import main
@@ -74,6 +75,13 @@ def test_the_users_question_is_asked_and_every_caption_and_claim_says_so(tmp_pat
     setting = "Machine gem5, with curve = B-233 unless swept."
     assert f"can count. {setting}" in done.report.read_text()
     assert done.claims["note"].str.endswith(f"Not the study as shipped. {setting}").all()
+
+
+@needs_gem5
+def test_on_gem5_every_caption_says_so(tmp_path):
+    done = opgain.reproduce("bartolini", output=tmp_path, backend="gem5", jobs=1)
+    assert set(done.results["backend"]) == set(done.results["machine"]) == {"gem5"}
+    assert "count. Machine gem5 in place of xscale, simulated by gem5." in done.report.read_text()
 
 
 def test_gem5_takes_its_own_machine_and_a_swept_key_keeps_its_values():

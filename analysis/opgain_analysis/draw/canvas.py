@@ -36,8 +36,8 @@ def categories(data: pd.DataFrame, column: str | None) -> list[str]:
     return list(names(data, column).unique())
 
 
-def looks(data: pd.DataFrame, column: str | None) -> dict[str, Look]:
-    return {name: look(index) for index, name in enumerate(categories(data, column))}
+def looks(data: pd.DataFrame, column: str | None, first: int = 0) -> dict[str, Look]:
+    return {name: look(index) for index, name in enumerate(categories(data, column), first)}
 
 
 def swatches(styles: dict[str, Look]) -> dict[str, Artist]:

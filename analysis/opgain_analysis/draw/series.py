@@ -71,8 +71,8 @@ def _name_ticks(canvas: Canvas, ticks: list[str]) -> None:
     """Level and wrapped where the words fit, and otherwise slanted."""
     room = int(canvas.panel_width / len(ticks) / CHARACTER_INCHES)
     level = all(len(word) <= room for tick in ticks for word in tick.split())
-    level = level and all("…" not in wrap(tick, max(room, 1)) for tick in ticks)
-    texts = [wrap(tick, max(room, 1)) if level else wrap(tick, 44) for tick in ticks]
+    level = level and all(wrap(tick, max(room, 1)).count("\n") < 3 for tick in ticks)
+    texts = [wrap(tick, max(room, 1)) if level else wrap(tick, 60) for tick in ticks]
     for axes, _ in canvas.panels():
         if level:
             axes.set_xticks(range(len(ticks)), texts)
@@ -92,7 +92,7 @@ def _published_mark(face: str) -> Line2D:
 
 
 def bars(chart: Bars, data: pd.DataFrame) -> Figure:
-    ticks, styles = categories(data, chart.x), looks(data, chart.colour)
+    ticks, styles = categories(data, chart.x), looks(data, chart.colour, chart.first_colour)
     alone = names(data, chart.colour).groupby(names(data, chart.x)).nunique().max() == 1
     slots = 1 if alone else len(styles)
     longest_word = max((len(word) for tick in ticks for word in tick.split()), default=1)
@@ -140,7 +140,7 @@ def _number_ticks(axes: Axes, values: list[float], log: bool, inches: float) -> 
 
 
 def lines(chart: Lines, data: pd.DataFrame) -> Figure:
-    styles = looks(data, chart.colour)
+    styles = looks(data, chart.colour, chart.first_colour)
     values = sorted(map(float, data[chart.x].unique()))
     grid = split(data, chart, most_columns=4)
     canvas = Canvas(grid, (2.0, _PANEL_HEIGHT + 0.25), True, chart.share_y)

@@ -1,0 +1,85 @@
+"""The axes of a sweep as a plot needs them: which vary, and which only make sense together."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from opgain_analysis.wording import exact, is_empty, label, listed
+
+_FULL_ENOUGH = 0.8
+"""The share of two axes' combinations that must exist for them to be drawn as a grid."""
+_MOST_NAMED_VALUES = 4
+
+
+def is_numeric(values: "pd.Series[Any]") -> bool:
+    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+
+
+def count_points(rows: pd.DataFrame, axes: Sequence[str]) -> int:
+    return len(rows[list(axes)].drop_duplicates())
+
+
+def varying(rows: pd.DataFrame, axes: Sequence[str]) -> list[str]:
+    """The axes that tell rows apart, without those that follow from the others."""
+    kept = [axis for axis in axes if rows[axis].nunique(dropna=False) > 1]
+    points = count_points(rows, kept)
+    # Last to first, since an axis such as a device's key depends on an earlier one.
+    for axis in reversed(kept.copy()):
+        others = [other for other in kept if other != axis]
+        if others and count_points(rows, others) == points:
+            kept = others
+    return kept
+
+
+def describe(row: "pd.Series[Any]", axes: Sequence[str]) -> str:
+    """A point as its settings: `accel = mulgf, core.width = 2`."""
+    return ", ".join(f"{axis} = {exact(row[axis])}" for axis in axes if not is_empty(row[axis]))
+
+
+def spread(rows: pd.DataFrame, axis: str, which: "pd.Series[bool]") -> pd.DataFrame:
+    """Repeats the chosen rows, to which an axis does not apply, at each of its values."""
+    values = rows[axis].dropna().unique()
+    if not which.any() or len(values) == 0:
+        return rows
+    copies = [rows[which].assign(**{axis: value}) for value in values]
+    return pd.concat([rows[~which], *copies]).sort_index(kind="stable").reset_index(drop=True)
+
+
+def tangled(rows: pd.DataFrame, axes: Sequence[str]) -> list[list[str]]:
+    """Groups of axes of which few combinations exist, such as a device and its own keys."""
+    sizes = {axis: rows[axis].nunique(dropna=False) for axis in axes if rows[axis].notna().any()}
+    scales = [a for a in sizes if is_numeric(rows[a]) and rows[a].nunique() > _MOST_NAMED_VALUES]
+    groups = {axis: {axis} for axis in sizes if axis not in scales}
+    for first, second in combinations(list(groups), 2):
+        if count_points(rows, [first, second]) < _FULL_ENOUGH * sizes[first] * sizes[second]:
+            both = groups[first] | groups[second]
+            groups.update(dict.fromkeys(both, both))
+    ordered = (tuple(axis for axis in axes if axis in group) for group in groups.values())
+    return [list(group) for group in dict.fromkeys(ordered) if len(group) > 1]
+
+
+def _brief(point: "pd.Series[Any]") -> str:
+    """`malu, units 2, no memory`."""
+    given = {str(axis): value for axis, value in point.items() if not is_empty(value)}
+    endings = [axis.rpartition(".")[2] for axis in given]
+    words = []
+    for (axis, value), ending in zip(given.items(), endings, strict=True):
+        name = ending if endings.count(ending) == 1 else axis
+        if isinstance(value, bool | np.bool_):
+            words.append(name if value else f"no {name}")
+        else:
+            words.append(value if isinstance(value, str) else f"{name} {exact(value)}")
+    return ", ".join(words) or exact(None)
+
+
+def join(rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.DataFrame, str]:
+    """Makes one category of several axes, and returns the name of its column."""
+    points = rows[list(axes)].astype(object)
+    names = points.apply(_brief, axis="columns")
+    if names.nunique() < count_points(rows, axes):
+        names = points.apply(describe, axis="columns", args=(axes,))
+    column = listed(map(label, axes)) if len(axes) <= 3 else f"{label(axes[0])} and its settings"
+    return rows.assign(**{column: names}), column
