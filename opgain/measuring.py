@@ -15,6 +15,7 @@ from opgain.experiment import Experiment
 from opgain.job import Outcome
 from opgain.keys import Key
 from opgain.planning import Choice, Planner, Point, describe
+from opgain.plugins import advice_on_undefined
 from opgain.results import OK, Run
 from opgain.store import sha256
 from opgain.workloads.base import Verdict
@@ -193,7 +194,9 @@ class Measurement:
 
 def _failure(outcome: Outcome) -> str | None:
     if outcome.error is not None:
-        return outcome.error + (_RAISE_LIMIT if "instruction limit" in outcome.error else "")
+        if "instruction limit" in outcome.error:
+            return outcome.error + _RAISE_LIMIT
+        return outcome.error + advice_on_undefined(outcome.error)
     if not outcome.exit_code:
         return None
     last_words = outcome.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
