@@ -9,7 +9,8 @@ from elftools.elf.elffile import ELFFile
 from support.plugins import MIX, write_extension, write_main
 from unicorn import arm_const
 
-from opgain.errors import InputError
+import opgain
+from opgain.errors import InputError, RunError
 from opgain.plugins import load_plugins, shipped_extensions
 from opgain.plugins.armv5te import TAKEN, TRAP, clashing_mnemonic
 from opgain.plugins.encoding import format_pattern, parse_pattern
@@ -118,6 +119,13 @@ def test_a_picked_pattern_does_not_move_when_others_are_loaded(tmp_path):
     mix = write_extension(tmp_path / "mix")
     alone, among = load_plugins([mix]), load_plugins([*shipped_extensions(), mix])
     assert alone.added[-1].instructions == among.added[-1].instructions
+
+
+def test_an_undefined_word_is_traced_to_the_shipped_extension_that_has_it(tmp_path):
+    sources = Sources((write_main(tmp_path / "main.c", "return crcget();"),))
+    (tmp_path / "main.elf").write_bytes(compile_program(sources, load_plugins(["crc32"])))
+    with pytest.raises(RunError, match=r"in main is undefined.* crcget, add --extension crc32"):
+        opgain.run(tmp_path / "main.elf")
 
 
 def test_operands_that_fit_no_free_pattern_are_refused(tmp_path):
