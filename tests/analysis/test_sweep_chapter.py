@@ -177,6 +177,13 @@ def test_failed_flagged_and_impossible_points_are_all_shown(tmp_path):
     assert list(exhibit(chapter, "cycles").data["flagged"]) == [False, True]
 
 
+def test_empty_rows_left_by_a_spreadsheet_are_not_failed_runs(tmp_path):
+    write_sweep(tmp_path, grid(accel=ACCELS), lambda point: 1000)
+    with (tmp_path / "results.csv").open("a") as file:
+        file.write(",,,\n")
+    assert "2 of 2 runs finished" in text(sweep_chapter(Sweep.read(tmp_path), ()))
+
+
 def test_a_sweep_in_which_every_run_failed_still_has_a_report(tmp_path):
     chapter = chapter_of(tmp_path, grid(accel=ACCELS), lambda point: "It crashed.")
     assert text(chapter) == "0 of 2 runs finished."

@@ -67,10 +67,10 @@ def _findings(runs: pd.DataFrame, budget: float | None) -> Iterator[Finding]:
     if not instructions.empty and not devices.empty:
         faster = devices[devices[SPEEDUP] > instructions[SPEEDUP].max()]
         if faster.empty:
-            text += f" No coprocessor beats them; the fastest is {_offer(_fastest(devices))}."
+            text += f" No coprocessor does better; the fastest is {_offer(_fastest(devices))}."
         else:
             text += (
-                f" The cheapest coprocessor that beats them is {_offer(faster.iloc[0])}, and the "
+                f" The cheapest coprocessor that does better is {_offer(faster.iloc[0])}, and the "
                 f"fastest is {_offer(_fastest(devices))}."
             )
     yield Finding(text, headline=True)
