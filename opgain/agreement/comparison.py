@@ -116,7 +116,7 @@ def measure(
     experiments: Sequence[Experiment], backend: str, jobs: int | None, progress: bool
 ) -> pd.DataFrame:
     rows = [row for one in experiments for row in _measure_one(one, backend, jobs, progress)]
-    return pd.DataFrame(rows).convert_dtypes(convert_string=False).round({"host_seconds": 6})
+    return pd.DataFrame(rows).convert_dtypes().round({"host_seconds": 6})
 
 
 def _measure_one(

@@ -23,7 +23,7 @@ def compare_with_recorded(*, jobs: int | None = None, progress: bool = False) ->
         raise InputError(f"{path} is missing; install opgain again.")
     recorded = pd.read_csv(path, dtype={"program": str, "answer": str})
     builtin = measure(frozen_experiments(), "builtin", jobs, progress)
-    return Agreement(builtin, recorded.convert_dtypes(convert_string=False), is_recorded=True)
+    return Agreement(builtin, recorded.convert_dtypes(), is_recorded=True)
 
 
 def recorded_chapter(jobs: int | None = None) -> Chapter:

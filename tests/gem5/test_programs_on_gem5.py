@@ -139,7 +139,7 @@ def test_compare_reports_each_point_and_a_sweep_keeps_gem5s_statistics(tmp_path,
 
     experiment = opgain.load_experiment(file).override(machine="gem5")
     sweep = opgain.run_sweep(experiment, backend="gem5", output=tmp_path / "one", report=False)
-    assert (sweep.stored, len(sweep.skipped)) == (2, 2)
+    assert (sweep.stored, sweep.manifest["skipped"]) == (2, 2)
     assert "simSeconds" in (tmp_path / "one" / "files" / "1" / "stats.txt").read_text()
 
 

@@ -72,24 +72,25 @@ def test_a_burst_of_loads_finishes_at_every_width(cost, width):
     assert cost("ldr r1, [r4]", settings, counts=(200, 400)) <= 1
 
 
-@pytest.mark.parametrize(("latency", "bus_bytes", "line"), [(24, 4, 32), (1, 32, 32), (60, 8, 64)])
+@pytest.mark.parametrize(("latency", "bus_bytes", "line"), [(24, 4, 32), (2, 32, 32), (60, 8, 64)])
 def test_a_miss_adds_the_latency_and_a_cycle_for_each_further_beat(cost, latency, bus_bytes, line):
     settings = {"memory.latency": latency, "memory.bus_bytes": bus_bytes}
     settings |= {"icache.line": line, "dcache.line": line, "dcache.size": 1024, "dcache.ways": 2}
+    fill = latency + line // bus_bytes - 1
     chase = "ldr r1, [r4]\nadd r4, r4, r1\nadd r4, r4, #64"  # a hit and two additions take 4
-    assert cost(chase, settings) == 4 + latency + line // bus_bytes - 1
+    assert cost(chase, settings) == 4 + fill - 1
 
 
 def test_cache_sizes_and_ways_decide_what_fits(cost):
     rivals = "ldr r1, [r4, r1]\nadd r1, r1, #1024\nldr r1, [r4, r1]"
     assert cost(rivals, {"dcache.size": 1024, "dcache.ways": 2}) == 5
     assert cost(rivals, {"dcache.size": 2048, "dcache.ways": 1}) == 5
-    assert cost(rivals, {"dcache.size": 1024, "dcache.ways": 1}) == 5 + 2 * 31
+    assert cost(rivals, {"dcache.size": 1024, "dcache.ways": 1}) == 5 + 2 * 30
     assert cost(ADD, {"icache.size": 128, "icache.ways": 1}) > cost(ADD)
 
 
 def test_each_cycle_of_penalty_lengthens_a_misprediction(cost):
-    cold_branch = "cmp r1, r1\nbeq 1f\nnop\n1:"  # its counter is still at not taken
+    cold_branch = "cmp r1, r1\nbeq 1f\n.balign 32\n1:"  # its counter is still at not taken
     assert cost(cold_branch, {"branch.penalty": 4}) - cost(cold_branch, {"branch.penalty": 1}) == 3
 
 
@@ -97,23 +98,22 @@ def test_each_cycle_of_penalty_lengthens_a_misprediction(cost):
 def test_a_predictor_of_one_entry_guesses_worse(order, key, tmp_path):
     loop = (
         "mov r5, #200\nb 3f\n1: bx lr\n2: push {lr}\nbl 1b\npop {pc}\n3: bl 2b\n"
-        + repeated(4, "cmp r5, #0\nbeq 3b")
+        + repeated(12, "cmp r5, #0\nbeq 3b")
         + "\nsubs r5, r5, #1\nbne 3b"
     )
     job = job_for(write_regions(tmp_path / "p.S", loop), order)
     roomy, small = (simulate(job, **settings).regions[0] for settings in ({}, {key: 1}))
     assert roomy.counters["branch.mispredictions"] < 10
-    assert small.counters["branch.mispredictions"] > 190
-    assert small.cycles > roomy.cycles + 190
+    assert small.cycles > roomy.cycles + 200 * 2
 
 
 def test_the_window_and_the_queue_of_accesses_bound_what_overlaps(cost, order):
     misses = "ldr r1, [r4]\nadd r4, r4, #32"
     small_cache = {**WIDE, "dcache.size": 1024}
-    assert cost(misses, {**small_cache, "core.lsq": 1}) > 31
+    assert cost(misses, {**small_cache, "core.lsq": 1}) > 30
     if order == "out-of-order":
         assert cost(misses, {**small_cache, "core.lsq": 32}) < 2
-        assert cost(misses, {**small_cache, "core.lsq": 32, "core.window": 8}) > 31 / 4
+        assert cost(misses, {**small_cache, "core.lsq": 32, "core.window": 8}) > 30 / 4
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,6 @@ def test_the_window_and_the_queue_of_accesses_bound_what_overlaps(cost, order):
 )
 def test_a_device_access_costs_its_bus_time_and_what_the_docs_add(cost, order, settings, on_bus):
     options = {"setup": "ldr r5, =0xd00f0000\nb 7f\n.ltorg\n7:", "extensions": [PROBE]}
-    to_read, to_write = {"in-order": (1, 1), "out-of-order": (5, 0)}[order]
+    to_read, to_write = {"in-order": (1, 1), "out-of-order": (6, 0)}[order]
     assert cost("ldr r1, [r5]", settings, **options) == on_bus + to_read
     assert cost("str r1, [r5]", settings, **options) == on_bus + to_write

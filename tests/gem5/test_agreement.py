@@ -1,0 +1,97 @@
+"""The built-in simulator against the committed measurements of gem5."""
+
+import hashlib
+
+import pandas as pd
+import pytest
+from support.gem5 import needs_gem5
+from support.runner import command
+
+from opgain.agreement import (
+    Agreement,
+    agreement_chapter,
+    compare_backends,
+    compare_with_recorded,
+    frozen_experiments,
+)
+from opgain.paths import data_path
+
+
+@pytest.fixture(scope="module")
+def agreement():
+    return compare_with_recorded(jobs=1)
+
+
+def test_the_frozen_programs_are_the_measured_ones(agreement):
+    files = data_path("runs", "reference", "gem5", "programs").glob("*.elf")
+    hashes = {file.stem: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+    assert set(agreement.gem5[["workload", "program"]].itertuples(False)) == set(hashes.items())
+
+
+def test_answers_and_instruction_counts_are_identical_on_the_whole_grid(agreement):
+    assert agreement.failures == []
+    assert len(agreement.points) == len(agreement.gem5) == 2 * 36 + 4 * 18
+
+
+def test_cycles_differ_by_at_most_8_percent_on_average_and_20_at_worst(agreement):
+    errors = agreement.points["cycles_error"].astype(float).abs()
+    assert errors.mean(skipna=False) <= 8
+    assert errors.max() <= 20
+
+
+def test_mulgfs_speed_up_agrees_within_10_percent_on_every_machine(agreement):
+    errors = agreement.points["speedup_error"].dropna().abs()
+    assert len(errors) == 36
+    assert errors.max() <= 10
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "complaint"),
+    [
+        ("answer", "0", "the answers differ"),
+        ("instructions", 7, "the instruction counts differ"),
+        ("program", "0", "the programs differ"),
+        ("memory.latency", 25, "the machines differ in memory.latency"),
+        ("status", "gem5 crashed.", "on gem5: gem5 crashed."),
+        ("point", "another", "no measurement is recorded"),
+    ],
+)
+def test_a_point_that_is_not_the_same_run_fails_and_has_no_error(
+    agreement, column, value, complaint
+):
+    gem5 = agreement.gem5.copy()
+    gem5.loc[3, column] = value
+    spoilt = Agreement(agreement.builtin, gem5, is_recorded=True)
+    assert spoilt.failures == [f"{agreement.points['point'][3]}: {complaint}"]
+    assert pd.isna(spoilt.points["cycles_error"][3])
+
+
+def test_errors_and_the_speed_ratio_are_relative_to_gem5(agreement):
+    ours = agreement.builtin.head(2).assign(cycles=[90, 120], host_seconds=0.5)
+    theirs = ours.assign(cycles=100, host_seconds=[10, 30])
+    findings = [finding.text for finding in agreement_chapter(Agreement(ours, theirs)).findings]
+    assert "by 15.0% on average and by 20.0% at worst" in findings[0]
+    assert "40 times" in findings[-1]
+
+
+def test_the_comparison_needs_no_gem5_and_leaves_a_plot(tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv("OPGAIN_GEM5", raising=False)
+    ended = command(capsys, "gem5", "compare", "--recorded", "-o", tmp_path, "-j", "1")
+    assert ended.status == 0
+    assert "Over 144 points" in ended.out
+    assert len(pd.read_csv(tmp_path / "comparison.csv")) == 144
+    assert (tmp_path / "figures" / "gem5-cycles.pdf").exists()
+
+    (tmp_path / "comparison.csv").unlink()
+    assert "other results" in command(capsys, "gem5", "compare", "-o", tmp_path).sentence(2)
+
+
+@needs_gem5
+def test_gem5_still_gives_the_committed_cycles(agreement):
+    kernels = frozen_experiments()[1]
+    settings = {"core.width": 4, "units.alu.count": 2, "core.window": 32}
+    measured = compare_backends([kernels.override(workload="mix", settings=settings)], jobs=1).gem5
+    keys = ["workload", "core.order", *settings]
+    pairs = measured.merge(agreement.gem5, on=keys)
+    assert len(pairs) == 2
+    assert list(pairs["cycles_x"]) == list(pairs["cycles_y"])
