@@ -61,7 +61,9 @@ def claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> Claims | 
             "What": claims["id"].map(meanings),
             "Published": claims["published"],
             "Measured": claims["measured"],
-            "Band": claims["low"].map(exact) + " to " + claims["high"].map(exact),
+            "Band": claims["low"].map(exact)
+            + "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
+            + claims["high"].map(exact),
             "Verdict": claims["verdict"].fillna("not measured"),
             "Note": claims["note"],
         }

@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from opgain_analysis.wording import exact
+from opgain_analysis.wording import exact, is_empty
 
 from opgain import run_sweep
 from opgain.paths import data_path
@@ -61,7 +61,7 @@ def test_a_sample_has_not_drifted(study, name):
 
     results = run_sweep(shipped_experiment(name), jobs=1, where=is_sampled).table()
     assert list(results["status"].unique()) == ["ok"]
-    cells = results[list(recorded[0])].astype(object).map(exact, na_action="ignore")
-    measured = cells.fillna("").to_dict("records")
+    cells = results[list(recorded[0])].map(lambda value: "" if is_empty(value) else exact(value))
+    measured = cells.to_dict("records")
     assert [row for row in measured if row not in recorded] == []
     assert all(row in measured for row in sample)

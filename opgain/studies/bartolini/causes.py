@@ -124,14 +124,14 @@ def exposed_latency(runs: pd.DataFrame) -> str:
     if not stalls or extra <= 0:
         return ""
     grown = max(stalls, key=lambda name: float(slow[name] - fast[name]))
-    hidden = loss_from_latency(select(runs, {"core.order": "out-of-order"}), pipelined_only=True)
+    pipelined = loss_from_latency(rows, pipelined_only=True)
     return (
-        f"The loss is largest at {core}, with interval {slow[INTERVAL]:.0f}. There a MULGF comes "
-        f"every {fast['cycles'] / fast['executed.mulgf']:.0f} cycles, and the slow unit adds "
-        f"{extra / slow['executed.mulgf']:.1f} cycles to each; the CPI stack puts "
+        f"The loss is largest at {core}, with interval {slow[INTERVAL]:.0f}; with interval 1 that "
+        f"core loses {pipelined.percent:.1f}%. A MULGF comes only every "
+        f"{fast['cycles'] / fast['executed.mulgf']:.0f} cycles on average, but our Karatsuba "
+        "issues them in straight-line bursts of six and uses each at once, so the slow unit adds "
+        f"{extra / slow['executed.mulgf']:.1f} cycles to each. The CPI stack puts "
         f"{min(100, 100 * (slow[grown] - fast[grown]) / extra):.0f}% of that under "
-        f"`{grown.removeprefix('cycles.')}`. Karatsuba's products come in bursts and each is "
-        "used at once, so little can hide the wait. Out-of-order cores with a pipelined unit lose "
-        f"at most {hidden.percent:.1f}%. MIRACL on gem5 also loses more than the paper says: 2.4% "
-        "on the width-1 core."
+        f"{grown.removeprefix('cycles.')}. MIRACL on gem5 also loses more than the paper says: "
+        "2.4% on the width-1 core."
     )

@@ -52,7 +52,7 @@ def figure9(results: Results) -> Iterator[Item]:
         "bartolini-fig9",
         "Fig. 9. IPC across cores",
         f"IPC of {subject(runs)} with MULGF, from {runs['ipc'].min():.2f} to {best['ipc']:.2f}."
-        + (" Diamonds are the values in the paper's text." if as_published else ""),
+        + (" Diamonds are the published claims." if as_published else ""),
         *units_chart(
             runs.assign(published=_published_ipc(runs)), "published" if as_published else None
         ),
