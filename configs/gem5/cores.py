@@ -77,7 +77,9 @@ def _minor(machine: Machine) -> objects.BaseCPU:
         executeInputBufferSize=2,
         executeIssueLimit=width,
         executeMemoryIssueLimit=width,
-        executeCommitLimit=width,
+        # Minor starts no access once it has reached this limit, so with no spare slot a scalar
+        # core would take two cycles for each load. Issue still bounds the rate.
+        executeCommitLimit=width + 1,
         executeMemoryCommitLimit=width,
         executeFuncUnits=objects.MinorFUPool(funcUnits=pool),
         executeLSQRequestsQueueSize=1,
@@ -118,7 +120,8 @@ def _o3(machine: Machine) -> objects.BaseCPU:
         fetchQueueSize=machine["core.fetch_queue"],
         fetchToDecodeDelay=machine["branch.penalty"],
         renameToIEWDelay=1,
-        forwardComSize=max(forward_buffer, machine["branch.penalty"]),
+        backComSize=max(5, machine["branch.penalty"]),  # a stage reads this far into the past
+        forwardComSize=forward_buffer,
         numROBEntries=window,
         numIQEntries=window,
         numPhysIntRegs=128 + _MOST_RESULTS * window,

@@ -20,7 +20,7 @@ def make_system(
     machine: Machine, process: objects.Process, plugins: Mapping[Path, Mapping[str, str]]
 ) -> objects.System:
     """`plugins` maps each shared object to the parameters of its device."""
-    period = round(1_000_000 / machine["core.mhz"])  # in picoseconds
+    period = 4 * round(250_000 / machine["core.mhz"])  # in picoseconds, with whole quarters
     system = objects.System(
         clk_domain=_clock(period),
         mem_mode="timing",
@@ -75,10 +75,13 @@ def _add_memory(system: objects.System, machine: Machine, period: int) -> None:
     system.icache = _cache(machine, "icache", latency=1)
     system.icache.is_read_only = True
     system.icache.response_latency = 1
-    system.dcache = _cache(machine, "dcache", latency=machine["units.mem.latency"] - 1)
+    # A cache sends its answers a tick apart, so on the core's clock the second of a cycle would
+    # miss the edge and take a cycle longer. This one counts half cycles, and answers one early.
+    system.dcache = _cache(machine, "dcache", latency=2 * (machine["units.mem.latency"] - 1) - 1)
+    system.dcache.clk_domain = _clock(period // 2)
 
-    # The machine has no crossbar, so this one takes a few picoseconds. The memory answers half a
-    # cycle early to leave room for them, and the cache's next clock edge makes the delay exact.
+    # The machine has no crossbar, so this one takes a few picoseconds. The memory answers a little
+    # early to leave room for them, and the cache's next clock edge makes the delay exact.
     system.crossbar = objects.CoherentXBar(
         clk_domain=_clock(1),
         width=machine["dcache.line"],
@@ -96,7 +99,7 @@ def _add_memory(system: objects.System, machine: Machine, period: int) -> None:
     # A fetch that misses is late by the whole fill, and a load by a cycle less.
     system.memory = objects.SimpleMemory(
         range=system.mem_ranges[0],
-        latency=f"{(fill_cycles - 1) * period - period // 2}ps",
+        latency=f"{(fill_cycles - 1) * period - period // 4}ps",
         bandwidth="1000GB/s",
     )
     for port in ("icache", "dcache"):

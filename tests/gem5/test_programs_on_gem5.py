@@ -36,6 +36,36 @@ def test_the_c_library_works(order, width):
     assert b"system.cpu.numCycles" in outcome.files["stats.txt"]
 
 
+def caches(size, ways, line):
+    shape = {"size": size, "ways": ways, "line": line}
+    return {f"{cache}cache.{key}": value for cache in "id" for key, value in shape.items()}
+
+
+EXTREMES = {
+    "least": {
+        **{"core.window": 3, "core.lsq": 1, "core.fetch_queue": 1, "core.mhz": 1},
+        **{"units.alu.count": 1, "units.mem.count": 1, "branch.entries": 1, "branch.btb_sets": 1},
+        **caches(64, 1, 16),
+    },
+    "most": {
+        **{"core.width": 8, "core.window": 512, "core.lsq": 256, "core.fetch_queue": 64},
+        **{"units.alu.count": 8, "units.mem.count": 8, "core.mhz": 10_000},
+        **{"branch.entries": 1 << 20, "branch.btb_sets": 65536, **caches(1 << 24, 1024, 128)},
+    },
+    "slowest": {
+        **{"branch.penalty": 256, "memory.latency": 2000, "memory.bus_bytes": 1, "core.mhz": 1},
+        **{"units.mul.latency": 256, "units.mem.latency": 9, "core.window": 512, "core.width": 3},
+    },
+}
+
+
+@on_both_cores
+@pytest.mark.parametrize("machine", EXTREMES)
+def test_machines_at_the_ends_of_the_ranges_work(order, machine):
+    job = job_for("field-mul", order, EXTREMES[machine], params={"accel": "mulgf"})
+    same_on_both(job)
+
+
 @on_both_cores
 def test_mulgf_macgf_and_swp_under_every_condition(order):
     outcome = same_on_both(job_for(PROGRAMS / "conditions.c", order, {"core.width": 4}))

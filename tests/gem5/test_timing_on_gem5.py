@@ -22,7 +22,8 @@ def cost(order, tmp_path):
         outcome = simulate(job_for(program, order, settings, **options))
         assert outcome.error is None
         short, long = (outcome.regions[number].cycles for number in range(2))
-        return (long - short) / (counts[1] - counts[0])
+        # To a quarter: MinorCPU's fill varies by a few cycles with what its queues held before.
+        return round(4 * (long - short) / (counts[1] - counts[0])) / 4
 
     return measure
 
@@ -60,6 +61,7 @@ def test_independent_mulgfs_issue_once_an_interval_to_each_unit(cost, count, lat
         ("ldr r1, [r4]", {**WIDE, "units.mem.count": 1, "units.mem.interval": 2}, 2),
         ("ldr r1, [r4, r1]", {"units.mem.latency": 2}, 2),
         ("ldr r1, [r4, r1]", {"units.mem.latency": 5}, 5),
+        ("ldr r2, [r4, r1]\nldr r1, [r4, r1]", WIDE, 2),
     ],
 )
 def test_widths_and_units(cost, body, settings, cycles):
@@ -90,15 +92,16 @@ def test_cache_sizes_and_ways_decide_what_fits(cost):
 
 
 def test_each_cycle_of_penalty_lengthens_a_misprediction(cost):
-    cold_branch = "cmp r1, r1\nbeq 1f\n.balign 32\n1:"  # its counter is still at not taken
-    assert cost(cold_branch, {"branch.penalty": 4}) - cost(cold_branch, {"branch.penalty": 1}) == 3
+    # It is taken in the last run only, so its counter says that it is not.
+    cold_branch = "cmp r10, #100\nblo 1f\nb 1f\n.balign 32\n1:"
+    assert cost(cold_branch, {"branch.penalty": 9}) - cost(cold_branch, {"branch.penalty": 1}) == 8
 
 
 @pytest.mark.parametrize("key", ["branch.entries", "branch.btb_sets", "branch.return_stack"])
 def test_a_predictor_of_one_entry_guesses_worse(order, key, tmp_path):
     loop = (
         "mov r5, #200\nb 3f\n1: bx lr\n2: push {lr}\nbl 1b\npop {pc}\n3: bl 2b\n"
-        + repeated(12, "cmp r5, #0\nbeq 3b")
+        + "cmp r5, #200\nbeq 4f\nnop\n4:"  # taken once, so that it has a target
         + "\nsubs r5, r5, #1\nbne 3b"
     )
     job = job_for(write_regions(tmp_path / "p.S", loop), order)

@@ -58,18 +58,17 @@ def _is_untimed(counter):
 
 
 def write_regions(path, *bodies, setup=""):
-    """A program that runs each piece of assembly twice, and marks the second time as region i.
+    """A program that runs each piece of assembly three times, and marks the last as region i.
 
     r4 points to 64 KiB of zeros. The pieces may use r0 to r9.
     """
     lines = [".syntax unified", ".bss", ".balign 4096", "space: .space 65536", ".text"]
     lines += [".global main", ".type main, %function", "main: push {r4-r11, lr}"]
     for number, body in enumerate(bodies):
-        lines += ["ldr r4, =space", "b 9f", ".ltorg", f"9: mov r10, #{100 + number}", setup]
+        lines += ["ldr r4, =space", "b 9f", ".ltorg", f"9: mov r10, #{200 + number}", setup]
         lines += [".balign 256", "8: mov r0, r10", ".inst 0xee5a0110", body]
         lines += ["mov r0, r10", ".inst 0xee5b0110", "subs r10, r10, #100", "bpl 8b"]
-    # A fetch on a wrong path beyond the last piece must not still be waiting for memory.
-    lines += [repeated(64, "nop"), "mov r0, #0", "pop {r4-r11, pc}", ".size main, . - main"]
+    lines += ["mov r0, #0", "pop {r4-r11, pc}", ".size main, . - main"]
     path.write_text("\n".join(lines) + "\n")
     return path
 
