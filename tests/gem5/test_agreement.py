@@ -45,6 +45,25 @@ def test_mulgfs_speed_up_agrees_within_10_percent_on_every_machine(agreement):
     assert errors.max() <= 10
 
 
+def table_rows(agreement):
+    points = agreement.points
+    errors = {
+        "Cycles": points["cycles_error"],
+        "Cycles, in order": points["cycles_error"][points["order"] == "in-order"],
+        "Cycles, out of order": points["cycles_error"][points["order"] == "out-of-order"],
+        "Cycles of `kp` alone": points["cycles_error"][points["experiment"] == "kp"],
+        "MULGF's speed-up": points["speedup_error"].dropna(),
+    }
+    return [
+        f"| {name} | {len(error)} | {error.abs().mean():.1f}% | {error.abs().max():.1f}% |"
+        for name, error in errors.items()
+    ]
+
+
+def test_the_manual_gives_todays_agreement(agreement):
+    assert "\n".join(table_rows(agreement)) in data_path("docs", "gem5.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("column", "value", "complaint"),
     [
