@@ -93,7 +93,7 @@ template <bool loads> void transfer_multiple(const Op *op, Cpu &cpu)
     run_next(op, cpu);
 }
 
-template <class Value> void swap(const Op *op, Cpu &cpu)
+template <class Value> void exchange(const Op *op, Cpu &cpu)
 {
     const uint32_t address = cpu.r[op->rn];
     if (!may_access(op, cpu, address))
@@ -128,7 +128,7 @@ Op multiple_op(const Instruction &it)
 Handler single_handler(const Instruction &it)
 {
     if (it.kind == Kind::Swap)
-        return it.width == Width::Byte ? swap<uint8_t> : swap<uint32_t>;
+        return it.width == Width::Byte ? exchange<uint8_t> : exchange<uint32_t>;
     return specialise<Width::Double>(it.width, [&]<Width width>() {
         return specialise<Indexing::After>(it.indexing, [&]<Indexing indexing>() {
             return it.loads ? transfer_handler<width, true, indexing>(it)

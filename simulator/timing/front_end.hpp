@@ -44,6 +44,8 @@ class FrontEnd {
                 core.strict_issue ? branch.retired : branch.completed + 2 * core.retire_delay;
             const Cycle known = flow == Flow::Misfetched ? branch.dispatched : executed;
             stage = {std::max(known + core.branch_penalty, stage.cycle + 1), 0};
+            if (flow == Flow::Mispredicted && core.strict_issue)
+                stage.cycle = std::max(stage.cycle, after_draining(branch));
             redirected = true;
         }
     }
@@ -75,6 +77,15 @@ class FrontEnd {
     }
 
   private:
+    // A strict core does not flush its queue. What it fetched behind a wrongly guessed branch
+    // drains at full width, and the right path arrives behind that.
+    Cycle after_draining(const Timeline &branch) const
+    {
+        const Cycle backlog = std::min<Cycle>(branch.retired - branch.fetched,
+                                              core.fetch_queue / core.width + core.front_end - 1);
+        return branch.retired + backlog - core.front_end - 1;
+    }
+
     const Core &core;
     Stage stage;
     History queue;

@@ -53,14 +53,16 @@ ResourceSet flags_read(const Instruction &it, const Core &core)
 {
     if (it.kind == Kind::ReadStatus)
         return FLAGS;
-    // A logical operation that sets the flags may have to pass the old carry on.
-    const bool keeps_carry = it.kind == Kind::Data && it.sets_flags && !is_arithmetic(it.opcode);
     if (it.operand == Operand::Rrx || adds_carry(it.opcode))
         return only(CARRY);
-    if (core.split_flags)
-        return keeps_carry ? only(CARRY) : 0;
-    const bool shifts = it.operand > Operand::Register;
-    return shifts || (keeps_carry && it.operand == Operand::Register) ? FLAGS : 0;
+    // The shifter takes the carry in, whether or not this use of it needs that.
+    const bool logical = it.kind == Kind::Data && !is_arithmetic(it.opcode);
+    const bool by_register = it.operand >= Operand::Register;
+    if (core.split_flags) {
+        const bool constant_shift = by_register && it.operand < Operand::LslRegister;
+        return logical && (it.sets_flags || constant_shift) ? only(CARRY) : 0;
+    }
+    return it.operand > Operand::Register || (logical && it.sets_flags && by_register) ? FLAGS : 0;
 }
 
 MicroOp computation(const Instruction &it, const Core &core)

@@ -83,10 +83,10 @@ inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Time
         time.ready = std::max(time.ready, all_complete);
         time.issued = reservations.book(time.ready, SLOT_ALONE);
         issue_gate = time.completed = time.issued + 1;
-    } else if (op.role == MicroOp::Store && core.strict_issue) {
+    } else if (op.role == MicroOp::Store && stores_at_issue()) {
         time.issued = reservations.book(time.ready, demands[MEM]);
         time.completed = time.issued + 1;
-    } else if (op.role == MicroOp::Store) { // it needs a memory unit only when it retires
+    } else if (op.role == MicroOp::Store) {
         time.completed = time.issued = reservations.book(time.ready, SLOT_ALONE);
     } else if (op.role == MicroOp::Load && core.strict_issue) {
         time.issued = reservations.book(time.ready, demands[MEM]);
@@ -133,15 +133,21 @@ inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timel
                                       Slots &slots)
 {
     const Stage before = retire;
-    retire.wait_for_room(time.completed + (core.strict_issue ? 0 : 1 + core.retire_delay),
+    if (core.strict_issue) {
+        // It has a slot to spare, to catch up after a stall. The clock keeps to the core's width.
+        strict_retire.wait_for_room(time.completed, core.width + 1);
+        strict_retire.used++;
+    }
+    retire.wait_for_room(core.strict_issue ? strict_retire.cycle
+                                           : time.completed + 1 + core.retire_delay,
                          core.width);
     const Cycle unhindered = retire.cycle;
-    if (op.role == MicroOp::Store && !fate.on_bus && !core.strict_issue) {
+    if (op.role == MicroOp::Store && !fate.on_bus && !stores_at_issue()) {
         const Reservations::Demand &load = demands[MEM];
         const Reservations::Demand write{load.later_cycles, load.later_cycles, load.cycles};
         retire.wait_for_room(reservations.book(retire.cycle, write), core.width);
     }
-    time.retired = retire.cycle;
+    time.retired = core.strict_issue ? strict_retire.cycle : retire.cycle;
     if (retire.cycle != before.cycle) {
         const uint64_t lost = (retire.cycle - before.cycle) * core.width - before.used;
         const uint64_t to_port = std::min(lost, (retire.cycle - unhindered) * core.width);
@@ -158,8 +164,12 @@ inline void Pipeline::release_micro_op(const MicroOp &op, const Timeline &time)
 {
     Cycle usable = time.completed;
     if (!core.strict_issue) {
+        // News of a queue's free entry goes by way of the queue. A store of its own queue stays
+        // until the cache has taken it.
+        const bool lingers = op.role == MicroOp::Store && core.window_holds_all;
         if (op.is_access())
-            queue_of(op).push(time.retired + core.retire_delay);
+            queue_of(op).push(time.retired + 2 * core.retire_delay +
+                              (lingers ? core.units[MEM].latency : 0));
         if (!op.is_access() || core.window_holds_all)
             window.push(time.retired + core.retire_delay);
     } else if (op.role == MicroOp::Load) {

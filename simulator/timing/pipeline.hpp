@@ -69,6 +69,8 @@ class Pipeline {
     void release_micro_op(const MicroOp &op, const Timeline &time);
     void charge_lost_slots(uint64_t lost, const Fate &fate, const Timeline &time,
                            Slots &slots) const;
+    // Whether a store takes its memory unit when it issues, or else when it retires.
+    bool stores_at_issue() const { return core.strict_issue || core.window_holds_all; }
     History &queue_of(const MicroOp &access);
     Cycle ready_time(ResourceSet sources) const;
     Cycle horizon() const;
@@ -82,6 +84,7 @@ class Pipeline {
     FrontEnd front_end;
     Stage dispatch;
     Stage retire;
+    Stage strict_retire;
     Cycle dispatch_gate = 0; // loosely in order: when the last computation has its operands
     Cycle issue_gate = 0;    // when the last device access ends
     Cycle load_gate = 0;     // when the stores so far let any load go ahead

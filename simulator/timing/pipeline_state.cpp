@@ -19,7 +19,9 @@ void Pipeline::save(std::string &snapshot) const
     writer.put(retire.used);
     writer.put(floor - origin);
     writer.put(dispatch.cycle == floor ? dispatch.used : 0);
-    for (const Cycle time : {dispatch_gate, issue_gate, load_gate, all_complete})
+    writer.put(strict_retire.cycle > floor ? strict_retire.used : 0);
+    for (const Cycle time :
+         {strict_retire.cycle, dispatch_gate, issue_gate, load_gate, all_complete})
         writer.put_after(floor, time);
     for (const History *history : {&window, &lsq, &store_queue, &store_values})
         history->save(writer, floor);
@@ -41,7 +43,9 @@ void Pipeline::restore(std::string_view snapshot)
     retire.used = reader.get();
     const Cycle floor = dispatch.cycle = reader.get();
     dispatch.used = reader.get();
-    for (Cycle *time : {&dispatch_gate, &issue_gate, &load_gate, &all_complete})
+    strict_retire.used = reader.get();
+    for (Cycle *time :
+         {&strict_retire.cycle, &dispatch_gate, &issue_gate, &load_gate, &all_complete})
         *time = floor + reader.get();
     for (History *history : {&window, &lsq, &store_queue, &store_values})
         history->restore(reader, floor);

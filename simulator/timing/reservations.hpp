@@ -75,7 +75,8 @@ class Reservations {
     void restore(SnapshotReader &reader, Cycle floor)
     {
         first = end = floor + 1;
-        for (Cycle cycle = floor; const uint64_t gap = reader.get();) {
+        Cycle cycle = floor;
+        for (uint64_t gap = reader.get(); gap != 0; gap = reader.get()) {
             cycle += gap;
             extend_to(cycle + 1);
             row(cycle) += reader.get();

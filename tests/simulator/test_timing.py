@@ -82,7 +82,7 @@ BENCHMARKS = {
     "core.address_uops": (LOAD, {}, {True: 2, False: 1}),
     "core.word_pairs": ("ldm r8, {r2-r5}", DIRECT, {False: 4, True: 2}),
     # With one status register the shift reads the comparison's result, which closes a loop.
-    "core.flags": ("cmp r2, #0; lsl r2, r3, #1", WIDE, {"single": 2, "split": 0.5}),
+    "core.flags": ("cmp r2, #0; add r2, r3, r3, lsl #1", WIDE, {"single": 2, "split": 0.5}),
     # Z is clear, so these never pass.
     "core.predication": ("muleq r2, r4, r5", WIDE, {"skip": 0.25, "merge": 3}),
     "core.front_end": (JUMP.replace("b ", "bne "), {"branch.predictor": "not-taken"}, {1: 6, 4: 9}),
@@ -200,6 +200,21 @@ def test_a_load_waits_for_the_value_of_a_store_to_its_word_and_no_other():
         return cycles_each(f"mul r2, r3, r4; str r2, [r8, #4]; ldr r3, [r8, #{offset}]", WIDE)
 
     assert (through(4), through(8)) == (3 + 1, 1.25)
+
+
+def test_a_strict_core_drains_what_it_queued_behind_a_wrong_guess():
+    def cycles(queue):
+        strict = {"in_order.issue": "strict", "branch.predictor": "not-taken"}
+        stalled = f"mul r2, r4, r5; cmp r2, #1; {JUMP.replace('b ', 'bne ')}"
+        return cycles_each(stalled, strict | SLOW_MUL | {"core.fetch_queue": queue})
+
+    assert cycles(12) - cycles(8) == 4
+
+
+def test_a_store_with_its_own_queue_stays_until_the_cache_has_it():
+    own_queue = WIDE | DIRECT | {"out_of_order.window_holds": "all", "core.lsq": 1}
+    # A cycle each to issue, to complete and to retire, and then the cache's latency.
+    assert cycles_each("str r2, [r8, #4]", own_queue | {"units.mem.latency": 5}) == 3 + 5
 
 
 def test_macgf_waits_for_its_accumulator():
