@@ -111,7 +111,7 @@ inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Time
     }
 }
 
-// Slots lost while this is the oldest micro-operation go to its delays, the latest first.
+// Slots lost while this is the oldest micro-operation go to its delays, in this order.
 inline void Pipeline::charge_lost_slots(uint64_t lost, const Fate &fate, const Timeline &time,
                                         Slots &slots) const
 {
@@ -120,9 +120,11 @@ inline void Pipeline::charge_lost_slots(uint64_t lost, const Fate &fate, const T
         slots[cause] += charged;
         lost -= charged;
     };
-    if (time.completed > time.issued)
-        charge(fate.load_missed ? MEMORY : DEPENDENCE, time.completed - time.issued - 1);
+    const Cycle latency = std::max(time.completed, time.issued + 1) - time.issued - 1;
+    charge(MEMORY, fate.load_missed ? latency : 0);
+    // A stream that a busy unit holds up hides its latencies, so the wait comes first.
     charge(UNIT, time.issued - time.ready);
+    charge(DEPENDENCE, fate.load_missed ? 0 : latency);
     charge(fate.on_bus ? DEVICE : DEPENDENCE, time.ready - time.dispatched - 1);
     charge(DEPENDENCE, time.dispatched - time.fetched - core.front_end);
     charge(FETCH, fate.fetch_missed ? core.icache_fill : 0);

@@ -234,7 +234,7 @@ def test_mulgf_without_its_unit_is_an_error_that_names_the_unit():
         ("add r2, r2, #1", WIDE, "dependence"),
         (MULGF_CHAIN, {}, "dependence"),
         (nops(1), WIDE | {"units.alu.count": 1}, "unit"),
-        (MULGF_FREE, {"units.poly_mul.interval": 5, "units.poly_mul.latency": 1}, "unit"),
+        (MULGF_FREE, {"units.poly_mul.interval": 5, "units.poly_mul.latency": 6}, "unit"),
         (TWO_LINES, ONE_SET, "memory"),
         (DEVICE_READ, {}, "device"),
     ],
