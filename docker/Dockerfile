@@ -2,7 +2,7 @@
 #
 # BASE must be a Debian 12. The packages that decide the numbers are pinned here, and everything
 # from PyPI, with its hashes, in requirements.lock.
-ARG BASE=docker.io/library/debian:12.11-slim
+ARG BASE=debian:12.11-slim
 
 FROM ${BASE} AS tools
 ARG DEBIAN_FRONTEND=noninteractive
