@@ -6,9 +6,6 @@
 #include "programs/harness.h"
 #include "scalar/scalar.h"
 
-/* Marks a multiplication that software had to take over, so that its cycles can be told apart. */
-enum { REGION_EXCEPTIONAL_CASE = 2 };
-
 /*
  * r = kp, for k > 0. Both are lists of coordinates, in the order of opgain/devices/methods.py,
  * and may alias. False, with r untouched, if a case came up that the formulas do not cover.

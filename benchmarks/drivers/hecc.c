@@ -9,8 +9,6 @@
 #include "families/genus2.h"
 #include "programs/harness.h"
 
-enum { REGION_EXCEPTIONAL_CASE = 2 };
-
 /* The first of four inputs each. The outputs are the accumulator. */
 enum { ACCUMULATOR = 0, BASE_DIVISOR = 4 };
 

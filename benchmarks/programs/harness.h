@@ -4,7 +4,11 @@
 
 #include "curve/ec.h"
 
-enum { REGION_HEADLINE = 0, REGION_PRECOMPUTATION = 1 };
+enum {
+    REGION_HEADLINE = 0,
+    REGION_PRECOMPUTATION = 1,
+    REGION_EXCEPTIONAL_CASE = 2, /* what software had to take over from a device */
+};
 
 /*
  * Reads the number of repetitions. For each, calls `read_operands` and then `operate` on `state`.
