@@ -24,7 +24,7 @@ def patch(
     tree: Annotated[Path, typer.Argument(metavar="DIR", help="The top of gem5's source tree.")],
     undo: Annotated[bool, typer.Option("--undo", help="Take the patches out again.")] = False,
 ) -> None:
-    """Add MULGF, its unit and the plug-in interface to gem5 v24.0.0.1, all or nothing."""
+    """Patch a gem5 v24.0.0.1 tree for MULGF, its unit and plug-ins, all or nothing."""
     from opgain.patching import load_patches
 
     patches = load_patches("gem5-patches")
