@@ -1,6 +1,7 @@
 """Cycle counts against those recorded from SimpleScalar/ARM."""
 
 import csv
+from functools import cache
 from itertools import groupby
 from statistics import mean
 
@@ -9,8 +10,10 @@ from support.assembly import job_for
 from support.kernels import KERNELS, kernel
 
 from opgain.backends.builtin import BuiltinBackend
+from opgain.paths import data_path
 
 
+@cache
 def errors(table, mul_latency):
     """The relative error of each point."""
     found = {}
@@ -53,3 +56,13 @@ def test_xscales_three_cycle_multiply_shows_at_one_point_only():
     assert [point[:3] for point, error in found.items() if error > 0.12] == [
         ("matrix", "in-order", 2)
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "latency"),
+    [("simplescalar.csv", 1), ("simplescalar.csv", 3), ("simplescalar-further.csv", 1)],
+)
+def test_the_manual_gives_todays_errors(table, latency):
+    found = errors(table, mul_latency=latency).values()
+    row = f"| {latency} | {len(found)} | {mean(found):.1%} | {max(found):.1%} |"
+    assert row in data_path("docs", "measurements.md").read_text()
