@@ -1,6 +1,6 @@
 """Measures the built-in simulator's speed and memory, beside its peers if they are given.
 
-python bench/simulator_speed.py [--simplescalar SIM_OUTORDER] [--gem5 GEM5_FAST]
+python bench/simulator_speed.py [--simplescalar SIM_OUTORDER] [--gem5 GEM5_FAST] [--irregular]
 
 Speeds are simulated instructions per host CPU-second at width 2, and the best of a few runs.
 Only ratios taken in one run of this script count.
@@ -29,6 +29,7 @@ from opgain.single import plan_job, single_point
 from opgain.toolchain.tools import ARM_CC, HOST_CC
 
 KERNELS = ("polymul", "mix", "sort", "matrix")
+IRREGULAR_KERNELS = ("crc", "chase", "recurse", "text")
 ORDERS = ("in-order", "out-of-order")
 ARMV4 = ("-O2", "-marm", "-march=armv4", "-ffreestanding", "-nostdlib", "-Wl,--fix-v4bx")
 # Each simulator gets kernels long enough that its start-up does not count.
@@ -103,12 +104,14 @@ def host_speed(kernel: str, folder: Path) -> float:
     return instructions * SCALES["host"] / SCALES["builtin"] / seconds
 
 
-def measure(order: str, folder: Path, simplescalar: Path | None, gem5: bool) -> dict[str, Speeds]:
+def measure(
+    order: str, kernels: Sequence[str], folder: Path, simplescalar: Path | None, gem5: bool
+) -> dict[str, Speeds]:
     """By simulator and by program."""
 
     def jobs(scale: int) -> dict[str, Job]:
-        kernels = {name: Job(compiled(name, scale, folder).read_bytes(), {}) for name in KERNELS}
-        return kernels | {"kp": plan_job(single_point("kp", params={"accel": "mulgf"}))}
+        built = {name: Job(compiled(name, scale, folder).read_bytes(), {}) for name in kernels}
+        return built | {"kp": plan_job(single_point("kp", params={"accel": "mulgf"}))}
 
     def speeds(
         backend: Backend, programs: Mapping[str, Job], machines: Sequence[Machine], repeats: int
@@ -116,7 +119,7 @@ def measure(order: str, folder: Path, simplescalar: Path | None, gem5: bool) -> 
         return {name: speed_on(backend, job, machines, repeats) for name, job in programs.items()}
 
     def of_kernels(speed: Callable[[str], float]) -> Speeds:
-        return {name: speed(name) for name in KERNELS}
+        return {name: speed(name) for name in kernels}
 
     ours, xscale = jobs(SCALES["builtin"]), [machine_for("xscale", order)]
     found = {
@@ -136,7 +139,7 @@ def measure(order: str, folder: Path, simplescalar: Path | None, gem5: bool) -> 
     return found
 
 
-def report(order: str, found: Mapping[str, Speeds]) -> None:
+def report(order: str, kernels: Sequence[str], found: Mapping[str, Speeds]) -> None:
     def ratio(ours: str, theirs: str) -> float:
         return geometric_mean(found[ours][name] / speed for name, speed in found[theirs].items())
 
@@ -145,12 +148,12 @@ def report(order: str, found: Mapping[str, Speeds]) -> None:
         (
             name,
             *(f"{speeds[program] / 1e6:,.2f}" if program in speeds else "" for program in columns),
-            f"{geometric_mean(speeds[kernel] for kernel in KERNELS) / 1e6:,.2f}",
+            f"{geometric_mean(speeds[kernel] for kernel in kernels) / 1e6:,.2f}",
         )
-        for columns in [(*KERNELS, "kp")]
+        for columns in [(*kernels, "kp")]
         for name, speeds in found.items()
     ]
-    say_table(("", *KERNELS, "kp", "kernels' mean"), rows)
+    say_table(("", *kernels, "kp", "kernels' mean"), rows)
     say(f"{1 / ratio('opgain', 'host'):.0f} times slower than the same C on the host")
     say(f"{ratio('opgain, 12 machines', 'opgain'):.1f} times faster in a sweep than alone")
     for ours, theirs in (("opgain", "SimpleScalar"), ("opgain, machine gem5", "gem5")):
@@ -178,7 +181,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simplescalar", type=Path, help="SimpleScalar/ARM's sim-outorder")
     parser.add_argument("--gem5", type=Path, help="a patched gem5.fast")
+    parser.add_argument(
+        "--irregular", action="store_true", help=f"use the kernels {', '.join(IRREGULAR_KERNELS)}"
+    )
     arguments = parser.parse_args()
+    kernels = IRREGULAR_KERNELS if arguments.irregular else KERNELS
     for peer in (arguments.simplescalar, arguments.gem5):
         if peer is not None and not (peer.is_file() and os.access(peer, os.X_OK)):
             parser.error(f"{peer} is not a program")
@@ -188,7 +195,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for order in ORDERS:
-            report(order, measure(order, folder, simplescalar, arguments.gem5 is not None))
+            found = measure(order, kernels, folder, simplescalar, arguments.gem5 is not None)
+            report(order, kernels, found)
         if sys.platform == "linux":
             # These two fill the memo: one with cache misses, one with data-dependent branches.
             for kernel, scale in product(("chase", "text"), (10, 300)):
