@@ -37,7 +37,6 @@ class Sweep:
                 f"{folder / 'results.csv'} has text among the numbers of column '{wordy[0]}'; "
                 "run the sweep again."
             )
-        results = results.dropna(subset="run")  # empty rows, as a spreadsheet leaves them
         skipped = read_table(folder, "skipped") if manifest["skipped"] else pd.DataFrame()
         return cls(manifest, results if "seed" in results else results.assign(seed=None), skipped)
 

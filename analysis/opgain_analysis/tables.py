@@ -74,6 +74,8 @@ def parse_table(file: IO[str], manifest: Mapping[str, Any]) -> "pd.DataFrame":
         na_values=[""],
         low_memory=False,
     ).copy()  # joins the columns' blocks, which pandas otherwise warns about
+    # A spreadsheet leaves empty rows, and in a table of runs, rows that belong to no run.
+    frame = frame.dropna(how="all", subset="run" if "run" in frame else None, ignore_index=True)
     for name in frame.columns.intersection(kinds["text"]):
         if frame[name].notna().any():
             frame[name] = frame[name].str.removeprefix("'")

@@ -102,6 +102,18 @@ def test_another_tool_s_results_a_file_and_a_busy_folder_are_refused(tmp_path):
         sweep_into(tmp_path / "busy", experiment())
 
 
+def test_empty_rows_left_by_a_spreadsheet_are_in_no_table(tmp_path):
+    trial = experiment(profile=True, set={"dcache.size": [512, 1024]})
+    sweep_into(tmp_path, trial)
+    (tmp_path / "claims.csv").write_text("id,published,measured\nernst.a,17,17\nernst.b,4,\n")
+    for name in ("results", "regions", "profiles", "skipped", "claims"):
+        whole = read_table(tmp_path, name)
+        assert not whole.empty
+        with (tmp_path / f"{name}.csv").open("a") as file:
+            file.write("," * (len(whole.columns) - 1) + "\n")
+        pd.testing.assert_frame_equal(read_table(tmp_path, name), whole, check_dtype=False)
+
+
 def test_a_folder_of_format_1_is_still_read_and_a_later_format_is_refused(tmp_path):
     shutil.copytree(DATA / "output-v1", tmp_path, dirs_exist_ok=True)
     rows = read_table(tmp_path, "results")
