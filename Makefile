@@ -42,6 +42,7 @@ lint: test-packages .venv/opgain.stamp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python .ci/lint_native.py
 
 # Python itself is not built with the sanitizers, so their runtime is loaded ahead of it.

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import opgain
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 
 checkout = Path(sys.argv[1])
 installed = Path(opgain.__file__).parent

@@ -23,9 +23,9 @@ from statistics import geometric_mean
 from opgain.backends import Backend, get_backend
 from opgain.backends.builtin import BuiltinBackend
 from opgain.cli.text import say, say_table
-from opgain.job import Job, Machine
-from opgain.machine import resolve_machine
-from opgain.single import plan_job, single_point
+from opgain.model.job import Job, Machine
+from opgain.model.machine import resolve_machine
+from opgain.runner.one_run import plan_job, single_point
 from opgain.toolchain.tools import ARM_CC, HOST_CC
 
 KERNELS = ("polymul", "mix", "sort", "matrix")
@@ -168,8 +168,8 @@ def peak_megabytes(program: Path) -> float:
 import re, sys
 from pathlib import Path
 from opgain.backends.builtin import BuiltinBackend
-from opgain.job import Job
-from opgain.machine import resolve_machine
+from opgain.model.job import Job
+from opgain.model.machine import resolve_machine
 wide = {"core.order": "out-of-order", "core.width": 8, "core.window": 256, "units.alu.count": 8}
 job = Job(Path(sys.argv[1]).read_bytes(), resolve_machine("xscale", wide))
 assert BuiltinBackend().run([job])[0].error is None

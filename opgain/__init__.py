@@ -6,18 +6,18 @@ docs/python-api.md describes these names. Whatever the docs do not name is inter
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from opgain.errors import ImpossibleError, InputError, OpgainError, RunError
-from opgain.version import VERSION as __version__  # noqa: N811
+from opgain.base.errors import ImpossibleError, InputError, OpgainError, RunError
+from opgain.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from opgain.comparing import Comparison, compare
+    from opgain.execution.pruning import cache_usage, prune_cache
     from opgain.experiment import Experiment, load_experiment, parse_experiment
     from opgain.insight import AnnotatedInstruction, annotate, trace
-    from opgain.pruning import cache_usage, prune_cache
-    from opgain.results import Run
-    from opgain.single import run
+    from opgain.insight.comparison import Comparison, compare
+    from opgain.model.results import Run
+    from opgain.runner.one_run import run
+    from opgain.runner.sweep import Sweep, run_sweep, sweep
     from opgain.studies.reproduce import reproduce
-    from opgain.sweeping import Sweep, run_sweep, sweep
 
 __all__ = [
     "AnnotatedInstruction",
@@ -45,14 +45,14 @@ __all__ = [
 
 # Imported on first use, since each worker process and each command starts with this file.
 _HOMES = {
-    "comparing": ("Comparison", "compare"),
+    "insight.comparison": ("Comparison", "compare"),
     "experiment": ("Experiment", "load_experiment", "parse_experiment"),
     "insight": ("AnnotatedInstruction", "annotate", "trace"),
-    "pruning": ("cache_usage", "prune_cache"),
-    "results": ("Run",),
-    "single": ("run",),
+    "execution.pruning": ("cache_usage", "prune_cache"),
+    "model.results": ("Run",),
+    "runner.one_run": ("run",),
     "studies.reproduce": ("reproduce",),
-    "sweeping": ("Sweep", "run_sweep", "sweep"),
+    "runner.sweep": ("Sweep", "run_sweep", "sweep"),
 }
 
 if not TYPE_CHECKING:

@@ -43,6 +43,8 @@ class MicroOp:
 
 class Result:
     error: bytes | None
+    error_kind: tuple[str, int]
+    """The kind's name, and the word of an undefined instruction."""
     exit_code: int | None
     stdout: bytes
     stderr: bytes

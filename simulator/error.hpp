@@ -9,10 +9,27 @@
 
 namespace opgain {
 
+// What a caller may act on. opgain/model/job.py has the same kinds.
+struct ErrorKind {
+    const char *name = "other";
+    uint32_t word = 0; // of an undefined instruction
+
+    static ErrorKind instruction_limit() { return {"instruction-limit"}; }
+    static ErrorKind undefined_instruction(uint32_t word)
+    {
+        return {"undefined-instruction", word};
+    }
+};
+
 // Its text is shown to the user as it is.
 class RunError : public std::runtime_error {
   public:
-    using std::runtime_error::runtime_error;
+    explicit RunError(const std::string &text, ErrorKind kind = {})
+        : std::runtime_error(text), kind(kind)
+    {
+    }
+
+    ErrorKind kind;
 };
 
 // What an instruction did wrong. Whoever knows which instruction it was makes it a RunError.

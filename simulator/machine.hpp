@@ -1,4 +1,4 @@
-// A resolved machine. opgain/machine/core_keys.py gives each key's range and meaning.
+// A resolved machine. opgain/model/core_keys.py gives each key's range and meaning.
 #pragma once
 
 #include <cstdint>

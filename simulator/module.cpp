@@ -1,5 +1,5 @@
 // The Python module opgain._simulator. opgain/_simulator.pyi gives its types.
-#include "simulation.hpp"
+#include "run/simulation.hpp"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
@@ -105,8 +105,13 @@ void bind_results(nb::module_ &module)
         .def_prop_ro("error",
                      [](const Result &result) -> std::optional<nb::bytes> {
                          // A device's own text need not be UTF-8.
-                         return result.error ? std::optional(to_bytes(*result.error))
+                         return result.error ? std::optional(to_bytes(result.error->what()))
                                              : std::nullopt;
+                     })
+        .def_prop_ro("error_kind",
+                     [](const Result &result) {
+                         const ErrorKind kind = result.error ? result.error->kind : ErrorKind{};
+                         return std::pair(std::string(kind.name), kind.word);
                      })
         .def_ro("exit_code", &Result::exit_code)
         .def_prop_ro("stdout", [](const Result &result) { return to_bytes(result.output); })

@@ -1,5 +1,5 @@
 // Alone in its file, since the hash changes with every edit.
-#include "simulation.hpp"
+#include "run/simulation.hpp"
 
 const char *opgain::source_hash()
 {

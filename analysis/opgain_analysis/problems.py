@@ -6,7 +6,7 @@ import pandas as pd
 
 from opgain_analysis.axes import describe
 from opgain_analysis.content import Table
-from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import counted
 
 _FLAGS = {
@@ -16,7 +16,7 @@ _FLAGS = {
 }
 
 
-def warnings(sweep: Sweep) -> Iterator[str]:
+def warnings(sweep: SweepResults) -> Iterator[str]:
     if failed := len(sweep.results) - len(sweep.finished):
         yield f"{counted(failed, 'run')} failed, and no figure or finding includes a failed run."
     flags = sweep.finished["flags"].fillna("").astype(str).str.split().explode().dropna()
@@ -27,7 +27,7 @@ def warnings(sweep: Sweep) -> Iterator[str]:
         yield f"{counted(len(sweep.skipped), 'impossible point')} left out."
 
 
-def table(sweep: Sweep, name: str) -> Iterator[Table]:
+def table(sweep: SweepResults, name: str) -> Iterator[Table]:
     """One table of them all, if there are any."""
     runs = sweep.results
     where = list(dict.fromkeys(["workload", *sweep.axes, *(["seed"] if sweep.seeds > 1 else [])]))

@@ -13,7 +13,7 @@ from opgain_analysis.errors import ReportError
 from opgain_analysis.page import Claims, claim_tables, render
 from opgain_analysis.plot import Plot
 from opgain_analysis.provenance import Provenance, provenance
-from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_chapter import sweep_chapter
 from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
 
@@ -58,7 +58,7 @@ def _checked_manifest(folder: Path) -> Mapping[str, Any]:
 def write_report(folder: Path, plot: Plot | None) -> Path:
     manifest = _checked_manifest(folder)
     if "studies" not in manifest:
-        sweep = Sweep.read(folder)
+        sweep = SweepResults.read(folder)
         plots = [plot] if plot else [Plot(**choices) for choices in manifest["plots"]]
         chapters, claims, results = [sweep_chapter(sweep, plots)], pd.DataFrame(), sweep.results
     elif plot:

@@ -20,13 +20,13 @@ _NEEDED = (*_MEASURES, "workload", "machine", "core.mhz", "status", "verified", 
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class SweepResults:
     manifest: Mapping[str, Any]
     results: pd.DataFrame
     skipped: pd.DataFrame
 
     @classmethod
-    def read(cls, folder: Path) -> "Sweep":
+    def read(cls, folder: Path) -> "SweepResults":
         manifest, results = read_manifest(folder), read_table(folder, "results")
         if lacking := [name for name in (*_NEEDED, *manifest["axes"]) if name not in results]:
             raise ReportError(

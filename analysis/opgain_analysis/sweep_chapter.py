@@ -13,7 +13,7 @@ from opgain_analysis.content import Chapter, Figure, Stack, Table
 from opgain_analysis.errors import ReportError
 from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.plot import Plot
-from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_findings import findings
 from opgain_analysis.wording import exact, label, listed, rounded
 
@@ -40,7 +40,7 @@ def _check(plot: Plot, results: pd.DataFrame) -> None:
         raise ReportError(f"'{twice[0]}' has two places in one plot; give it one.")
 
 
-def _caption(sweep: Sweep, y: str, layout: Layout) -> str:
+def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
     rows = layout.data
     subject = label(y)
     if y == "speedup":
@@ -59,7 +59,7 @@ def _caption(sweep: Sweep, y: str, layout: Layout) -> str:
     return " ".join([*sentences, *layout.remarks])
 
 
-def _plots(sweep: Sweep, y: str, plot: Plot) -> Iterator[Figure]:
+def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
     """One figure, and one more along each axis for which that had no place."""
     rows = sweep.finished
     if y == "speedup":
@@ -82,7 +82,7 @@ def _plots(sweep: Sweep, y: str, plot: Plot) -> Iterator[Figure]:
         yield Figure(f"{y}-by-{axis}", f"{title} by {axis}", caption, more.data, more.chart)
 
 
-def _stalls(sweep: Sweep) -> Iterator[Figure]:
+def _stalls(sweep: SweepResults) -> Iterator[Figure]:
     rows = sweep.finished[sweep.finished["instructions"] > 0]
     columns = [f"cycles.{stall}" for stall in _STALLS if f"cycles.{stall}" in rows]
     axes = sweep.independent_axes or ["workload"]
@@ -102,7 +102,7 @@ def _stalls(sweep: Sweep) -> Iterator[Figure]:
         )
 
 
-def _points_table(sweep: Sweep) -> Iterator[Table]:
+def _points_table(sweep: SweepResults) -> Iterator[Table]:
     if sweep.finished.empty:
         return
     rows = pd.concat([sweep.finished, sweep.across_workloads], ignore_index=True)
@@ -135,7 +135,7 @@ def _with_file_names(figures: Sequence[Figure]) -> Iterator[Figure]:
         yield replace(figure, name=name)
 
 
-def sweep_chapter(sweep: Sweep, plots: Sequence[Plot]) -> Chapter:
+def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     """A plot with no `y` is drawn for each usual measure. Those not asked for follow."""
     usual = ["speedup", sweep.duration, "ipc"]
     for plot in plots:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from opgain_analysis.axes import describe
 from opgain_analysis.content import Finding
-from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import counted, exact, listed, rounded
 
 _MOST_LISTED = 6
@@ -22,7 +22,7 @@ def _speedup(point: "pd.Series[Any]", axes: list[str]) -> str:
     return text + (" (flagged)" if point["flagged"] else "")
 
 
-def _speedups(sweep: Sweep, rows: pd.DataFrame, subject: str) -> Iterator[Finding]:
+def _speedups(sweep: SweepResults, rows: pd.DataFrame, subject: str) -> Iterator[Finding]:
     rows = rows[~rows["is_baseline"]]
     if rows.empty:
         return
@@ -45,7 +45,7 @@ def _speedups(sweep: Sweep, rows: pd.DataFrame, subject: str) -> Iterator[Findin
     )
 
 
-def _extremes(sweep: Sweep) -> Iterator[Finding]:
+def _extremes(sweep: SweepResults) -> Iterator[Finding]:
     unit = "cycles" if sweep.duration == "cycles" else "µs"
     workloads = sweep.finished.groupby("workload", sort=False)
     for workload, rows in workloads if len(workloads) <= _MOST_LISTED else ():
@@ -66,7 +66,7 @@ def _extremes(sweep: Sweep) -> Iterator[Finding]:
     yield Finding(f"IPC is {low}." if low == high else f"IPC runs from {low} to {high}.")
 
 
-def _sensitivity(sweep: Sweep) -> Iterator[Finding]:
+def _sensitivity(sweep: SweepResults) -> Iterator[Finding]:
     """How much each axis matters when everything else stays the same."""
     axes = sweep.independent_axes
     if len(axes) < 2:
@@ -84,7 +84,7 @@ def _sensitivity(sweep: Sweep) -> Iterator[Finding]:
         yield Finding(f"The most time that a change of one axis alone saves is {each}.")
 
 
-def _health(sweep: Sweep) -> Finding:
+def _health(sweep: SweepResults) -> Finding:
     finished = len(sweep.finished)
     checked = int(sweep.finished["verified"].eq(True).sum())
     answers = "every answer was" if checked == finished else f"{checked:,} of their answers were"
@@ -94,7 +94,7 @@ def _health(sweep: Sweep) -> Finding:
     )
 
 
-def findings(sweep: Sweep) -> Iterator[Finding]:
+def findings(sweep: SweepResults) -> Iterator[Finding]:
     if not sweep.finished.empty:
         yield from _speedups(sweep, sweep.speedups, "The speed-up")
         workloads = counted(sweep.speedups["workload"].nunique(), "workload")

@@ -1,6 +1,6 @@
 /*
  * A coprocessor that runs formula programs on numbered variables. A build links one engine.
- * The programs arrive compiled for it, from opgain/devices/.
+ * The programs arrive compiled for it, from opgain/accelerators/.
  */
 #ifndef BENCHMARKS_DRIVERS_ENGINE_H
 #define BENCHMARKS_DRIVERS_ENGINE_H

@@ -1,4 +1,5 @@
-/* Reads the plan that opgain/devices/plan.py writes, and runs its routines for a scalar's digits.
+/* Reads the plan that opgain/accelerators/lowering/ writes, and runs its routines for a scalar's
+ * digits.
  */
 #include "drivers/formula_mul.h"
 

@@ -10,7 +10,7 @@ from opgain_analysis.report import write_csv, write_page
 from opgain_analysis.wording import counted
 
 from opgain.agreement.comparison import Agreement
-from opgain.version import VERSION
+from opgain.base.version import VERSION
 
 _CYCLES = {"gem5_cycles": "Cycles on gem5", "builtin_cycles": "Cycles on the built-in simulator"}
 _SPEEDUPS = {

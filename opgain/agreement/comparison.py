@@ -9,11 +9,11 @@ from functools import cached_property
 import pandas as pd
 
 from opgain.backends.gem5.backend import fixed_keys
+from opgain.base.progress import progress_bar
 from opgain.experiment import Experiment
-from opgain.measuring import Measurement
-from opgain.planning import describe
-from opgain.progress import progress_bar
-from opgain.results import OK
+from opgain.model.results import OK
+from opgain.runner.measure import SweepRunner
+from opgain.runner.plan import describe
 
 POINT = ["experiment", "point"]
 """The columns that name a point."""
@@ -122,7 +122,7 @@ def measure(
 def _measure_one(
     experiment: Experiment, backend: str, jobs: int | None, progress: bool
 ) -> list[dict[str, object]]:
-    measurement = Measurement(experiment, backend, jobs)
+    measurement = SweepRunner(experiment, backend, jobs)
     axes = ["workload", *(name for name in experiment.columns if experiment.sweeps(name))]
     rows: dict[Hashable, dict[str, object]] = {}
     times: dict[Hashable, float] = {}

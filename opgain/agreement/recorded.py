@@ -5,9 +5,9 @@ from opgain_analysis.content import Chapter
 
 from opgain.agreement.chapter import agreement_chapter
 from opgain.agreement.comparison import Agreement, measure
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
 from opgain.experiment import Experiment, load_experiment
-from opgain.paths import data_path
 
 _FOLDER = ("runs", "reference", "gem5")
 

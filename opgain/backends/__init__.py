@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from opgain.errors import InputError
-from opgain.job import Job, Machine, Outcome
+from opgain.base.errors import InputError
+from opgain.model.job import Job, Machine, Outcome
 
 BACKENDS = ("builtin", "gem5")
 

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from opgain.backends.libraries import library_path
-from opgain.errors import InputError, OpgainError
-from opgain.job import FunctionCost, Job, Machine, Outcome, Region
+from opgain.base.errors import InputError, OpgainError
+from opgain.model.job import ErrorKind, FunctionCost, Job, Machine, Outcome, Region
 
 # The tests load a sanitized build through this variable.
 if other_build := os.environ.get("OPGAIN_SIMULATOR_MODULE"):
@@ -113,7 +113,9 @@ def _groups(jobs: Sequence[Job]) -> list[list[int]]:
 
 @lru_cache(maxsize=64)
 def _program(elf: bytes) -> _simulator.Program:
-    from opgain.elf import read_program  # pyelftools is slow to import, and a stored run needs none
+    from opgain.targets.elf import (
+        read_program,  # pyelftools is slow to import, and a stored run needs none
+    )
 
     program = read_program(elf)
     return _simulator.Program(program.entry, program.segments, program.functions)
@@ -121,6 +123,7 @@ def _program(elf: bytes) -> _simulator.Program:
 
 def _outcome(result: "Result", seconds: float) -> Outcome:
     error = result.error
+    kind, word = result.error_kind
     return Outcome(
         error=None if error is None else error.decode(errors="replace"),
         exit_code=result.exit_code,
@@ -129,6 +132,8 @@ def _outcome(result: "Result", seconds: float) -> Outcome:
         regions={number: _region(region) for number, region in result.regions.items()},
         total_instructions=result.instructions if error is None else None,
         host_seconds=seconds,
+        error_kind=ErrorKind(kind),
+        undefined_word=word,
     )
 
 

@@ -6,8 +6,8 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
-from opgain.job import Plugin
-from opgain.paths import cache_dir
+from opgain.base.paths import cache_dir
+from opgain.model.job import Plugin
 
 
 def library_path(plugin: Plugin) -> Path:

@@ -11,10 +11,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from opgain.base.errors import InputError, OpgainError
+from opgain.base.version import VERSION
+from opgain.base.wording import shown, suggest
 from opgain.cli.text import say
-from opgain.errors import InputError, OpgainError
-from opgain.keys import shown, suggest
-from opgain.version import VERSION
 
 # The module of each command, and in it a function or a Typer app.
 _COMMANDS = {

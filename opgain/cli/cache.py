@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from opgain.cli.text import plural, say, say_table
-from opgain.pruning import cache_usage, prune_cache
+from opgain.execution.pruning import cache_usage, prune_cache
 
 app = typer.Typer(help="Show or prune the store of finished runs.")
 

@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
-from opgain import comparing
+from opgain.base.errors import RunError
+from opgain.base.wording import find_name
 from opgain.cli import options
 from opgain.cli.run import FUNCTIONS_SHOWN
 from opgain.cli.text import say, say_json, say_table
-from opgain.columns import EXTENSION_UNUSED, FLAGS
-from opgain.comparing import Change
-from opgain.errors import RunError
-from opgain.keys import find_name
-from opgain.results import OK
-from opgain.single import measure_point, single_point
+from opgain.insight import comparison as comparing
+from opgain.insight.comparison import Change
+from opgain.model.columns import EXTENSION_UNUSED, FLAGS
+from opgain.model.results import OK
+from opgain.runner.one_run import measure_point, single_point
 
 
 def compare(

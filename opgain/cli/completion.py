@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from opgain.backends import BACKENDS
-from opgain.keys import Key
+from opgain.base.keys import Key
 
 
 def backends() -> list[str]:
@@ -11,26 +11,26 @@ def backends() -> list[str]:
 
 
 def workloads() -> list[str]:
-    from opgain.catalogue import benchmarks
+    from opgain.experiment.catalogue import benchmarks
 
     return list(benchmarks())
 
 
 def machines() -> list[str]:
-    from opgain.machine import shipped_machines
+    from opgain.model.machine import shipped_machines
 
     return list(shipped_machines())
 
 
 def settings(incomplete: str) -> list[str]:
-    from opgain.machine import machine_keys
+    from opgain.model.machine import machine_keys
     from opgain.plugins import load_plugins
 
     return _assignments(machine_keys(load_plugins().keys()).values(), incomplete)
 
 
 def params(incomplete: str) -> list[str]:
-    from opgain.catalogue import benchmarks
+    from opgain.experiment.catalogue import benchmarks
 
     keys = [key for workload in benchmarks().values() for key in workload.parameters]
     return _assignments(keys, incomplete)

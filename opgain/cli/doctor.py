@@ -2,13 +2,13 @@
 
 import typer
 
-from opgain.errors import InputError
-from opgain.keys import listed
+from opgain.base.errors import InputError
+from opgain.base.wording import listed
 
 
 def doctor() -> None:
     """Name whatever is missing, with the command that installs it."""
-    from opgain.doctor import examine
+    from opgain.cli.health import examine
 
     missing = []
     for finding in examine():

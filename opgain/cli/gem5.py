@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from opgain.base.errors import InputError
 from opgain.cli import options
 from opgain.cli.text import say, say_table
-from opgain.errors import InputError
 
 if TYPE_CHECKING:
     from opgain.agreement import Agreement
@@ -25,7 +25,7 @@ def patch(
     undo: Annotated[bool, typer.Option("--undo", help="Take the patches out again.")] = False,
 ) -> None:
     """Patch a gem5 v24.0.0.1 tree for MULGF, its unit and plug-ins, all or nothing."""
-    from opgain.patching import load_patches
+    from opgain.toolchain.patching import load_patches
 
     patches = load_patches("gem5-patches")
     if undo:
@@ -49,8 +49,8 @@ def export(
 ) -> None:
     """Write one run's files, and print the command that runs them in gem5 without opgain."""
     from opgain.backends.gem5.backend import export_job
-    from opgain.paths import data_path
-    from opgain.single import plan_job, single_point
+    from opgain.base.paths import data_path
+    from opgain.runner.one_run import plan_job, single_point
 
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output} exists and is not an empty folder; choose another with -o.")

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from opgain import insight
+from opgain.base.errors import InputError
+from opgain.base.wording import shown, suggest
 from opgain.cli import options
 from opgain.cli.text import say, say_table
-from opgain.errors import InputError
-from opgain.keys import shown, suggest
 
 FUNCTIONS_SHOWN = 3
 

@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from opgain.catalogue import benchmarks
+from opgain.base.keys import Key
+from opgain.base.paths import data_path
+from opgain.base.textfile import read_toml
+from opgain.base.wording import listed
 from opgain.cli import options
 from opgain.cli.text import say, say_json, say_table
-from opgain.columns import CHECKS, LABELS, MEASURES, STATUS
-from opgain.keys import Key, listed
-from opgain.machine import load_machine, machine_keys, shipped_machines
-from opgain.paths import data_path
+from opgain.experiment.catalogue import benchmarks
+from opgain.model.columns import CHECKS, LABELS, MEASURES, STATUS
+from opgain.model.machine import load_machine, machine_keys, shipped_machines
 from opgain.plugins import PluginSet, load_plugins, shipped_extensions
-from opgain.textfile import read_toml
 
 _Rows = Iterable[tuple[str, ...]]
 _KEY_HEADER = ("name", "default", "values", "meaning")

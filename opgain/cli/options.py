@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from opgain.backends import BACKENDS
+from opgain.base.errors import InputError
+from opgain.base.textfile import read_bytes
+from opgain.base.wording import shown
 from opgain.cli import completion
-from opgain.errors import InputError
-from opgain.job import DEFAULT_INSTRUCTION_LIMIT
-from opgain.keys import shown
-from opgain.textfile import read_bytes
+from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
 
 _STDIN_LIMIT = 1 << 28
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from opgain_analysis import Plot, ReportError, build_report
 
+from opgain.base.errors import InputError
 from opgain.cli.text import say
-from opgain.errors import InputError
 
 
 def report(

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from opgain.base.errors import RunError
 from opgain.cli import options
 from opgain.cli.text import say, say_json, say_table, share
-from opgain.columns import FLAGS
-from opgain.errors import RunError
-from opgain.planning import describe
-from opgain.results import OK, Run
-from opgain.single import measure_point, single_point
+from opgain.model.columns import FLAGS
+from opgain.model.results import OK, Run
+from opgain.runner.one_run import measure_point, single_point
+from opgain.runner.plan import describe
 
 FUNCTIONS_SHOWN = 25
 

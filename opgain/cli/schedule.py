@@ -10,16 +10,16 @@ from typing import Annotated
 import typer
 
 from opgain import schedule as scheduler
+from opgain.accelerators.hecc.microcode import hecc_datapath
+from opgain.accelerators.hybrid.microcode import hybrid_datapath
+from opgain.base.errors import InputError
+from opgain.base.wording import listed, shown, suggest
 from opgain.cli import options
 from opgain.cli.text import plural, say, say_json, say_table
-from opgain.errors import InputError
 from opgain.formula import Formula
-from opgain.keys import listed, shown, suggest
 from opgain.schedule import Datapath, Schedule, ScheduledOperation, Unit, gantt
 from opgain.schedule.datapath import MAX_DEGREE, OPERATIONS
 from opgain.schedule.graph import MAX_OPERATIONS
-from opgain.schedule.hecc import hecc_datapath
-from opgain.schedule.hybrid import hybrid_datapath
 from opgain.schedule.placement import POLICIES, as_policy
 
 JSON_FORMAT = 1

@@ -9,7 +9,7 @@ import typer
 from opgain.cli import options
 from opgain.cli.text import plural, say
 from opgain.experiment import load_experiment
-from opgain.sweeping import run_sweep
+from opgain.runner.sweep import run_sweep
 
 _LINES_SHOWN = 10
 

@@ -1,1 +1,1 @@
-"""The host's side of the coprocessors: what their drivers run, and what their hardware costs."""
+"""Keeps a released import working. The code is in `opgain.accelerators`."""

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from opgain.backends import get_backend
-from opgain.errors import InputError, OpgainError, RunError
+from opgain.base.errors import InputError, OpgainError, RunError
+from opgain.base.version import VERSION
 from opgain.execution.process import Worker
 from opgain.execution.task import Reply, Task
-from opgain.version import VERSION
 
 CONNECT_SECONDS = 10
 _LEAST_CAPACITY = 512  # an adaptive cluster grows only for tasks that it can see

@@ -10,10 +10,10 @@ from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 from opgain.backends import Backend
-from opgain.errors import OpgainError
+from opgain.base.errors import OpgainError
+from opgain.execution.store import Store, execution_key, job_key
 from opgain.execution.task import Pool, Reply, Task
-from opgain.job import Job, Outcome
-from opgain.store import Store, execution_key, job_key
+from opgain.model.job import Job, Outcome
 
 Tag = TypeVar("Tag")
 

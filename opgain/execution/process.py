@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import SimpleQueue
 
-from opgain.errors import RunError
+from opgain.base.errors import RunError
 from opgain.execution.task import Reply, Task
 from opgain.execution.worker import HUNG_STATUS
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from opgain.job import Job, Outcome
-from opgain.store import Store
+from opgain.execution.store import Store
+from opgain.model.job import Job, Outcome
 
 Batch = tuple[tuple[str, Job], ...]
 """Jobs that differ in their machine alone, each after its key in the store."""

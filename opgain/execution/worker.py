@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from opgain.backends import Backend, get_backend
-from opgain.errors import OpgainError, RunError
+from opgain.base.errors import OpgainError, RunError
+from opgain.base.paths import cache_dir
 from opgain.execution.task import Reply, Task
-from opgain.job import Job, Outcome
-from opgain.paths import cache_dir
+from opgain.model.job import Job, Outcome
 
 HUNG_STATUS = 124
 _TICK = 0.25

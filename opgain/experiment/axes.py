@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from opgain.catalogue import Benchmark, benchmarks, find_workload
-from opgain.errors import InputError
-from opgain.keys import Key, Value, find_key, find_name, shown
-from opgain.machine import find_machine, find_machine_key
-from opgain.textfile import flatten
-from opgain.workloads.base import Workload
+from opgain.base.errors import InputError
+from opgain.base.keys import Key, Value, find_key
+from opgain.base.textfile import flatten
+from opgain.base.wording import find_name, shown
+from opgain.experiment.catalogue import SuiteWorkload, benchmarks, find_workload
+from opgain.model.machine import find_machine, find_machine_key
+from opgain.model.workload import Workload
 
 Axes = dict[str, tuple[Value, ...]]
 """`workload`, `machine`, parameters and machine keys. Only the last have a dot in their name."""
@@ -88,7 +89,7 @@ class AxisReader:
     def _parameters(self) -> dict[str, list[Key]]:
         """A benchmark admits the whole suite's parameters, and blanks those that it lacks."""
         workloads = list(self.workloads.values())
-        if any(isinstance(workload, Benchmark) for workload in workloads):
+        if any(isinstance(workload, SuiteWorkload) for workload in workloads):
             workloads += benchmarks().values()
         known: dict[str, list[Key]] = {}
         for workload in workloads:

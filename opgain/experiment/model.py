@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.base.keys import Key, Value
 from opgain.experiment.axes import POINT_LIMIT, Axes, AxisReader
-from opgain.job import DEFAULT_INSTRUCTION_LIMIT
-from opgain.keys import Key, Value
-from opgain.machine import machine_keys
+from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
+from opgain.model.machine import machine_keys
+from opgain.model.workload import Workload
 from opgain.plugins import PluginSet
-from opgain.workloads.base import Workload
 
 INSTRUCTION_LIMIT = Key(
     "instruction_limit",

@@ -5,15 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opgain.columns import LABELS, MEASURES, is_counter
-from opgain.errors import InputError, located
+from opgain.base.errors import InputError, located
+from opgain.base.keys import Key
+from opgain.base.textfile import known_entries, read_toml
+from opgain.base.wording import find_name, shown, suggest
 from opgain.experiment.axes import Axes, AxisReader
 from opgain.experiment.model import Experiment, Plot
-from opgain.keys import Key, find_name, shown, suggest
-from opgain.machine import machine_keys
+from opgain.model.columns import LABELS, MEASURES, is_counter
+from opgain.model.machine import machine_keys
+from opgain.model.workload import Workload
 from opgain.plugins import find_plugin, load_plugins
-from opgain.textfile import known_entries, read_toml
-from opgain.workloads.base import Workload
 from opgain.workloads.program import program_from_table
 
 FORMAT = 1

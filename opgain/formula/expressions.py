@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NoReturn
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.formula.syntax import ONE, ZERO, Expression, Node
 
 MAX_LINE_OPERATIONS = 100

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
+from opgain.base.textfile import read_text
 from opgain.formula.expressions import Line, tokenize
 from opgain.formula.syntax import ONE, ZERO, Formula, Statement, names_in
-from opgain.paths import data_path
-from opgain.textfile import read_text
 
 FORMAT_VERSION = "1"
 MAX_OPERATIONS = 10_000

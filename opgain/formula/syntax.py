@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 
 ZERO = "0"
 ONE = "1"

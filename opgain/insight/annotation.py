@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Unpack
 
 from opgain.backends.builtin import STALL_CAUSES
-from opgain.elf import read_program
 from opgain.insight.inspection import RunOptions, inspect
+from opgain.targets.elf import read_program
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from opgain.backends.builtin import inspect_job
-from opgain.errors import InputError, RunError
-from opgain.job import Job
-from opgain.results import OK
-from opgain.single import measure_point, plan_job, single_point
+from opgain.base.errors import InputError, RunError
+from opgain.model.job import Job
+from opgain.model.results import OK
+from opgain.runner.one_run import measure_point, plan_job, single_point
 from opgain.toolchain.tools import Tool
 
 if TYPE_CHECKING:

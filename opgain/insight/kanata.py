@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Unpack
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.insight.inspection import Inspected, RunOptions, inspect
 
 MAX_INSTRUCTIONS = 100_000

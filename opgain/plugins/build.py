@@ -6,12 +6,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from opgain.errors import InputError
-from opgain.keys import listed
-from opgain.paths import cache_dir, data_path, user_cache
+from opgain.base.errors import InputError
+from opgain.base.paths import cache_dir, data_path, user_cache
+from opgain.base.textfile import read_bytes
+from opgain.base.wording import listed
 from opgain.plugins.glue import DESCRIBED_ENTRY, device_glue, extension_glue, meaning_prototype
 from opgain.plugins.model import Description, Device, Extension
-from opgain.textfile import read_bytes
 from opgain.toolchain.cache import BuildCache, Compilation, digest
 from opgain.toolchain.tools import HOST_CC, HOST_CXX, HOST_NM, Tool
 

@@ -6,16 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from opgain.errors import InputError, located
-from opgain.keys import Key, Kind, is_file, shown, user_path
-from opgain.plugins.model import Description
-from opgain.textfile import known_entries
+from opgain.base.errors import InputError, located
+from opgain.base.keys import Key, Kind
+from opgain.base.paths import is_file, user_path
+from opgain.base.textfile import known_entries
+from opgain.base.wording import listed, shown
+from opgain.plugins.model import Description, SuiteEntry
 
 FORMAT = 1
-COMMON_ENTRIES = ("format", "name", "summary", "sources", "include", "cost")
+COMMON_ENTRIES = ("format", "name", "summary", "sources", "include", "cost", "suite")
+HOOKS = ("word-multiply", "scalar-multiply")
 LONGEST_NAME = 32
 MOST_ENTRIES = 256
 
+_SUITE_ENTRIES = ("name", "label", "replaces", "sources", "module")
 _KEY_ENTRIES = ("kind", "default", "meaning", "low", "high", "choices", "power_of_two")
 
 
@@ -103,7 +107,29 @@ def read_common(entries: Mapping[str, Any], file: Path, suffixes: tuple[str, ...
         include=_paths(entries.get("include", []), "include", folder),
         keys=(),
         cost=cost(entries),
+        suite=_suite(entries.get("suite", []), name, folder),
     )
+
+
+def _suite(given: object, owner: str, folder: Path) -> tuple[SuiteEntry, ...]:
+    """One table, or several if the plug-in offers several values of `accel`."""
+    found = []
+    for table in given if isinstance(given, list) else [given]:
+        entries = known_entries(table, _SUITE_ENTRIES, "[suite]")
+        if "replaces" not in entries:
+            raise InputError(f"[suite] needs replaces, which is {listed(HOOKS)}.")
+        name = plugin_name(entries.get("name", owner), "suite.name")
+        hook = Key("suite.replaces", "choice", None, "", choices=HOOKS).parse(entries["replaces"])
+        found.append(
+            SuiteEntry(
+                name=name,
+                label=text(entries.get("label", name), "suite.label"),
+                replaces=str(hook),
+                sources=_paths(entries.get("sources", []), "suite.sources", folder),
+                module=text(entries["module"], "suite.module") if "module" in entries else None,
+            )
+        )
+    return tuple(found)
 
 
 def _paths(given: object, what: str, folder: Path) -> tuple[Path, ...]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from opgain.errors import InputError, located
-from opgain.keys import Key
+from opgain.base.errors import InputError, located
+from opgain.base.keys import Key
+from opgain.base.textfile import known_entries, read_toml
 from opgain.plugins.description import COMMON_ENTRIES, check_format, read_common, read_keys
 from opgain.plugins.model import BUS_BASE, BUS_SIZE, DEVICE_WINDOW, Device
-from opgain.textfile import known_entries, read_toml
 
 DEVICE_FILE = "device.toml"
 

@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from opgain.errors import InputError, located
-from opgain.keys import find_name, shown, suggest
-from opgain.plugins.armv5te import TAKEN, TRAP, Taken
+from opgain.base.errors import InputError, located
+from opgain.base.wording import find_name, shown, suggest
 from opgain.plugins.model import REGISTER_BITS, Encoding, Extension, Instruction
+from opgain.targets.armv5te import TAKEN, TRAP, Taken
 
 _BITS = 28
 _PC = 15

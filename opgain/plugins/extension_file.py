@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opgain.errors import InputError, located
-from opgain.keys import Key, find_name, listed, shown, suggest
-from opgain.machine.core_keys import unit_keys
+from opgain.base.errors import InputError, located
+from opgain.base.keys import Key
+from opgain.base.textfile import known_entries, read_toml
+from opgain.base.wording import find_name, listed, shown, suggest
+from opgain.model.core_keys import unit_keys
 from opgain.plugins import description as read
-from opgain.plugins.armv5te import clashing_mnemonic
 from opgain.plugins.encoding import parse_pattern
 from opgain.plugins.model import (
     MAX_IMMEDIATES,
@@ -21,7 +22,7 @@ from opgain.plugins.model import (
     Instruction,
     Unit,
 )
-from opgain.textfile import known_entries, read_toml
+from opgain.targets.armv5te import clashing_mnemonic
 
 EXTENSION_FILE = "extension.toml"
 

@@ -1,18 +1,17 @@
 """Finds plug-ins' folders, reads them, and checks that they can live together."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from opgain.errors import InputError
-from opgain.keys import find_name, is_file, listed, user_path
-from opgain.paths import data_path
-from opgain.plugins.armv5te import spellings
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path, is_file, user_path
+from opgain.base.wording import find_name, listed
 from opgain.plugins.device_file import DEVICE_FILE, place_devices, read_device
 from opgain.plugins.encoding import place
 from opgain.plugins.extension_file import EXTENSION_FILE, read_extension
 from opgain.plugins.model import MAX_TOTAL_STATE, Description, Device, Extension
 from opgain.plugins.plugin_set import PluginSet
+from opgain.targets.armv5te import spellings
 
 _ALWAYS_LOADED = "mulgf"
 _FILES = (EXTENSION_FILE, DEVICE_FILE)
@@ -57,12 +56,10 @@ def load_plugins(extra: Iterable[str | Path] = ()) -> PluginSet:
     return PluginSet(encoded, attached, tuple(p for p in everything if p.file in asked))
 
 
-def advice_on_undefined(error: str) -> str:
-    """A sentence to append to a back end's error, if a shipped extension has its instruction."""
-    found = re.search(r"is undefined: (0x[0-9a-f]{8}) is n.* loaded extension", error)
-    if found is None or found[1].startswith("0xf"):
+def advice_on_undefined(word: int) -> str:
+    """A sentence to append to a back end's error, if a shipped extension has the instruction."""
+    if word >> 28 == 0xF:  # ARM's unconditional space, where no extension lies
         return ""
-    word = int(found[1], 16)
     for extension in load_plugins(shipped_extensions().values()).extensions:
         for item in extension.instructions:
             if word & item.bits.mask == item.bits.match and extension.name != _ALWAYS_LOADED:

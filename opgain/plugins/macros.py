@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from opgain.plugins.armv5te import CONDITIONS
 from opgain.plugins.model import Extension, Instruction
+from opgain.targets.armv5te import CONDITIONS
 
 PATCHED_EXTENSION = "mulgf"
 """The one that the patched assembler knows by itself."""

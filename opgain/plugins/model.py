@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgain.job import Machine
-from opgain.keys import Key
+from opgain.base.keys import Key
+from opgain.model.job import Machine
 
 REGISTER_BITS = 4
 
@@ -70,6 +70,20 @@ class Unit:
 
 
 @dataclass(frozen=True)
+class SuiteEntry:
+    """A `[suite]` table: how a plug-in becomes a value of the suite's `accel`."""
+
+    name: str
+    label: str
+    """Its name for people."""
+    replaces: str
+    sources: tuple[Path, ...]
+    """The driver, for the simulated core."""
+    module: str | None
+    """The Python that it needs for its microcode or its bill of cells, if any."""
+
+
+@dataclass(frozen=True)
 class Description:
     """What extensions and devices have in common."""
 
@@ -82,6 +96,7 @@ class Description:
     """Its constants or parameters, under their names as machine keys."""
     cost: float | None
     """NAND2 equivalents, apart from an extension's units."""
+    suite: tuple[SuiteEntry, ...]
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from opgain.errors import InputError
-from opgain.job import Machine, Plugin
-from opgain.keys import Key, Value, shown, suggest
+from opgain.base.errors import InputError
+from opgain.base.keys import Key, Value
+from opgain.base.textfile import read_text
+from opgain.base.wording import shown, suggest
+from opgain.model.job import Machine, Plugin
 from opgain.plugins.build import build_device, build_extension
 from opgain.plugins.intrinsics import intrinsics_header
 from opgain.plugins.macros import assembler_macros
 from opgain.plugins.model import Device, Extension
-from opgain.textfile import read_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.plugins.description import plugin_name
 from opgain.plugins.loading import load_plugins
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 
 MAX_UNITS = 64
 MAX_LATENCY = 1_000_000

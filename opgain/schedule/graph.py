@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from opgain.errors import ImpossibleError, InputError
+from opgain.base.errors import ImpossibleError, InputError
 from opgain.formula import ONE, ZERO, Formula
 from opgain.formula.syntax import Expression, Node
 from opgain.schedule.datapath import OPERATIONS, Datapath

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 from typing import Literal, NamedTuple, get_args
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.graph import Graph
 

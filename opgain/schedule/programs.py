@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
+from opgain.base.wording import listed
 from opgain.formula import Formula, load_formulas, shipped_formulas
-from opgain.keys import listed
-from opgain.paths import data_path
 
 FUNCTIONS = ("inv", "solve", "trace", "cbrt", "normal", "polynomial")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.formula import Formula
 from opgain.schedule import bound
 from opgain.schedule.controller import Strategy

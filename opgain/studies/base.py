@@ -19,7 +19,7 @@ from pathlib import Path
 import pandas as pd
 from opgain_analysis.content import Figure, Finding, Table
 
-from opgain.keys import Value
+from opgain.base.keys import Value
 
 Where = Mapping[str, Value | list[Value] | None]
 """Column to value. A list allows any of its values, and None asks for an empty cell."""

@@ -8,7 +8,7 @@ from functools import cache
 
 import pandas as pd
 
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 from opgain.studies.base import Measurement
 
 COLUMNS = ("id", "published", "measured", "deviation", "low", "high", "verdict", "note")

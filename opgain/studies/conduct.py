@@ -7,18 +7,18 @@ from importlib import import_module
 import pandas as pd
 from opgain_analysis import problems
 from opgain_analysis.content import Chapter, Figure, Finding, Table
-from opgain_analysis.sweep import Sweep as SweepResults
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import exact, listed
 
 from opgain.backends import get_backend
-from opgain.errors import ImpossibleError, InputError
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.paths import data_path
+from opgain.base.wording import find_name, shown, suggest
 from opgain.experiment import Experiment, load_experiment
-from opgain.keys import find_name, shown, suggest
-from opgain.paths import data_path
+from opgain.runner.sweep import Sweep
 from opgain.studies import STUDIES
 from opgain.studies.base import Item, Measurement, MissingError, Question, Results, Study
 from opgain.studies.claims import judge
-from opgain.sweeping import Sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def shipped_experiment(name: str) -> Experiment:
     return load_experiment(data_path("configs", "experiments", f"{name}.toml"))
 
 
-def pose(name: str, question: Question) -> Experiment:
+def apply_question(name: str, question: Question) -> Experiment:
     """The experiment with the question's values in place of those that it holds fixed."""
     params = dict(question.params)
     workload = params.pop("workload", None)
@@ -114,7 +114,7 @@ def _items(study: Study, results: Results, complete: bool, warnings: list[str]) 
 
 
 def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]) -> Conducted:
-    experiments = {name: pose(name, question) for name in study.experiments}
+    experiments = {name: apply_question(name, question) for name in study.experiments}
     sweeps, warnings = {}, []
     for name, experiment in experiments.items():
         try:

@@ -6,9 +6,9 @@ from typing import cast
 
 import pandas as pd
 
-from opgain.keys import Value
+from opgain.accelerators.hybrid.microcode import LadderCurve
+from opgain.base.keys import Value
 from opgain.reference.genus2 import Genus2Curve
-from opgain.schedule.hybrid import LadderCurve
 from opgain.studies.base import MissingError, Results, select
 from opgain.workloads.benchmarks import find_curve
 

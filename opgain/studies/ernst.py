@@ -8,13 +8,13 @@ import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Lines, Stack, Table
 from opgain_analysis.wording import listed
 
-from opgain.devices.bills import ffcp_bill
-from opgain.devices.cells import combined, times
-from opgain.devices.karatsuba import GATE_KINDS, gate_counts
-from opgain.devices.methods import LADDER, method_programs
-from opgain.devices.settings import Settings
+from opgain.accelerators import Accelerators
+from opgain.accelerators.cells import combined, times
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.karatsuba import GATE_KINDS, gate_counts
+from opgain.accelerators.lowering.methods import LADDER, method_programs
 from opgain.formula import flatten
-from opgain.job import Machine
+from opgain.model.job import Machine
 from opgain.studies.base import Item, Measurement, MissingError, Results, Study, mean, select
 from opgain.studies.claims import published
 from opgain.studies.naming import subject
@@ -53,9 +53,9 @@ _HOST = "The paper's host is an 8-bit AVR and ours a 32-bit ARM core."
 def _with_designs(runs: pd.DataFrame) -> pd.DataFrame:
     def design(row: Machine) -> str:
         if row["accel"] == "ckm":
-            return f"{Settings('ckm', row).integer('width')}-bit CKM"
+            return f"{DeviceKeys('ckm', row).integer('width')}-bit CKM"
         if row["accel"] == "ffcp":
-            return _EXTENDED if Settings("ffcp", row).flag("extended") else _FFCP
+            return _EXTENDED if DeviceKeys("ffcp", row).flag("extended") else _FFCP
         return _SOFTWARE
 
     return runs.assign(Design=[design(point(row)) for _, row in runs.iterrows()])
@@ -141,7 +141,7 @@ def extended_form(results: Results) -> Iterator[Item]:
     yield Measurement("ernst.msk5.cycles", _device_cycles(basic, "mul"))
     yield Measurement("ernst.extended.kp", mean(extended, "device.ffcp.busy"), note=_CALIBRATED)
 
-    settings = Settings("ffcp", point(extended.iloc[0]))
+    settings = DeviceKeys("ffcp", point(extended.iloc[0]))
     if settings.text("method") != "ladder":
         raise MissingError("the paper's point operations are those of the ladder")
     programs = method_programs(LADDER, settings.path("formulas"))
@@ -261,7 +261,8 @@ def ffcp_gates(results: Results) -> Iterator[Item]:
         "and2": 2 * m,
         "mux2": (4 * m + n) + 2 * wide + 3 * 2 * m,
     }
-    bill = ffcp_bill(design, design)
+    bill = Accelerators()["ffcp"].bill(design, design)
+    assert bill is not None
     ours = combined(bill["units"], bill["registers"], times(-1, gate_counts(m)))
     yield Table(
         "ernst-table2",

@@ -5,15 +5,11 @@ from typing import Any
 import pandas as pd
 from opgain_analysis.wording import counted, exact, listed
 
+from opgain.accelerators import Accelerators
+
 _NAMES = {
+    **{name: one.label for name, one in Accelerators().items()},
     "none": "software",
-    "mulgf": "MULGF",
-    "macgf": "MACGF",
-    "ckm": "CKM",
-    "ffcp": "FFCP",
-    "malu": "MALU",
-    "hybrid": "Hybrid-double",
-    "hecc": "HECC",
     "karatsuba": "Karatsuba",
     "montgomery": "Montgomery",
     "euclid": "Euclid",

@@ -10,8 +10,8 @@ import pandas as pd
 from opgain_analysis.report import write_csv
 from opgain_analysis.tables import FORMAT, MANIFEST, read_manifest
 
-from opgain.errors import OpgainError, RunError
-from opgain.paths import data_path
+from opgain.base.errors import OpgainError, RunError
+from opgain.base.paths import data_path
 from opgain.studies import STUDIES
 from opgain.studies.claims import UNEXPLAINED
 from opgain.studies.conduct import find_study

@@ -14,17 +14,17 @@ from opgain_analysis.content import Chapter
 from opgain_analysis.report import write_csv
 from opgain_analysis.tables import MANIFEST
 
+from opgain.accelerators.cost_table import load_cost_table
 from opgain.agreement import recorded_chapter
-from opgain.devices.cost_table import load_cost_table
-from opgain.errors import InputError, OpgainError, RunError
+from opgain.base.errors import InputError, OpgainError, RunError
+from opgain.base.keys import Key, Value
 from opgain.experiment import Experiment
-from opgain.keys import Key, Value
-from opgain.output.folder import claimed
+from opgain.runner.output.folder import claimed
+from opgain.runner.sweep import Sweep, run_sweep
 from opgain.studies import STUDIES
 from opgain.studies.base import Question, Study
 from opgain.studies.claims import all_claims
-from opgain.studies.conduct import Conducted, conduct, find_study, pose
-from opgain.sweeping import Sweep, run_sweep
+from opgain.studies.conduct import Conducted, apply_question, conduct, find_study
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -143,7 +143,7 @@ def _checked(studies: Iterable[Study], question: Question) -> list[Study]:
     load_cost_table(question.costs)
     for study in chosen:
         for name in study.experiments:
-            pose(name, question)
+            apply_question(name, question)
     return chosen
 
 

@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from opgain.errors import InputError, RunError
-from opgain.patching import PatchSet, load_patches
-from opgain.paths import user_cache
+from opgain.base.errors import InputError, RunError
+from opgain.base.paths import user_cache
+from opgain.toolchain.patching import PatchSet, load_patches
 
 DEBIAN_SOURCE = Path("/usr/src/binutils/binutils-2.40.tar.xz")
 

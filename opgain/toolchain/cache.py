@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.toolchain.tools import Tool
 
 _FORMAT = 1

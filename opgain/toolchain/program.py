@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from opgain.errors import InputError
-from opgain.paths import cache_dir, data_path
+from opgain.base.errors import InputError
+from opgain.base.paths import cache_dir, data_path
 from opgain.toolchain.cache import BuildCache, Compilation, digest
 from opgain.toolchain.tools import ARM_AR, ARM_CC, newlib
 
 if TYPE_CHECKING:
-    from opgain.workloads.base import Sources
+    from opgain.model.workload import Sources
 
 TARGET_FLAGS = ("-O2", "-marm", "-march=armv5te")
 SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 
 TIME_LIMIT_SECONDS = 600
 

@@ -1,12 +1,1 @@
-"""What runs on the simulated core."""
-
-from collections.abc import Mapping
-
-from opgain.workloads.base import Workload
-
-
-def suite() -> Mapping[str, Workload]:
-    """The shipped benchmarks, by name."""
-    from opgain.workloads.benchmarks import benchmarks
-
-    return benchmarks()
+"""What runs on the simulated core. Nothing here names an accelerator."""

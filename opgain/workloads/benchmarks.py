@@ -1,27 +1,36 @@
 """The suite as workloads: from parameters to a program, and from its output to a verdict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from opgain.errors import ImpossibleError, InputError
-from opgain.job import Machine
-from opgain.keys import Key, Value, listed, shown
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.keys import Key, Value
+from opgain.base.wording import listed, shown
+from opgain.model.job import Machine
+from opgain.model.workload import Launch, Params, Verdict
 from opgain.workloads import activities, wire
-from opgain.workloads.base import Launch, Params, Verdict
-from opgain.workloads.build import Family
+from opgain.workloads.build import AccelVariant, Build, Family, Variant
 from opgain.workloads.case import Case, Curve
 from opgain.workloads.curve_file import parse_hex, read_curve
+from opgain.workloads.families import COMPOSITE, EDWARDS, GENUS2, HESSIAN
 from opgain.workloads.parameters import PARAMETERS
-from opgain.workloads.registry import families, variant
+from opgain.workloads.squaring import SQRGF
+from opgain.workloads.tuned import TUNED
 from opgain.workloads.weierstrass import WEIERSTRASS
+
+FAMILIES: tuple[Family, ...] = (WEIERSTRASS, EDWARDS, HESSIAN, COMPOSITE, GENUS2)
 
 _ALWAYS = ("curve", "accel", "code", "seed", "warmup")
 _FIELD = ("mul", "sqr", "inv")
 _POINT = (*_FIELD, "coords")
 _GROUP = (*_POINT, "method", "window")
 _VARIANT_PARAMETERS = ("code", "sqr", "accel")
+_SOFTWARE_VARIANTS: Mapping[tuple[str, str], Variant] = {
+    ("code", "tuned"): TUNED,
+    ("sqr", "sqrgf"): SQRGF,
+}
 _DECIDE_THE_ANSWER = ("seed", "scalar", "hash")
 
 
@@ -32,13 +41,15 @@ class Benchmark:
     uses: tuple[str, ...]
     """The parameters that can apply, beside those that always do."""
     warmup: int = 0
+    accelerators: Mapping[str, AccelVariant] = field(default_factory=dict, compare=False)
 
     @cached_property
     def parameters(self) -> tuple[Key, ...]:
-        names = tuple(name for family in families() for name in family.curves)
+        names = tuple(name for family in FAMILIES for name in family.curves)
         curve = replace(PARAMETERS["curve"], choices=names, default=self._curve_names()[0])
         warmup = replace(PARAMETERS["warmup"], default=self.warmup)
-        return tuple({**PARAMETERS, "curve": curve, "warmup": warmup}.values())
+        accel = replace(PARAMETERS["accel"], choices=("none", *self.accelerators))
+        return tuple({**PARAMETERS, "curve": curve, "accel": accel, "warmup": warmup}.values())
 
     def resolve(self, given: Mapping[str, Value]) -> Params:
         params = {
@@ -52,17 +63,20 @@ class Benchmark:
         family, case = self._case(params)
         case = case.without(family.unused(case))
         for parameter in _VARIANT_PARAMETERS:
-            if chosen := variant(parameter, case.text(parameter)):
-                case = case.without(chosen.unused(case))
+            if variant := self._variant(parameter, case):
+                case = case.without(variant.unused(case))
         return case.params
 
     def launch(self, params: Params, machine: Machine) -> Launch:
-        family, case = self._case(params)
+        return self.build(*self._case(params), machine).launch()
+
+    def build(self, family: Family, case: Case, machine: Machine) -> Build:
+        case = replace(case, accelerator=self.accelerators.get(case.text("accel")))
         build = family.build(case)
         for parameter in _VARIANT_PARAMETERS:
-            if chosen := variant(parameter, case.text(parameter)):
-                build = chosen.adapt(build, case, machine)
-        return build.launch()
+            if variant := self._variant(parameter, case):
+                build = variant.adapt(build, case, machine)
+        return build
 
     def check(self, params: Params, stdout: bytes) -> Verdict:
         family, case = self._case(params)
@@ -83,8 +97,14 @@ class Benchmark:
     def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
         return activities.operation_counts(calls)
 
+    def _variant(self, parameter: str, case: Case) -> Variant | None:
+        """None for a value that leaves the family's build as it is."""
+        if parameter == "accel":
+            return self.accelerators.get(case.text("accel"))
+        return _SOFTWARE_VARIANTS.get((parameter, case.text(parameter)))
+
     def _curve_names(self) -> list[str]:
-        serving = (family for family in families() if self.name in family.benchmarks)
+        serving = (family for family in FAMILIES if self.name in family.benchmarks)
         return [name for family in serving for name in family.curves]
 
     def _case(self, params: Params) -> tuple[Family, Case]:
@@ -99,7 +119,7 @@ class Benchmark:
 
 def find_curve(name: str) -> tuple[Family, Curve]:
     """The curve behind a value of the parameter `curve`."""
-    for family in families():
+    for family in FAMILIES:
         if name in family.curves:
             return family, family.curves[name]
     return WEIERSTRASS, read_curve(Path(name))
@@ -118,7 +138,7 @@ def _plain_scalar(text: str) -> str:
 def _answer(
     family_name: str, benchmark: str, curve: Curve, inputs: tuple[Value | None, ...]
 ) -> Mapping[str, int]:
-    family = next(family for family in families() if family.name == family_name)
+    family = next(family for family in FAMILIES if family.name == family_name)
     params = dict(zip(_DECIDE_THE_ANSWER, inputs, strict=True))
     return family.answer(Case(benchmark, family_name, curve, params))
 
@@ -171,7 +191,6 @@ _BENCHMARKS = (
 )
 
 
-@cache
-def benchmarks() -> Mapping[str, Benchmark]:
-    served = {name for family in families() for name in family.benchmarks}
-    return {benchmark.name: benchmark for benchmark in _BENCHMARKS if benchmark.name in served}
+def benchmarks(accelerators: Mapping[str, AccelVariant]) -> Mapping[str, Benchmark]:
+    """The suite, with these values of `accel` beside `none`."""
+    return {one.name: replace(one, accelerators=accelerators) for one in _BENCHMARKS}

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from opgain.job import Machine
-from opgain.paths import data_path
-from opgain.workloads.base import Launch, Sources
-from opgain.workloads.case import Case, Curve
+from opgain.base.paths import data_path
+from opgain.model.job import Machine
+from opgain.model.workload import Launch, Sources
+from opgain.workloads.case import Case, Curve, Multiplier
 
 Parts = Mapping[str, Sequence[str]]
 """Source files, relative to benchmarks/, under the name by which a variant replaces them."""
@@ -99,3 +99,7 @@ class Variant(Protocol):
 
     def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
         """Raises ImpossibleError if the device that `machine` describes cannot serve the case."""
+
+
+class AccelVariant(Variant, Multiplier, Protocol):
+    """A value of `accel`."""

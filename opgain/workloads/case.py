@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from opgain.workloads.base import Params
+from opgain.model.job import Machine
+from opgain.model.workload import Params
 from opgain.workloads.parameters import PARAMETERS
 
 
@@ -16,6 +17,17 @@ class Curve(Protocol):
 
     @property
     def name(self) -> str: ...
+
+
+class Multiplier(Protocol):
+    """What tuned code needs to know of the point's accelerator."""
+
+    @property
+    def multiplies_fast(self) -> bool:
+        """Whether products are so cheap that formulas should avoid inversions."""
+
+    def tuned_multiplier(self, machine: Machine) -> str | None:
+        """A value of benchmarks/tuned's TUNED_MULTIPLIER. None if it takes whole operations."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class Case:
     family: str
     curve: Curve
     params: Params
+    accelerator: Multiplier | None = None
 
     def text(self, name: str) -> str:
         """A parameter's value, or its default where it does not apply."""

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from opgain.errors import InputError
-from opgain.keys import listed, shown
+from opgain.base.errors import InputError
+from opgain.base.textfile import known_entries, read_text, read_toml
+from opgain.base.wording import listed, shown
 from opgain.reference.field import BinaryField
 from opgain.reference.primes import distinct_factors, is_prime
 from opgain.reference.weierstrass import WeierstrassCurve
-from opgain.textfile import known_entries, read_text, read_toml
 
 LARGEST_DEGREE = 571
 _FORMAT = 1

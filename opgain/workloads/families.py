@@ -96,7 +96,7 @@ class _Composite(_KpFamily[CompositeCurve]):
 def avoids_inversions(case: Case) -> bool:
     """Only tuned code with an instruction multiplies fast enough for this to be the faster way."""
     if case.text("code") == "tuned":
-        return case.text("accel") in ("mulgf", "macgf")
+        return case.accelerator is not None and case.accelerator.multiplies_fast
     return case.text("coords") == "jacobian"
 
 

@@ -1,6 +1,6 @@
 """The parameters of the suite's benchmarks."""
 
-from opgain.keys import Key
+from opgain.base.keys import Key
 
 
 def _choice(name: str, meaning: str, *choices: str) -> Key:
@@ -9,11 +9,7 @@ def _choice(name: str, meaning: str, *choices: str) -> Key:
 
 _KEYS = (
     Key("curve", "file", "B-163", "A curve of the suite, or a curve file (.ecs or .toml)"),
-    _choice(
-        "accel",
-        "The instruction or coprocessor that the code uses",
-        *("none", "mulgf", "macgf", "ckm", "ffcp", "malu", "hybrid", "hecc"),
-    ),
+    _choice("accel", "The instruction or coprocessor that the code uses", "none"),
     _choice(
         "code",
         "One routine for any field size, or the fastest code for this field and accel",

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from opgain.errors import ImpossibleError
+from opgain.base.errors import ImpossibleError
 from opgain.reference import protocols
 from opgain.reference.field import BinaryField
 from opgain.reference.weierstrass import Point, WeierstrassCurve

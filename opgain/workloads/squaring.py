@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from opgain.job import Machine
+from opgain.model.job import Machine
 from opgain.workloads.build import Build
 from opgain.workloads.case import Case
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Protocol, cast
 
-from opgain.errors import ImpossibleError
-from opgain.job import Machine
-from opgain.keys import listed
-from opgain.paths import cache_dir
+from opgain.base.errors import ImpossibleError
+from opgain.base.paths import cache_dir
+from opgain.base.wording import listed
+from opgain.model.job import Machine
 from opgain.reference.field import BinaryField
 from opgain.toolchain.cache import BuildCache
 from opgain.workloads.build import Build
@@ -22,14 +22,7 @@ FIELDS = (
     BinaryField(283, (12, 7, 5)),
 )
 
-_MULTIPLIERS = {
-    "none": "TUNED_COMB",
-    "mulgf": "TUNED_MULGF",
-    "macgf": "TUNED_MACGF",
-    "ckm": "TUNED_CKM",
-}
-"""Any other accel takes whole operations from the host, which does the rest in tuned software."""
-
+_SOFTWARE = "TUNED_COMB"
 _FIELD_PARTS = ("gf_add", "gf_mul", "gf_sqr", "gf_reduce", "gf_inv")
 
 
@@ -61,18 +54,17 @@ class _Tuned:
 
     def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
         field = cast(_HasField, case.curve).field
-        accel = case.text("accel")
-        multiplier = _MULTIPLIERS.get(accel, "TUNED_COMB")
-        if accel == "ckm" and int(machine["coprocessor.ckm.width"]) < 32:
-            multiplier = "TUNED_NARROW_CKM"
+        own = case.accelerator.tuned_multiplier(machine) if case.accelerator else _SOFTWARE
+        # What a device that takes whole operations leaves to the host is tuned software.
+        multiplier = own or _SOFTWARE
         files = ["tuned/spread.c", _fitted("field.c", field, multiplier)]
-        if multiplier == "TUNED_COMB":
+        if multiplier == _SOFTWARE:
             files.append(_fitted("comb.c", field, multiplier))
         parts = {**dict.fromkeys(_FIELD_PARTS, ()), "tuned": files}
-        if accel in _MULTIPLIERS and case.family == "genus2":
+        if own and case.family == "genus2":
             formulas = "genus2_projective" if avoids_inversions(case) else "genus2_affine"
             parts[formulas] = [_fitted(f"{formulas}.c", field, multiplier)]
-        if accel in _MULTIPLIERS and "ec_mul" in build.parts:
+        if own and "ec_mul" in build.parts:
             parts["ec_mul"] = [_fitted("ladder.c", field, multiplier)]
         if "order_inv" in build.parts:
             parts["order_inv"] = ["tuned/order_inv.c"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from opgain.errors import ImpossibleError
+from opgain.base.errors import ImpossibleError
 from opgain.reference.primes import is_prime
 from opgain.reference.standard_curves import STANDARD_CURVES
 from opgain.reference.weierstrass import WeierstrassCurve

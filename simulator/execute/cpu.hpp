@@ -2,7 +2,7 @@
 #pragma once
 
 #include "execute/data_port.hpp"
-#include "isa/instruction.hpp"
+#include "trace/instruction.hpp"
 
 #include <array>
 
@@ -25,9 +25,11 @@ struct Op {
 struct Cpu {
     Cpu(const Program &program, const CacheShape &dcache, Bus &bus) : data(program, dcache, bus) {}
 
-    std::array<uint32_t, 16> r{}; // pc is set only for an instruction that reads it
-    uint32_t sign = 0;            // N is its top bit
-    uint32_t nonzero = 1;         // Z is set when it is 0
+    // The instruction set says what each holds. There is room for 32 registers and two spares.
+    std::array<uint32_t, 34> r{};
+    // The flags, where the instruction set has any.
+    uint32_t sign = 0;    // N is its top bit
+    uint32_t nonzero = 1; // Z is set when it is 0
     bool carry = false;
     bool overflow = false;
     bool saturated = false;
@@ -36,7 +38,8 @@ struct Cpu {
     uint32_t passed = 0;            // a bit for each condition of the running block that held
     const Op *stopped_at = nullptr; // the last op that left the fast path
     bool wants_bus = false;
-    const Instruction *decoded = nullptr; // the running block's, for ops too rare to specialise
+    const StaticInstruction *decoded =
+        nullptr; // the running block's, for ops too rare to specialise
     DataPort data;
 
     void set_sign_and_zero(uint32_t result) { sign = nonzero = result; }
@@ -47,24 +50,11 @@ inline void run_next(const Op *op, Cpu &cpu)
     op[1].run(op + 1, cpu);
 }
 
-// Each makes the op for one family. `index` is the instruction's place in its block.
-Op data_op(const Instruction &instruction);
-Op multiply_op(const Instruction &instruction);
-Op memory_op(const Instruction &instruction, unsigned first_slot);
-Op status_op(const Instruction &instruction);
-Op extension_op(const Instruction &instruction, unsigned index);
-Op branch_op(const Instruction &instruction);
-
-// Skips the next op unless the condition holds, and records that as bit `ordinal` of Cpu::passed.
-Op condition_op(Condition condition, unsigned ordinal);
 Op constant_op(uint8_t reg, uint32_t value);
 Op idle_op();
 Op end_op();
-
-inline Op op_with_operands(Handler run, const Instruction &it)
-{
-    return {run, it.immediate, it.rd, it.rn, it.rm, it.rs};
-}
+// `index` is the instruction's place in its block, and `register_mask` that of a register's field.
+Op extension_op(const StaticInstruction &instruction, unsigned index, uint8_t register_mask);
 
 // Calls make.operator()<value>() with the run-time `value` as a constant.
 template <auto Last, class Make> Handler specialise(decltype(Last) value, Make make)

@@ -1,10 +1,10 @@
 // The core's way to data: moves the values, and notes what timing needs to know of each access.
 #pragma once
 
-#include "execute/cache.hpp"
 #include "guest/memory.hpp"
-#include "path.hpp"
 #include "plugins/bus.hpp"
+#include "trace/path.hpp"
+#include "uarch/cache.hpp"
 
 namespace opgain {
 

@@ -6,29 +6,16 @@ namespace {
 // Small enough that a trace stays in the host's cache while each timing model reads it.
 constexpr size_t TRACE_STEPS = 2048;
 
-std::string describe_undefined(const Instruction &it)
-{
-    const std::string undefined = "is undefined: " + hex(it.word);
-    if (it.extension != nullptr)
-        return undefined + " is " + it.extension->definition->mnemonic + " of the extension " +
-               it.extension->plugin + ", but with pc as an operand or one register for two results";
-    if (it.word >> 25 == 0x7d)
-        return undefined + " calls Thumb code; compile everything with -marm";
-    if (it.word >> 28 != 15 && (it.word >> 24 & 15) == 15)
-        return undefined + " is not a Linux EABI call, which is `svc 0` with the number in r7";
-    return undefined + " is neither user-mode ARMv5TE nor part of a loaded extension";
-}
-
 } // namespace
 
-Executor::Executor(const Program &program, const std::vector<std::string> &arguments,
-                   Console &console, std::span<const Extension> extensions,
-                   const Predictors &predictors, Bus &bus)
-    : cpu(program, predictors.dcache, bus), program(program), console(console),
-      blocks(program, cpu.data.memory, extensions), icache(predictors.icache),
+Executor::Executor(const InstructionSet &isa, const Program &program,
+                   const std::vector<std::string> &arguments, Console &console,
+                   std::span<const Extension> extensions, const Predictors &predictors, Bus &bus)
+    : cpu(program, predictors.dcache, bus), isa(isa), program(program), console(console),
+      blocks(isa, program, cpu.data.memory, extensions), icache(predictors.icache),
       predictor(predictors.branch), steps(TRACE_STEPS), distances(TRACE_STEPS * MAX_BLOCK_LOADS)
 {
-    cpu.r[SP] = cpu.data.memory.push_arguments(arguments);
+    isa.set_stack_pointer(cpu, cpu.data.memory.push_arguments(arguments));
     try {
         next = &blocks.at(program.entry);
     } catch (const Fault &fault) {
@@ -36,9 +23,9 @@ Executor::Executor(const Program &program, const std::vector<std::string> &argum
     }
 }
 
-void Executor::fail(const Instruction &culprit, const std::string &deed) const
+void Executor::fail(uint32_t culprit, const std::string &deed, ErrorKind kind) const
 {
-    throw RunError("The instruction at " + program.locate(culprit.address) + " " + deed + ".");
+    throw RunError("The instruction at " + program.locate(culprit) + " " + deed + ".", kind);
 }
 
 Block &Executor::follow(uint32_t from, uint32_t address)
@@ -46,7 +33,7 @@ Block &Executor::follow(uint32_t from, uint32_t address)
     try {
         return blocks.at(address);
     } catch (const Fault &fault) {
-        fail({.address = from}, fault.what());
+        fail(from, fault.what());
     }
 }
 
@@ -101,7 +88,7 @@ Executor::Stop Executor::run()
             last_address = next->address;
         return stop;
     } catch (const Fault &fault) {
-        fail(next->instructions[next->index_of(cpu.stopped_at)], fault.what());
+        fail(next->instructions[next->index_of(cpu.stopped_at)].address, fault.what());
     }
 }
 
@@ -116,24 +103,24 @@ Executor::Stop Executor::run_blocks()
             stop_for_bus(block);
             return Stop::WantsBus;
         }
-        if (block.ending == Block::Ending::Trap) [[unlikely]]
+        if (is_trap(block.ending)) [[unlikely]]
             return trap(block);
 
-        const uint32_t end = block.end();
+        const uint32_t end = block.end;
         uint32_t address = end;
         bool taken = false;
         Flow flow = Flow::Straight;
-        if (block.ending != Block::Ending::FallThrough) {
+        if (block.ending != Ending::FallThrough) {
             taken = (cpu.passed & block.last_condition) == block.last_condition;
             if (taken)
-                address = block.ending == Block::Ending::Direct ? block.target : cpu.r[PC];
+                address = block.ending == Ending::Direct ? block.target : cpu.r[block.target];
             flow = predictor.resolve(block.site, taken, address);
         }
         record(block, fetch_lines(block.address, end), flow);
 
         Block *&successor = block.successors[taken ? 1 : 0];
         if (successor == nullptr || successor->address != address) [[unlikely]]
-            successor = &follow(end - 4, address);
+            successor = &follow(block.instructions.back().address, address);
         next = successor;
     }
     return Stop::Continue;
@@ -141,55 +128,54 @@ Executor::Stop Executor::run_blocks()
 
 Executor::Stop Executor::trap(Block &block)
 {
-    const Instruction &it = block.instructions.front();
+    const StaticInstruction &it = block.instructions.front();
     last_address = it.address;
     Stop stop = Stop::Continue;
-    const uint64_t fetch_misses = fetch_lines(block.address, block.end());
-    if (it.is_mark()) {
-        region = cpu.r[0];
-        cpu.r[0] = cpu.r[1] = 0; // as gem5 does
-        stop = it.kind == Kind::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
+    const uint64_t fetch_misses = fetch_lines(block.address, block.end);
+    if (block.ending == Ending::BeginRegion || block.ending == Ending::EndRegion) {
+        region = isa.mark(cpu);
+        stop = block.ending == Ending::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
     } else {
         record(block, fetch_misses, Flow::Straight);
     }
-    if (!it.is_mark() && cpu.passed == block.last_condition) {
-        if (it.kind == Kind::Undefined)
-            fail(it, describe_undefined(it));
+    if (stop == Stop::Continue && cpu.passed == block.last_condition) {
+        if (block.ending == Ending::Undefined)
+            fail(it.address, "is undefined: " + hex(it.word) + " " + isa.why_undefined(it),
+                 it.extension == nullptr ? ErrorKind::undefined_instruction(it.word) : ErrorKind{});
         cpu.stopped_at = block.ops.data();
-        cpu.r[0] = system_call(cpu.r[7], {cpu.r[0], cpu.r[1], cpu.r[2]}, cpu.data.memory, console);
+        isa.system_call(cpu, console);
         if (console.exit_code)
             return Stop::Exit;
     }
-    next = &follow(it.address, block.end());
+    next = &follow(it.address, block.end);
     return stop;
 }
 
 void Executor::stop_for_bus(Block &block)
 {
     const unsigned length = block.index_of(cpu.stopped_at) + 1;
-    const Instruction &it = block.instructions[length - 1];
-    if (it.writes_pc())
-        fail(it, "loads pc from a device");
+    const StaticInstruction &it = block.instructions[length - 1];
+    if (length == block.instructions.size() && block.ending == Ending::Indirect)
+        fail(it.address, "loads pc from a device");
     last_address = it.address;
-    append(
-        path_for(block, {std::exchange(cpu.data.load_misses, 0),
-                         fetch_lines(block.address, it.address + 4), static_cast<uint8_t>(length),
-                         static_cast<uint8_t>(cpu.passed), Flow::Straight, true}),
-        block);
+    append(path_for(block, {std::exchange(cpu.data.load_misses, 0),
+                            fetch_lines(block.address, it.end()), static_cast<uint8_t>(length),
+                            static_cast<uint8_t>(cpu.passed), Flow::Straight, true}),
+           block);
     instruction_count += length;
 }
 
 void Executor::use_bus()
 {
-    const Instruction &it = next->instructions[next->index_of(cpu.stopped_at)];
+    const StaticInstruction &it = next->instructions[next->index_of(cpu.stopped_at)];
     const std::array alone = {*cpu.stopped_at, end_op()};
     cpu.data.distances = distances.data();
     try {
         alone.front().run(alone.data(), cpu);
     } catch (const Fault &fault) {
-        fail(it, fault.what());
+        fail(it.address, fault.what());
     }
-    next = &follow(it.address, it.address + 4);
+    next = &follow(it.address, it.end());
 }
 
 void Executor::report(Counters &counters) const

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "execute/block.hpp"
-#include "guest/system_calls.hpp"
+#include "uarch/branch_predictor.hpp"
 
 #include <map>
 #include <vector>
@@ -14,7 +14,8 @@ class Executor {
     // Why `run` returned. Timing must take the trace before anything else is called.
     enum class Stop : uint8_t { Continue, WantsBus, BeginRegion, EndRegion, Exit };
 
-    Executor(const Program &program, const std::vector<std::string> &arguments, Console &console,
+    Executor(const InstructionSet &isa, const Program &program,
+             const std::vector<std::string> &arguments, Console &console,
              std::span<const Extension> extensions, const Predictors &predictors, Bus &bus);
 
     // These throw a RunError when the program goes wrong.
@@ -41,9 +42,10 @@ class Executor {
     void append(uint32_t path, const Block &block);
     uint32_t path_for(const Block &block, const Events &events);
     Block &follow(uint32_t from, uint32_t address);
-    [[noreturn]] void fail(const Instruction &culprit, const std::string &deed) const;
+    [[noreturn]] void fail(uint32_t culprit, const std::string &deed, ErrorKind kind = {}) const;
 
     Cpu cpu;
+    const InstructionSet &isa;
     const Program &program;
     Console &console;
     BlockCache blocks;

@@ -15,14 +15,15 @@ void call_plain(const Op *op, Cpu &cpu)
     cpu.r[op->rn] = operands.result[1];
 }
 
+// Here rd is the mask of a register's field.
 void call_any(const Op *op, Cpu &cpu)
 {
-    const Instruction &it = cpu.decoded[op->immediate];
+    const StaticInstruction &it = cpu.decoded[op->immediate];
     const opgain_instruction &definition = *it.extension->definition;
     uint32_t *hidden = &cpu.hidden[it.extension->first_state];
     opgain_operands operands{};
     for (unsigned i = 0; i < definition.source_count; i++)
-        operands.source[i] = cpu.r[it.register_at(definition.source_shift[i])];
+        operands.source[i] = cpu.r[it.word >> definition.source_shift[i] & op->rd];
     for (unsigned i = 0; i < definition.immediate_count; i++)
         operands.immediate[i] = immediate_of(it, i);
     for (unsigned i = 0; definition.state_reads >> i != 0; i++)
@@ -30,7 +31,7 @@ void call_any(const Op *op, Cpu &cpu)
             operands.state[i] = hidden[i];
     definition.execute(&operands);
     for (unsigned i = 0; i < definition.result_count; i++)
-        cpu.r[it.register_at(definition.result_shift[i])] = operands.result[i];
+        cpu.r[it.word >> definition.result_shift[i] & op->rd] = operands.result[i];
     for (unsigned i = 0; definition.state_writes >> i != 0; i++)
         if ((definition.state_writes >> i & 1) != 0)
             hidden[i] = operands.state[i];
@@ -45,20 +46,23 @@ template <Handler call> void extension(const Op *op, Cpu &cpu)
 
 } // namespace
 
-Op extension_op(const Instruction &it, unsigned index)
+Op extension_op(const StaticInstruction &it, unsigned index, uint8_t register_mask)
 {
+    const auto register_at = [&](unsigned shift) {
+        return static_cast<uint8_t>(it.word >> shift & register_mask);
+    };
     const opgain_instruction &definition = *it.extension->definition;
     const bool plain = definition.source_count == 2 && definition.result_count == 2 &&
                        definition.immediate_count == 0 &&
                        (definition.state_reads | definition.state_writes) == 0;
     if (!plain)
-        return {extension<call_any>, index};
+        return {extension<call_any>, index, register_mask};
     return {extension<call_plain>,
             index,
-            it.register_at(definition.result_shift[0]),
-            it.register_at(definition.result_shift[1]),
-            it.register_at(definition.source_shift[0]),
-            it.register_at(definition.source_shift[1])};
+            register_at(definition.result_shift[0]),
+            register_at(definition.result_shift[1]),
+            register_at(definition.source_shift[0]),
+            register_at(definition.source_shift[1])};
 }
 
 } // namespace opgain

@@ -17,8 +17,11 @@ struct Console {
     std::optional<int> exit_code;
 };
 
-// Returns the value for r0. Throws a Fault for any other call.
-uint32_t system_call(uint32_t number, std::array<uint32_t, 3> arguments, Memory &memory,
+// Each instruction set has its own numbers for these.
+enum class SystemCall : uint8_t { Exit, Read, Write, Brk };
+
+// Returns the call's result. Throws a Fault for a bad address.
+uint32_t system_call(SystemCall call, std::array<uint32_t, 3> arguments, Memory &memory,
                      Console &console);
 
 } // namespace opgain

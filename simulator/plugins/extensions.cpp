@@ -2,7 +2,6 @@
 
 #include "error.hpp"
 
-#include <array>
 #include <string_view>
 
 namespace opgain {
@@ -31,23 +30,20 @@ std::vector<Extension> list_extensions(std::span<const Library> libraries)
     return extensions;
 }
 
-uint32_t immediate_of(const Instruction &instruction, unsigned index)
+uint32_t immediate_of(const StaticInstruction &instruction, unsigned index)
 {
     const opgain_field field = instruction.extension->definition->immediate[index];
     return instruction.word >> field.shift & ((1U << field.width) - 1);
 }
 
-std::string disassemble_extension(const Instruction &instruction)
+std::string operand_text(const StaticInstruction &instruction, char register_prefix,
+                         uint8_t register_mask)
 {
-    static constexpr std::array CONDITIONS = {"eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc",
-                                              "hi", "ls", "ge", "lt", "gt", "le", ""};
     const opgain_instruction &definition = *instruction.extension->definition;
     const auto name = [&](unsigned shift) {
-        return 'r' + std::to_string(instruction.register_at(shift));
+        return register_prefix + std::to_string(instruction.word >> shift & register_mask);
     };
-    std::string text = definition.mnemonic;
-    text += CONDITIONS[static_cast<unsigned>(instruction.condition)];
-    text += ' ';
+    std::string text;
     for (std::string_view rest = definition.syntax; !rest.empty();) {
         const unsigned index = rest.size() > 2 ? rest[2] - '0' : UINT8_MAX;
         size_t used = 3;

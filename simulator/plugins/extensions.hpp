@@ -1,8 +1,8 @@
 // The instructions that the loaded plug-ins add.
 #pragma once
 
-#include "isa/instruction.hpp"
 #include "plugins/library.hpp"
+#include "trace/instruction.hpp"
 
 #include <span>
 #include <string>
@@ -13,8 +13,10 @@ namespace opgain {
 // Throws a RunError if two of them overlap, or if their hidden words are too many.
 std::vector<Extension> list_extensions(std::span<const Library> libraries);
 
-uint32_t immediate_of(const Instruction &instruction, unsigned index);
+uint32_t immediate_of(const StaticInstruction &instruction, unsigned index);
 
-std::string disassemble_extension(const Instruction &instruction);
+// Registers are written as `register_prefix` and their number.
+std::string operand_text(const StaticInstruction &instruction, char register_prefix,
+                         uint8_t register_mask);
 
 } // namespace opgain

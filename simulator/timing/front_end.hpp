@@ -2,9 +2,9 @@
 #pragma once
 
 #include "machine.hpp"
-#include "path.hpp"
 #include "timing/history.hpp"
 #include "timing/stage.hpp"
+#include "trace/path.hpp"
 
 namespace opgain {
 

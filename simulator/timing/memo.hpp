@@ -2,9 +2,9 @@
 // The result is exact: a state is the pipeline's whole snapshot, not a hash of it.
 #pragma once
 
-#include "path.hpp"
+#include "timing/core_model.hpp"
 #include "timing/ledger.hpp"
-#include "timing/pipeline.hpp"
+#include "trace/path.hpp"
 
 #include <string>
 #include <unordered_map>
@@ -14,7 +14,7 @@ namespace opgain {
 
 class Memo {
   public:
-    explicit Memo(Pipeline &pipeline) : pipeline(pipeline) { clear(); }
+    explicit Memo(CoreModel &pipeline) : pipeline(pipeline) { clear(); }
 
     // Between these two calls the memo has the state, and the pipeline's own may be stale.
     void take_over();
@@ -62,7 +62,7 @@ class Memo {
     uint32_t current_state();
     void grow();
 
-    Pipeline &pipeline;
+    CoreModel &pipeline;
     uint32_t state = NO_STATE;
     uint32_t state_in_pipeline = NO_STATE;
 

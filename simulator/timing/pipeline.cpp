@@ -9,24 +9,15 @@ constexpr Reservations::Demand SLOT_ALONE{Reservations::ISSUE_SLOT};
 
 } // namespace
 
-Pipeline::Pipeline(Core shape, uint32_t icache_line)
-    : core(std::move(shape)), icache_line_shift(std::countr_zero(icache_line)), front_end(core),
-      retire{0, core.width}, window(core.window), lsq(core.lsq), store_queue(core.lsq),
+Pipeline::Pipeline(Core shape, uint32_t icache_line, MicroOpCache &micro_ops)
+    : core(std::move(shape)), icache_line_shift(std::countr_zero(icache_line)),
+      micro_ops(micro_ops), front_end(core), retire{0, core.width}, window(core.window),
+      lsq(core.lsq), store_queue(core.lsq),
       store_values(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE)), reservations(core)
 {
     for (unsigned unit = 0; unit < core.units.size(); unit++)
         demands.push_back({Reservations::ISSUE_SLOT + Reservations::one_of(unit),
                            Reservations::one_of(unit), core.units[unit].interval});
-}
-
-std::span<const MicroOp> Pipeline::micro_ops(const Instruction &it, uint32_t serial, bool executed)
-{
-    const size_t index = size_t{2} * serial + (executed ? 1 : 0);
-    if (index >= splits.size())
-        splits.resize(index + 1);
-    if (splits[index].empty())
-        splits[index] = split(it, executed, core);
-    return splits[index];
 }
 
 inline Cycle Pipeline::ready_time(ResourceSet sources) const
@@ -42,7 +33,8 @@ inline History &Pipeline::queue_of(const MicroOp &access)
     return core.window_holds_all && access.role == MicroOp::Store ? store_queue : lsq;
 }
 
-inline void Pipeline::dispatch_micro_op(const MicroOp &op, const Fate &fate, Timeline &time)
+inline void Pipeline::dispatch_micro_op(const MicroOp &op, const MicroOpEvents &events,
+                                        Timeline &time)
 {
     Cycle earliest = std::max(time.fetched + core.front_end, dispatch_gate);
     if (op.is_access())
@@ -52,17 +44,17 @@ inline void Pipeline::dispatch_micro_op(const MicroOp &op, const Fate &fate, Tim
     if (op.role == MicroOp::SystemCall)
         earliest = std::max(earliest, retire.cycle);
     dispatch.wait_for_room(earliest, core.width);
-    dispatch.used += fate.takes_slot ? 1 : 0;
+    dispatch.used += events.takes_slot ? 1 : 0;
     time.dispatched = dispatch.cycle;
     reservations.forget_before(dispatch.cycle + 1);
 }
 
-inline Cycle Pipeline::wait_for_stores(const MicroOp &load, const Fate &fate, Cycle ready,
-                                       Probes probes) const
+inline Cycle Pipeline::wait_for_stores(const MicroOp &load, const MicroOpEvents &events,
+                                       Cycle ready, Probes probes) const
 {
     const Cycle unhindered = ready = std::max(ready, load_gate);
-    for (unsigned slot = fate.slot; slot < fate.slot + load.words; slot++) {
-        ready = std::max(ready, store_values.ago(fate.distances[slot]));
+    for (unsigned slot = events.slot; slot < events.slot + load.words; slot++) {
+        ready = std::max(ready, store_values.ago(events.distances[slot]));
         if (probes.sensitivities != nullptr)
             if (const uint32_t reach = store_values.reach(unhindered); reach != 0)
                 probes.sensitivities->push_back(
@@ -71,14 +63,14 @@ inline Cycle Pipeline::wait_for_stores(const MicroOp &load, const Fate &fate, Cy
     return ready;
 }
 
-inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time,
-                                       Probes probes)
+inline void Pipeline::execute_micro_op(const MicroOp &op, const MicroOpEvents &events,
+                                       Timeline &time, Probes probes)
 {
     const Cycle operands = ready_time(op.sources);
     const Cycle latency =
-        core.units[op.unit].latency + (fate.load_missed ? core.dcache_fill - 1 : 0);
+        core.units[op.unit].latency + (events.load_missed ? core.dcache_fill - 1 : 0);
     time.ready = std::max({operands, time.dispatched + 1, issue_gate});
-    if (fate.on_bus) {
+    if (events.on_bus) {
         // The access gets one cycle here. For the rest of it the whole core stands still.
         time.ready = std::max(time.ready, all_complete);
         time.issued = reservations.book(time.ready, SLOT_ALONE);
@@ -93,7 +85,7 @@ inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Time
         time.completed = std::max(time.issued, load_gate) + latency;
     } else {
         if (op.role == MicroOp::Load)
-            time.ready = wait_for_stores(op, fate, time.ready, probes);
+            time.ready = wait_for_stores(op, events, time.ready, probes);
         time.issued = reservations.book(time.ready, demands[op.unit]);
         time.completed = time.issued + latency;
     }
@@ -112,8 +104,8 @@ inline void Pipeline::execute_micro_op(const MicroOp &op, const Fate &fate, Time
 }
 
 // Slots lost while this is the oldest micro-operation go to its delays, in this order.
-inline void Pipeline::charge_lost_slots(uint64_t lost, const Fate &fate, const Timeline &time,
-                                        Slots &slots) const
+inline void Pipeline::charge_lost_slots(uint64_t lost, const MicroOpEvents &events,
+                                        const Timeline &time, Slots &slots) const
 {
     const auto charge = [&](Cause cause, Cycle delay) {
         const uint64_t charged = std::min(lost, delay * core.width);
@@ -121,18 +113,18 @@ inline void Pipeline::charge_lost_slots(uint64_t lost, const Fate &fate, const T
         lost -= charged;
     };
     const Cycle latency = std::max(time.completed, time.issued + 1) - time.issued - 1;
-    charge(MEMORY, fate.load_missed ? latency : 0);
+    charge(MEMORY, events.load_missed ? latency : 0);
     // A stream that a busy unit holds up hides its latencies, so the wait comes first.
     charge(UNIT, time.issued - time.ready);
-    charge(DEPENDENCE, fate.load_missed ? 0 : latency);
-    charge(fate.on_bus ? DEVICE : DEPENDENCE, time.ready - time.dispatched - 1);
+    charge(DEPENDENCE, events.load_missed ? 0 : latency);
+    charge(events.on_bus ? DEVICE : DEPENDENCE, time.ready - time.dispatched - 1);
     charge(DEPENDENCE, time.dispatched - time.fetched - core.front_end);
-    charge(FETCH, fate.fetch_missed ? core.icache_fill : 0);
+    charge(FETCH, events.fetch_missed ? core.icache_fill : 0);
     slots[front_end.follows_redirect() ? BRANCH : FETCH] += lost;
 }
 
-inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timeline &time,
-                                      Slots &slots)
+inline void Pipeline::retire_micro_op(const MicroOp &op, const MicroOpEvents &events,
+                                      Timeline &time, Slots &slots)
 {
     const Stage before = retire;
     if (core.strict_issue) {
@@ -144,7 +136,7 @@ inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timel
                                            : time.completed + 1 + core.retire_delay,
                          core.width);
     const Cycle unhindered = retire.cycle;
-    if (op.role == MicroOp::Store && !fate.on_bus && !stores_at_issue()) {
+    if (op.role == MicroOp::Store && !events.on_bus && !stores_at_issue()) {
         const Reservations::Demand &load = demands[MEM];
         const Reservations::Demand write{load.later_cycles, load.later_cycles, load.cycles};
         retire.wait_for_room(reservations.book(retire.cycle, write), core.width);
@@ -155,7 +147,7 @@ inline void Pipeline::retire_micro_op(const MicroOp &op, const Fate &fate, Timel
         const uint64_t to_port = std::min(lost, (retire.cycle - unhindered) * core.width);
         slots[UNIT] += to_port;
         if (lost != to_port)
-            charge_lost_slots(lost - to_port, fate, time, slots);
+            charge_lost_slots(lost - to_port, events, time, slots);
     }
     retire.used++;
     slots[BASE_SLOTS]++;
@@ -189,37 +181,37 @@ inline void Pipeline::release_micro_op(const MicroOp &op, const Timeline &time)
 Cycle Pipeline::run(const Path &path, const StoreDistance *distances, Slots &slots, Probes probes)
 {
     const Cycle start = retire.cycle;
-    const Instruction *first = path.code->instructions.data();
-    const Instruction *last = first + path.events.length - 1;
+    const StaticInstruction *first = path.code->instructions.data();
+    const StaticInstruction *last = first + path.events.length - 1;
     uint64_t fetch_misses = path.events.fetch_misses;
     unsigned first_slot = 0;
     Timeline branch;
 
-    path.for_each([&](const Instruction &it, uint32_t serial, bool executed) {
+    path.for_each([&](const StaticInstruction &it, uint32_t serial, bool executed) {
         const bool starts_line = it.address >> icache_line_shift << icache_line_shift == it.address;
         fetch_misses >>= starts_line && &it != first ? 1 : 0;
-        Fate fate{
+        MicroOpEvents events{
             .fetch_missed = (fetch_misses & 1) != 0, .distances = distances, .slot = first_slot};
         fetch_misses &= ~uint64_t{1};
         Timeline time;
-        const std::span<const MicroOp> ops = micro_ops(it, serial, executed);
+        const std::span<const MicroOp> ops = micro_ops.of(it, serial, executed);
         for (const MicroOp &op : ops) {
             const bool leads = &op == ops.data();
-            fate.takes_slot = leads || core.fetches_micro_ops;
-            fate.fetch_missed &= leads;
-            fate.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
+            events.takes_slot = leads || core.fetches_micro_ops;
+            events.fetch_missed &= leads;
+            events.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
             const unsigned loaded = op.role == MicroOp::Load ? op.words : 0;
-            fate.load_missed =
-                loaded != 0 && (path.events.load_misses >> fate.slot & ((1U << loaded) - 1)) != 0;
-            if (fate.takes_slot)
-                time.fetched = front_end.fetch(starts_line && leads, fate.fetch_missed);
-            dispatch_micro_op(op, fate, time);
-            execute_micro_op(op, fate, time, probes);
+            events.load_missed =
+                loaded != 0 && (path.events.load_misses >> events.slot & ((1U << loaded) - 1)) != 0;
+            if (events.takes_slot)
+                time.fetched = front_end.fetch(starts_line && leads, events.fetch_missed);
+            dispatch_micro_op(op, events, time);
+            execute_micro_op(op, events, time, probes);
             if (probes.watcher == nullptr) {
-                retire_micro_op(op, fate, time, slots);
+                retire_micro_op(op, events, time, slots);
             } else {
                 Slots charged{};
-                retire_micro_op(op, fate, time, charged);
+                retire_micro_op(op, events, time, charged);
                 probes.watcher->retired(it, &op - ops.data(), op, time, charged);
                 add_to(slots, charged);
             }
@@ -228,9 +220,9 @@ Cycle Pipeline::run(const Path &path, const StoreDistance *distances, Slots &slo
                 front_end.dispatched(dispatch.cycle);
             if (op.writes_pc)
                 branch = time;
-            fate.slot += loaded;
+            events.slot += loaded;
         }
-        first_slot += it.words_loaded();
+        first_slot += it.words_loaded;
     });
     front_end.steer(path.events.flow, branch);
     return retire.cycle - start;

@@ -2,12 +2,10 @@
 // its stages, from the times of those before it. There is no loop over cycles.
 #pragma once
 
-#include "path.hpp"
+#include "timing/core_model.hpp"
 #include "timing/front_end.hpp"
 #include "timing/history.hpp"
-#include "timing/micro_ops.hpp"
 #include "timing/reservations.hpp"
-#include "timing/stage.hpp"
 
 #include <array>
 #include <span>
@@ -16,44 +14,19 @@
 
 namespace opgain {
 
-class Watcher {
+class Pipeline final : public CoreModel {
   public:
-    virtual ~Watcher() = default;
-    // `index` counts the instruction's micro-operations.
-    virtual void retired(const Instruction &instruction, unsigned index, const MicroOp &op,
-                         const Timeline &timeline, const Slots &charged) = 0;
-};
+    Pipeline(Core core, uint32_t icache_line, MicroOpCache &micro_ops);
 
-// Only the `reach` newest stores could have delayed the load in `slot`.
-struct StoreSensitivity {
-    uint8_t slot;
-    StoreDistance reach;
-};
-
-class Pipeline {
-  public:
-    Pipeline(Core core, uint32_t icache_line);
-    Pipeline(const Pipeline &) = delete;
-    Pipeline &operator=(const Pipeline &) = delete;
-
-    struct Probes {
-        Watcher *watcher = nullptr;
-        std::vector<StoreSensitivity> *sensitivities = nullptr;
-    };
-
-    // Adds the retire slots that the path takes to `slots`, and returns its cycles.
-    Cycle run(const Path &path, const StoreDistance *distances, Slots &slots, Probes probes);
-    // Lets everything retire; the next instruction is fetched in the cycle after.
-    void drain(Slots &slots);
-
-    std::span<const MicroOp> micro_ops(const Instruction &it, uint32_t serial, bool executed);
-
-    void save(std::string &snapshot) const;
-    void restore(std::string_view snapshot);
+    Cycle run(const Path &path, const StoreDistance *distances, Slots &slots,
+              Probes probes) override;
+    void drain(Slots &slots) override;
+    void save(std::string &snapshot) const override;
+    void restore(std::string_view snapshot) override;
 
   private:
     // What execution found for one micro-operation.
-    struct Fate {
+    struct MicroOpEvents {
         bool takes_slot = true; // in dispatch
         bool fetch_missed = false;
         bool load_missed = false;
@@ -62,23 +35,26 @@ class Pipeline {
         unsigned slot = 0;
     };
 
-    void dispatch_micro_op(const MicroOp &op, const Fate &fate, Timeline &time);
-    Cycle wait_for_stores(const MicroOp &load, const Fate &fate, Cycle ready, Probes probes) const;
-    void execute_micro_op(const MicroOp &op, const Fate &fate, Timeline &time, Probes probes);
-    void retire_micro_op(const MicroOp &op, const Fate &fate, Timeline &time, Slots &slots);
+    void dispatch_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time);
+    Cycle wait_for_stores(const MicroOp &load, const MicroOpEvents &events, Cycle ready,
+                          Probes probes) const;
+    void execute_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time,
+                          Probes probes);
+    void retire_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time,
+                         Slots &slots);
     void release_micro_op(const MicroOp &op, const Timeline &time);
-    void charge_lost_slots(uint64_t lost, const Fate &fate, const Timeline &time,
+    void charge_lost_slots(uint64_t lost, const MicroOpEvents &events, const Timeline &time,
                            Slots &slots) const;
     // Whether a store takes its memory unit when it issues, or else when it retires.
     bool stores_at_issue() const { return core.strict_issue || core.window_holds_all; }
     History &queue_of(const MicroOp &access);
     Cycle ready_time(ResourceSet sources) const;
-    Cycle horizon() const;
+    Cycle earliest_dispatch() const;
 
     Core core;
     unsigned icache_line_shift;
     std::vector<Reservations::Demand> demands; // by unit
-    std::vector<std::vector<MicroOp>> splits;  // by serial number and whether executed
+    MicroOpCache &micro_ops;
 
     // All that follows is the state, and `save` must cover it.
     FrontEnd front_end;

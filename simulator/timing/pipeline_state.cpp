@@ -4,7 +4,7 @@
 namespace opgain {
 
 // No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
-Cycle Pipeline::horizon() const
+Cycle Pipeline::earliest_dispatch() const
 {
     return std::max(dispatch.cycle, front_end.cycle() + core.front_end);
 }
@@ -12,7 +12,7 @@ Cycle Pipeline::horizon() const
 void Pipeline::save(std::string &snapshot) const
 {
     SnapshotWriter writer(snapshot);
-    const Cycle floor = horizon();
+    const Cycle floor = earliest_dispatch();
     const Cycle origin = std::min(front_end.cycle(), retire.cycle);
     front_end.save(writer, origin);
     writer.put(retire.cycle - origin);

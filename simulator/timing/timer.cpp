@@ -10,9 +10,9 @@ constexpr uint64_t REST = 16;
 
 } // namespace
 
-Timer::Timer(const Machine &machine, const TimerOptions &options)
-    : width(machine.core.width), options(options),
-      pipeline(machine.core, machine.predictors.icache.line)
+Timer::Timer(const Machine &machine, const Splitter &splitter, const TimerOptions &options)
+    : width(machine.core.width), options(options), micro_ops(splitter, machine.core),
+      pipeline(make_core_model(machine, micro_ops))
 {
 }
 
@@ -44,8 +44,8 @@ void Timer::advance(const Trace &trace)
         return;
     }
     for (const Step step : trace.steps) {
-        const Cycle cycles = pipeline.run(trace.paths[step.path], trace.distances + step.distances,
-                                          ledger.slots, {.watcher = options.watcher});
+        const Cycle cycles = pipeline->run(trace.paths[step.path], trace.distances + step.distances,
+                                           ledger.slots, {.watcher = options.watcher});
         ledger.add(step.path, 1, cycles);
         clock += cycles;
     }
@@ -62,17 +62,17 @@ void Timer::block(uint32_t path, Cycle cycles)
 void Timer::drain()
 {
     leave_memo();
-    pipeline.drain(ledger.slots);
+    pipeline->drain(ledger.slots);
 }
 
 void Timer::count(const Path &path, uint64_t runs, Tally &tally)
 {
     tally.instructions += runs * path.events.length;
     tally.mispredictions += path.events.flow >= Flow::Misfetched ? runs : 0;
-    path.for_each([&](const Instruction &it, uint32_t serial, bool executed) {
-        if (executed && it.kind == Kind::Extension)
+    path.for_each([&](const StaticInstruction &it, uint32_t serial, bool executed) {
+        if (executed && it.extension != nullptr)
             tally.executed[it.extension->index] += runs;
-        for (const MicroOp &op : pipeline.micro_ops(it, serial, executed)) {
+        for (const MicroOp &op : micro_ops.of(it, serial, executed)) {
             tally.micro_ops += runs;
             tally.issued[op.unit] += runs;
             tally.loads += op.role == MicroOp::Load ? runs : 0;

@@ -14,7 +14,7 @@ struct TimerOptions {
 
 class Timer {
   public:
-    Timer(const Machine &machine, const TimerOptions &options);
+    Timer(const Machine &machine, const Splitter &splitter, const TimerOptions &options);
     Timer(const Timer &) = delete;
     Timer &operator=(const Timer &) = delete;
 
@@ -36,8 +36,9 @@ class Timer {
 
     uint32_t width;
     TimerOptions options;
-    Pipeline pipeline;
-    Memo memo{pipeline};
+    MicroOpCache micro_ops;
+    std::unique_ptr<CoreModel> pipeline;
+    Memo memo{*pipeline};
     Ledger ledger;
     Cycle clock = 0;
     Cycle closed_at = 0;

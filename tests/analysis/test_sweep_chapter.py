@@ -3,7 +3,7 @@
 import pytest
 from opgain_analysis import Plot, ReportError
 from opgain_analysis.content import Bars, Figure, Lines
-from opgain_analysis.sweep import Sweep
+from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_chapter import sweep_chapter
 from support.report_folders import grid, write_sweep
 
@@ -12,7 +12,7 @@ BASELINE = {"accel": "none"}
 
 
 def chapter_of(folder, points, cycles=lambda point: 1000, plots=(), **options):
-    return sweep_chapter(Sweep.read(write_sweep(folder, points, cycles, **options)), plots)
+    return sweep_chapter(SweepResults.read(write_sweep(folder, points, cycles, **options)), plots)
 
 
 def exhibit(chapter, name):
@@ -67,7 +67,7 @@ def test_a_workload_without_a_parameter_joins_the_mean_at_each_of_its_values(tmp
     def cycles(point):
         return 1000 * (point.get("window", 1) ** 2 if point["accel"] == "none" else 1)
 
-    means = Sweep.read(write_sweep(tmp_path, points, cycles, BASELINE)).across_workloads
+    means = SweepResults.read(write_sweep(tmp_path, points, cycles, BASELINE)).across_workloads
     assert list(means.loc[means["accel"] == "mulgf", "speedup"]) == pytest.approx([3, 4])
 
 
@@ -181,7 +181,7 @@ def test_empty_rows_left_by_a_spreadsheet_are_not_failed_runs(tmp_path):
     write_sweep(tmp_path, grid(accel=ACCELS), lambda point: 1000)
     with (tmp_path / "results.csv").open("a") as file:
         file.write(",,,\n")
-    assert "2 of 2 runs finished" in text(sweep_chapter(Sweep.read(tmp_path), ()))
+    assert "2 of 2 runs finished" in text(sweep_chapter(SweepResults.read(tmp_path), ()))
 
 
 def test_a_sweep_in_which_every_run_failed_still_has_a_report(tmp_path):

@@ -7,8 +7,9 @@ from support.host import run_on_host
 from support.small_groups import GF_32, based_on
 
 import opgain
-from opgain.errors import ImpossibleError
-from opgain.workloads import suite, wire
+from opgain.accelerators import suite
+from opgain.base.errors import ImpossibleError
+from opgain.workloads import wire
 from opgain.workloads.families import COMPOSITE, EDWARDS, GENUS2, HESSIAN
 
 ELLIPTIC = {

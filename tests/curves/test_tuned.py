@@ -14,9 +14,10 @@ from support import console
 from support.builds import answer_of, build_of, check_multiples, outcome_of
 
 import opgain
-from opgain.errors import ImpossibleError
+from opgain.accelerators import suite
+from opgain.base.errors import ImpossibleError
 from opgain.reference.standard_curves import STANDARD_CURVES
-from opgain.workloads import suite, wire
+from opgain.workloads import wire
 from opgain.workloads.families import GENUS2
 from opgain.workloads.tuned import FIELDS
 from opgain.workloads.weierstrass import WEIERSTRASS

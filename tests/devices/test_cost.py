@@ -1,9 +1,9 @@
 import pytest
 from support.devices import keys, plugins
 
-from opgain.devices.cost import design_cost
-from opgain.errors import InputError
-from opgain.machine import resolve_machine
+from opgain.accelerators.cost import design_cost
+from opgain.base.errors import InputError
+from opgain.model.machine import resolve_machine
 from opgain.plugins import load_plugins
 
 CKM_32 = 243 * 1.5 + 422 * 2.5 + 121 * 5 + 180 * 7.5

@@ -3,7 +3,7 @@ import random
 import pytest
 from support.devices import COMMAND, DEGREE, MEMORY, POLYNOMIAL, WAIT, DeviceError, FieldDevice
 
-from opgain.devices.ffcp import OPCODES, command_word
+from opgain.accelerators.ffcp.microcode import OPCODES, command_word
 from opgain.reference.field import BinaryField
 
 A, B = 0x200, 0x280

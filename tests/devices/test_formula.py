@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
 from opgain.formula import evaluate, flatten, load_formulas, parse_formulas, shipped_formulas
-from opgain.paths import data_path
 from opgain.reference.field import BinaryField
 
 FIELD = BinaryField(8, (4, 3, 1))

@@ -13,9 +13,9 @@ from support.devices import (
     FieldDevice,
 )
 
-from opgain.devices.allocation import allocate
-from opgain.devices.malu import call_word, instruction_word
-from opgain.devices.multiply_add import lower
+from opgain.accelerators.lowering.allocation import allocate
+from opgain.accelerators.lowering.multiply_add import lower
+from opgain.accelerators.malu.microcode import call_word, instruction_word
 from opgain.formula import shipped_formulas
 from opgain.reference.field import BinaryField
 

@@ -6,9 +6,9 @@ import tomllib
 from support.devices import keys
 
 import opgain
-from opgain.devices.cost import design_cost
-from opgain.devices.karatsuba import gate_counts
-from opgain.paths import data_path
+from opgain.accelerators.cost import design_cost
+from opgain.accelerators.karatsuba import gate_counts
+from opgain.base.paths import data_path
 
 
 def page(name):

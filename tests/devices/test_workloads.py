@@ -7,8 +7,8 @@ import pytest
 from support.devices import keys
 
 import opgain
-from opgain.errors import ImpossibleError, InputError, RunError
-from opgain.paths import data_path
+from opgain.base.errors import ImpossibleError, InputError, RunError
+from opgain.base.paths import data_path
 from opgain.reference.field import BinaryField
 from opgain.reference.weierstrass import WeierstrassCurve
 from opgain.workloads.benchmarks import find_curve

@@ -14,7 +14,7 @@ from opgain.agreement import (
     compare_with_recorded,
     frozen_experiments,
 )
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from support.gem5 import job_for, needs_gem5, on_both_cores, same_on_both, simul
 from support.plugins import PROBE, write_extension, write_main
 
 import opgain
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 
 pytestmark = [needs_gem5, on_both_cores]
 

@@ -9,8 +9,8 @@ from support.curves import ecs_text, openssl_curve, tiny_curve
 from support.host import verdict_on_host
 
 import opgain
-from opgain.errors import ImpossibleError, InputError
-from opgain.paths import data_path
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.paths import data_path
 from opgain.reference.field import BinaryField
 from opgain.reference.standard_curves import STANDARD_CURVES
 from opgain.workloads.curve_file import read_curve

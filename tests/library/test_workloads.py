@@ -6,10 +6,10 @@ import pytest
 from support.host import run_on_host, verdict_on_host
 
 import opgain
-from opgain.errors import ImpossibleError, InputError
-from opgain.paths import data_path
+from opgain.accelerators import suite
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.paths import data_path
 from opgain.reference.standard_curves import STANDARD_CURVES
-from opgain.workloads import suite
 from opgain.workloads.activities import activity, operation_counts
 from opgain.workloads.parameters import PARAMETERS
 from opgain.workloads.weierstrass import WEIERSTRASS

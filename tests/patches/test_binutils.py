@@ -7,7 +7,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from support.runner import command
 
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 from opgain.plugins import load_plugins
 from opgain.toolchain import binutils
 

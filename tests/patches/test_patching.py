@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from support.runner import command
 
-from opgain import patching
-from opgain.errors import InputError
-from opgain.paths import data_path
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
+from opgain.toolchain import patching
 
 FOLDERS = ["gem5-patches", "binutils-patches"]
 VERSION_LINES = {

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 from support.plugins import MIX, PROBE, write_extension
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
 from opgain.plugins import load_plugins
 from opgain.plugins.scaffold import TEMPLATES, new_plugin
 

@@ -2,7 +2,7 @@ import pytest
 from support.plugins import PROBE, write_main
 
 import opgain
-from opgain.errors import InputError, RunError
+from opgain.base.errors import InputError, RunError
 from opgain.plugins import load_plugins
 
 

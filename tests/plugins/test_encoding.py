@@ -10,12 +10,12 @@ from support.plugins import MIX, write_extension, write_main
 from unicorn import arm_const
 
 import opgain
-from opgain.errors import InputError, RunError
+from opgain.base.errors import InputError, RunError
+from opgain.model.workload import Sources
 from opgain.plugins import load_plugins, shipped_extensions
-from opgain.plugins.armv5te import TAKEN, TRAP, clashing_mnemonic
 from opgain.plugins.encoding import format_pattern, parse_pattern
+from opgain.targets.armv5te import TAKEN, TRAP, clashing_mnemonic
 from opgain.toolchain import compile_program
-from opgain.workloads.base import Sources
 
 
 def is_taken(word):

@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 import opgain
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 from opgain.plugins.scaffold import new_plugin
 
 FOLDERS = ("sqrgf", "crc32", "modmul", "mulgf/ghash")

@@ -6,8 +6,8 @@ import pytest
 from support.plugins import MIX, MIX_MEANING, write_extension, write_main
 
 import opgain
-from opgain.errors import InputError
-from opgain.paths import data_path
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
 from opgain.plugins import load_plugins
 
 EVERY_FORM = """\

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opgain_analysis.tables import read_table
 
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 
 
 def blocks(page, language):

@@ -6,8 +6,8 @@ from support.plugins import MIX, MIX_MEANING, write_extension, write_main
 from typer.testing import CliRunner
 
 import opgain
+from opgain.base.errors import InputError
 from opgain.cli.extension import app
-from opgain.errors import InputError
 from opgain.workloads.program import program_from_path, program_from_table
 
 ECHO = """

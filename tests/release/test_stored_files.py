@@ -13,7 +13,7 @@ from opgain_analysis import build_report
 from opgain_analysis.tables import read_table
 
 import opgain
-from opgain.store import Store
+from opgain.execution.store import Store
 
 V1 = Path(__file__).parent / "v1"
 FIGURES = ["cycles", "instructions", "speedup", "verified", "status"]

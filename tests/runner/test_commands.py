@@ -13,7 +13,7 @@ import pytest
 from support.runner import COMMAND, PUPPET, command
 
 import opgain
-from opgain.single import plan_job, single_point
+from opgain.runner.one_run import plan_job, single_point
 
 ROOT = Path(__file__).parents[2]
 

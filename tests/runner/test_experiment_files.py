@@ -11,7 +11,7 @@ import pytest
 from support.runner import PUPPET
 
 import opgain
-from opgain.measuring import Measurement
+from opgain.runner.measure import SweepRunner
 
 DOCS = Path(__file__).parents[2] / "docs" / "experiments.md"
 EXAMPLES = re.findall(r"```toml\n(.*?)```", DOCS.read_text(), re.DOTALL)
@@ -100,7 +100,7 @@ def test_a_bad_experiment_is_named_with_the_cause(tmp_path, text, message):
 def test_a_baseline_outside_the_sweep_is_refused_before_anything_runs(tmp_path):
     experiment = load(tmp_path, WIDTHS.replace('["none", "mulgf"]', '["macgf", "mulgf"]'))
     with pytest.raises(opgain.InputError, match="baseline is accel=none, but the sweep has no"):
-        Measurement(experiment, "builtin")
+        SweepRunner(experiment, "builtin")
 
 
 def _places(node):

@@ -26,11 +26,11 @@ from support.runner import (
 )
 
 import opgain
-from opgain import checking
 from opgain.execution import process
-from opgain.job import FunctionCost, Job, Outcome, Plugin, Region
-from opgain.store import DAY, Store, execution_key, job_key
-from opgain.workloads.base import Verdict
+from opgain.execution.store import DAY, Store, execution_key, job_key
+from opgain.model.job import FunctionCost, Job, Outcome, Plugin, Region
+from opgain.model.workload import Verdict
+from opgain.runner import check as checking
 
 pytestmark = pytest.mark.usefixtures("fresh_store")
 
@@ -177,7 +177,9 @@ def test_a_store_of_format_1_is_still_read(fresh_store):
 def test_a_slow_check_is_remembered_for_that_very_output_and_reference(monkeypatch):
     monkeypatch.setattr(checking, "SLOW_SECONDS", 0)
     first = opgain.run("field-mul")
-    monkeypatch.setattr("opgain.catalogue.Benchmark.check", lambda *_: Verdict(False, {}, "asked"))
+    monkeypatch.setattr(
+        "opgain.experiment.catalogue.SuiteWorkload.check", lambda *_: Verdict(False, {}, "asked")
+    )
     again = opgain.run("field-mul")
     assert (again.verified, again.output) == (True, first.output)
     with monkeypatch.context() as patch:

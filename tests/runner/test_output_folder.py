@@ -12,10 +12,10 @@ from opgain_analysis.tables import read_manifest, read_table
 from support.runner import DATA, PUPPET, experiment, puppet
 
 import opgain
-from opgain.job import Outcome, Region
-from opgain.output.folder import claimed
-from opgain.single import plan_job, single_point
-from opgain.store import Store
+from opgain.execution.store import Store
+from opgain.model.job import Outcome, Region
+from opgain.runner.one_run import plan_job, single_point
+from opgain.runner.output.folder import claimed
 
 
 def sweep_into(folder, trial, **options):

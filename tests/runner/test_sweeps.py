@@ -7,7 +7,7 @@ from support.runner import PUPPET, experiment, puppet, stored_entries, timings
 import opgain
 from opgain.backends.builtin import BuiltinBackend
 from opgain.execution.process import LocalPool
-from opgain.workloads.base import Verdict
+from opgain.model.workload import Verdict
 
 
 def suite_sweep(**tables):
@@ -126,7 +126,9 @@ def test_a_program_that_does_not_compile_spares_the_others(tmp_path):
 
 
 def test_a_wrong_answer_yields_no_timing(fresh_store, monkeypatch):
-    monkeypatch.setattr("opgain.catalogue.Benchmark.check", lambda *_: Verdict(False, {}, "x is 1"))
+    monkeypatch.setattr(
+        "opgain.experiment.catalogue.SuiteWorkload.check", lambda *_: Verdict(False, {}, "x is 1")
+    )
     (row,) = suite_sweep().table().to_dict("records")
     assert (row["status"], row["verified"]) == ("The answer is wrong: x is 1.", False)
     assert pd.isna(row["cycles"])

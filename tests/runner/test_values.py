@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opgain.errors import ImpossibleError, InputError
-from opgain.keys import Key
-from opgain.machine import EXTENDS_LIMIT, machine_keys, resolve_machine
-from opgain.textfile import SIZE_LIMIT
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.keys import Key
+from opgain.base.textfile import SIZE_LIMIT
+from opgain.model.machine import EXTENDS_LIMIT, machine_keys, resolve_machine
 
 KEYS = machine_keys()
 CLEAN = (

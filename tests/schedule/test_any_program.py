@@ -6,14 +6,15 @@ import pytest
 from support.devices import keys
 from support.scheduled import Device
 
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.hecc.microcode import hecc_datapath
+from opgain.accelerators.hybrid.microcode import hybrid_datapath
+from opgain.accelerators.hybrid.normal_basis import basis_type, gauss_period
+from opgain.accelerators.scheduled import device_strategy
 from opgain.formula import evaluate, parse_formulas
 from opgain.reference.field import BinaryField
 from opgain.schedule import controller
-from opgain.schedule.design import DeviceKeys
-from opgain.schedule.hecc import hecc_datapath
-from opgain.schedule.hybrid import hybrid_datapath
 from opgain.schedule.microcode import Phase, assemble
-from opgain.schedule.normal_basis import basis_type, gauss_period
 
 FIELD = BinaryField(23, (5,))
 STATE = ("a", "b", "c")
@@ -62,7 +63,7 @@ def check(seed, name):
     if name == "hybrid":
         phases = (convert("normal"), *phases, convert("polynomial"))
     datapath = (hecc_datapath if name == "hecc" else hybrid_datapath)(FIELD.m, machine)
-    microcode = assemble(phases, STATE, STATE, datapath, DeviceKeys(name, machine).strategy())
+    microcode = assemble(phases, STATE, STATE, datapath, device_strategy(DeviceKeys(name, machine)))
     device = Device(name, {**parameters, "microcode": microcode.text(CONSTANTS)}, machine)
 
     for bits in (0, 1, 2, 3, 7, 40):

@@ -2,9 +2,9 @@ import pytest
 from support.devices import DeviceError, keys
 from support.scheduled import INPUTS, OUTPUTS, SCALAR, START, STATUS, Device
 
+from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_design
 from opgain.reference.genus2 import GENUS2_CURVES
 from opgain.schedule import read_programs, schedule
-from opgain.schedule.hecc import hecc_datapath, hecc_design
 from opgain.studies.claims import all_claims
 
 CURVE = GENUS2_CURVES["genus2-81"]

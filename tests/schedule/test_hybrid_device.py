@@ -5,16 +5,16 @@ import pytest
 from support.devices import DeviceError, keys
 from support.scheduled import Device
 
-from opgain.errors import ImpossibleError
+from opgain.accelerators.hybrid.microcode import hybrid_datapath, hybrid_design
+from opgain.accelerators.hybrid.normal_basis import basis_type, gauss_period
+from opgain.base.errors import ImpossibleError
 from opgain.formula import parse_formulas
 from opgain.reference.edwards import EDWARDS_CURVES, EdwardsCurve, edwards_form
 from opgain.reference.field import BinaryField
 from opgain.reference.hessian import HESSIAN_CURVES, HessianCurve
 from opgain.reference.weierstrass import WeierstrassCurve
 from opgain.schedule.controller import Strategy
-from opgain.schedule.hybrid import hybrid_datapath, hybrid_design
 from opgain.schedule.microcode import Phase, assemble
-from opgain.schedule.normal_basis import basis_type, gauss_period
 from opgain.schedule.programs import FUNCTIONS
 from opgain.studies.claims import all_claims
 from opgain.workloads.benchmarks import find_curve

@@ -6,9 +6,9 @@ import pytest
 from support.devices import keys
 
 import opgain
-from opgain.devices.cost import design_cost
-from opgain.errors import ImpossibleError, InputError, RunError
-from opgain.paths import data_path
+from opgain.accelerators.cost import design_cost
+from opgain.base.errors import ImpossibleError, InputError, RunError
+from opgain.base.paths import data_path
 from opgain.workloads.benchmarks import find_curve
 
 

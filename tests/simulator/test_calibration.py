@@ -10,7 +10,7 @@ from support.assembly import job_for
 from support.kernels import KERNELS, kernel
 
 from opgain.backends.builtin import BuiltinBackend
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 
 
 @cache

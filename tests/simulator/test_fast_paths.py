@@ -7,7 +7,7 @@ from support.assembly import PROBE, assemble, job_for
 from support.kernels import NAMES, kernel
 
 from opgain.backends.builtin import BuiltinBackend
-from opgain.machine.core_keys import CORE_KEYS
+from opgain.model.core_keys import CORE_KEYS
 
 SHARED = ("icache.", "dcache.", "branch.")
 

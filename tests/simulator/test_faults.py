@@ -7,8 +7,8 @@ import pytest
 from support.assembly import assemble, job_for, link, measure, simulate
 
 from opgain.backends.builtin import BuiltinBackend
-from opgain.elf import read_program
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.targets.elf import read_program
 
 POINT = "ldr r1, ={}; "
 

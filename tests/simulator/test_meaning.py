@@ -9,7 +9,7 @@ from support.assembly import assemble, job_for
 from unicorn import arm_const
 
 from opgain.backends.builtin import BuiltinBackend
-from opgain.elf import read_program
+from opgain.targets.elf import read_program
 
 CASES = 1000
 DATA = 0x400000

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from support.assembly import PROBE, measure, simulate
 
-from opgain.machine.core_keys import CORE_KEYS
+from opgain.model.core_keys import CORE_KEYS
 
 MULGF_CHAIN = ".inst 0xe0532492"  # mulgf r2, r3, r2, r4
 MULGF_FREE = ".inst 0xe0532495"  # mulgf r2, r3, r5, r4

@@ -7,7 +7,7 @@ import pytest
 from opgain_analysis.wording import exact, is_empty
 
 from opgain import run_sweep
-from opgain.paths import data_path
+from opgain.base.paths import data_path
 from opgain.studies import STUDIES
 from opgain.studies.claims import COLUMNS, UNEXPLAINED, all_claims
 from opgain.studies.conduct import find_study, shipped_experiment

@@ -8,11 +8,11 @@ from opgain_analysis import Plot, ReportError, build_report
 from support.gem5 import needs_gem5
 
 import opgain
+from opgain.base.errors import InputError, RunError
 from opgain.cli import main
-from opgain.errors import InputError, RunError
 from opgain.studies import bartolini
 from opgain.studies.base import Measurement, Question, mean
-from opgain.studies.conduct import pose
+from opgain.studies.conduct import apply_question
 from opgain.studies.reference import record
 
 
@@ -85,7 +85,7 @@ def test_on_gem5_every_caption_says_so(tmp_path):
 
 
 def test_gem5_takes_its_own_machine_and_a_swept_key_keeps_its_values():
-    experiment = pose("bartolini-fig9", Question("gem5", settings={"core.width": 8}))
+    experiment = apply_question("bartolini-fig9", Question("gem5", settings={"core.width": 8}))
     assert experiment.values("machine") == ("gem5",)
     assert experiment.values("core.width") == (1, 2, 4)
 

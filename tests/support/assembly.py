@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from opgain.backends.builtin import BuiltinBackend
-from opgain.job import Job
-from opgain.machine import resolve_machine
+from opgain.model.job import Job
+from opgain.model.machine import resolve_machine
 from opgain.plugins import load_plugins
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -2,14 +2,14 @@
 
 from functools import cache
 
+from opgain.accelerators import suite
 from opgain.backends import get_backend
-from opgain.job import Job
-from opgain.machine import resolve_machine
+from opgain.model.job import Job
+from opgain.model.machine import resolve_machine
 from opgain.plugins import load_plugins
 from opgain.toolchain import compile_program
 from opgain.workloads import wire
 from opgain.workloads.case import Case
-from opgain.workloads.registry import variant
 
 
 @cache
@@ -29,11 +29,7 @@ def _elf(sources):
 
 def build_of(family, benchmark, curve, **params):
     case = Case(benchmark, family.name, curve, params)
-    build = family.build(case)
-    for parameter in ("code", "accel"):
-        if chosen := variant(parameter, case.text(parameter)):
-            build = chosen.adapt(build, case, _machine())
-    return build
+    return suite()[benchmark].build(family, case, _machine())
 
 
 def outcome_of(build):

@@ -9,8 +9,8 @@ from pathlib import Path
 from support.host import SANITIZED, build_for_host, run_on_host
 
 from opgain.backends import get_backend
-from opgain.job import Job
-from opgain.machine import resolve_machine
+from opgain.model.job import Job
+from opgain.model.machine import resolve_machine
 from opgain.plugins import load_plugins
 from opgain.toolchain import compile_program
 from opgain.workloads import wire

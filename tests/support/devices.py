@@ -5,7 +5,7 @@ from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_size_t, c_uint32, 
 from functools import cache
 
 from opgain.backends.libraries import library_path
-from opgain.job import Plugin
+from opgain.model.job import Plugin
 from opgain.plugins import load_plugins
 
 WAIT, COMMAND, DEGREE, POLYNOMIAL, MEMORY, STRIDE = 0x0, 0x4, 0x8, 0x100, 0x1000, 0x80

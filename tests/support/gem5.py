@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from opgain.backends import get_backend
-from opgain.single import plan_job, single_point
+from opgain.runner.one_run import plan_job, single_point
 
 needs_gem5 = pytest.mark.skipif(
     not os.environ.get("OPGAIN_GEM5"), reason="OPGAIN_GEM5 does not name a patched gem5 binary"

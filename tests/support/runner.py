@@ -10,7 +10,7 @@ import pytest
 
 import opgain
 from opgain.cli import main
-from opgain.store import Store
+from opgain.execution.store import Store
 
 DATA = Path(__file__).parents[1] / "runner" / "data"
 PUPPET = DATA / "puppet.c"

@@ -8,11 +8,11 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from support.plugins import write_extension
 
-from opgain.errors import InputError
+from opgain.base.errors import InputError
+from opgain.model.workload import Sources
 from opgain.plugins import load_plugins
 from opgain.toolchain import compile_program
 from opgain.toolchain.binutils import built_assembler
-from opgain.workloads.base import Sources
 
 MULGF_R0_R1_R2_R3 = 0xE0510392
 ROTATE = """\

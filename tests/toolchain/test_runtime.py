@@ -5,8 +5,8 @@ import pytest
 from support.plugins import write_main
 
 import opgain
-from opgain.errors import RunError
-from opgain.paths import data_path
+from opgain.base.errors import RunError
+from opgain.base.paths import data_path
 
 
 def test_constructors_main_and_exit_handlers_run_in_order(tmp_path):

@@ -20,7 +20,7 @@
 namespace gem5::opgain {
 namespace {
 
-constexpr int report_format = 1;
+constexpr int report_format = 2;
 // Far longer than any one instruction takes, a device's wait aside.
 constexpr Cycles patience{2'000'000};
 
@@ -122,7 +122,8 @@ void Guest::retire(const uint64_t &pc)
     meter.retire(pc, params().cpu->curCycle(), inst->isCall(), has_passed(word));
     const uint64_t limit = params().instruction_limit;
     if (limit != 0 && meter.instructions() > limit)
-        fail(csprintf("The program passed the instruction limit of %d", limit), pc);
+        fail(csprintf("The program passed the instruction limit of %d", limit), pc,
+             {"instruction-limit"});
     else if (exit_code)
         exit();
 }
@@ -227,19 +228,24 @@ void Guest::tally(uint32_t pc, uint64_t times, uint64_t passes, Counters &counte
     }
 }
 
-void Guest::fail_at(Addr pc, const std::string &action)
+void Guest::fail_at(Addr pc, const std::string &action, ErrorKind kind)
 {
     if (memory.allows(pc, AddressSpace::Execute))
-        fail("The instruction " + action, pc);
+        fail(action, pc, {kind.name, kind.word, true});
     else // the fault is the fetch's, and the blame the jump's
-        fail("The instruction " + memory.refusal(pc, 1, AddressSpace::Execute), meter.last_pc());
+        fail(memory.refusal(pc, 1, AddressSpace::Execute), meter.last_pc(), {"other", 0, true});
 }
 
-void Guest::fail(const std::string &text, Addr pc)
+void Guest::fail(const std::string &text, Addr pc, ErrorKind kind)
 {
+    const std::string cause = kind.blames_instruction ? "The instruction " + text : text;
     report(
-        [&](std::ostream &out) { out << "\"error\": " << json_string(text) << ", \"pc\": " << pc; },
-        pc != 0 ? csprintf("%s (at 0x%08x)", text, pc) : text);
+        [&](std::ostream &out) {
+            out << "\"error\": " << json_string(text) << ", \"pc\": " << pc
+                << ", \"kind\": " << json_string(kind.name) << ", \"word\": " << kind.word
+                << ", \"blames_instruction\": " << (kind.blames_instruction ? "true" : "false");
+        },
+        pc != 0 ? csprintf("%s (at 0x%08x)", cause, pc) : cause);
 }
 
 void Guest::report(const std::function<void(std::ostream &)> &write_fields,

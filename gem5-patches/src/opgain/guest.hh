@@ -11,6 +11,7 @@
 #include "arch/generic/mmu.hh"
 #include "cpu/static_inst.hh"
 #include "opgain/address_space.hh"
+#include "opgain/error_kind.hh"
 #include "opgain/meter.hh"
 #include "params/OpgainGuest.hh"
 #include "sim/eventq.hh"
@@ -43,7 +44,7 @@ class Guest : public SimObject {
     void announce_mark(uint32_t id) { marked_region = id; }
     // Empty, or why the call is refused, as for make_fault.
     std::string system_call(uint32_t number, std::array<uint32_t, 3> arguments, uint32_t &result);
-    void fail_at(Addr pc, const std::string &action);
+    void fail_at(Addr pc, const std::string &action, ErrorKind kind = {});
 
   private:
     std::string transfer(bool is_read, std::array<uint32_t, 3> arguments, uint32_t &result);
@@ -55,7 +56,7 @@ class Guest : public SimObject {
     void tally(uint32_t pc, uint64_t times, uint64_t passes, Counters &counters) const;
     bool has_passed(uint32_t word) const;
     uint64_t drained_cycle() const;
-    void fail(const std::string &text, Addr pc = 0);
+    void fail(const std::string &text, Addr pc = 0, ErrorKind kind = {});
     void report(const std::function<void(std::ostream &)> &write_fields, const std::string &cause);
 
     static inline Guest *instance = nullptr;

@@ -79,23 +79,24 @@ class GuestCall : public BaseInst {
 
 class GuestFault : public FaultBase {
   public:
-    explicit GuestFault(const std::string &action) : action(action) {}
+    GuestFault(const std::string &action, ErrorKind kind) : action(action), kind(kind) {}
 
     FaultName name() const override { return "opgain guest fault"; }
 
     void invoke(ThreadContext *thread, const StaticInstPtr &) override
     {
-        Guest::running()->fail_at(thread->pcState().instAddr(), action);
+        Guest::running()->fail_at(thread->pcState().instAddr(), action, kind);
     }
 
   private:
     const std::string action;
+    const ErrorKind kind;
 };
 
 class Failure : public BaseInst {
   public:
-    Failure(ExtMachInst word, const std::string &action)
-        : BaseInst("failure", word, IntAluOp), action(action)
+    Failure(ExtMachInst word, const std::string &action, ErrorKind kind)
+        : BaseInst("failure", word, IntAluOp), action(action), kind(kind)
     {
         if (word.thumb || condCode == COND_UC)
             condCode = COND_AL;
@@ -104,11 +105,12 @@ class Failure : public BaseInst {
 
     Fault execute(ExecContext *context, trace::InstRecord *) const override
     {
-        return passes_condition(context) ? make_fault(action) : NoFault;
+        return passes_condition(context) ? make_fault(action, kind) : NoFault;
     }
 
   private:
     const std::string action;
+    const ErrorKind kind;
 };
 
 } // namespace
@@ -138,14 +140,14 @@ StaticInstPtr make_no_operation(ExtMachInst word)
     return new NoOperation("nop", word);
 }
 
-Fault make_fault(const std::string &action)
+Fault make_fault(const std::string &action, ErrorKind kind)
 {
-    return std::make_shared<GuestFault>(action);
+    return std::make_shared<GuestFault>(action, kind);
 }
 
-StaticInstPtr make_failure(ExtMachInst word, const std::string &action)
+StaticInstPtr make_failure(ExtMachInst word, const std::string &action, ErrorKind kind)
 {
-    return new Failure(word, action);
+    return new Failure(word, action, kind);
 }
 
 } // namespace gem5::opgain

@@ -55,9 +55,10 @@ StaticInstPtr decode_for_guest(ExtMachInst word, const StockDecoder &stock, cons
     // gem5 knows later architectures too, where an extension that was not loaded means
     // something else.
     if (!inst || inst->isInvalid() || inst->getName() == "unknown")
-        return make_failure(word,
-                            csprintf("is undefined: 0x%08x is not in ARMv5TE or a loaded extension",
-                                     word.instBits));
+        return make_failure(
+            word,
+            csprintf("is undefined: 0x%08x is not in ARMv5TE or a loaded extension", word.instBits),
+            {"undefined-instruction", uint32_t(word.instBits)});
     if (const auto unit = guest.missing_unit(inst->opClass()))
         return make_failure(word, csprintf("is %s, which needs a %s unit, but units.%s.count is 0",
                                            inst->getName(), *unit, *unit));

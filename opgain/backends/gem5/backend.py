@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from opgain.backends.gem5 import binary
-from opgain.errors import ImpossibleError, OpgainError
-from opgain.job import Job, Machine, Outcome
-from opgain.paths import data_path
+from opgain.base.errors import ImpossibleError, OpgainError
+from opgain.base.paths import data_path
+from opgain.model.job import Job, Machine, Outcome
 
 
 class Gem5Backend:
@@ -50,7 +50,7 @@ class Gem5Backend:
 
     def _run(self, job: Job, folder: Path) -> Outcome:
         from opgain.backends.gem5.report import read_outcome
-        from opgain.elf import read_program
+        from opgain.targets.elf import read_program
 
         self.check(job.machine)
         program = read_program(job.elf)

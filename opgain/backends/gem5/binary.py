@@ -10,8 +10,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from opgain.errors import InputError
-from opgain.paths import data_path, user_cache
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path, user_cache
 
 VARIABLE = "OPGAIN_GEM5"
 _PROBE_SECONDS = 120

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from opgain.elf import Function, Program
-from opgain.errors import RunError
-from opgain.job import FunctionCost, Outcome, Region
+from opgain.base.errors import RunError
+from opgain.model.job import ErrorKind, FunctionCost, Outcome, Region
+from opgain.targets.elf import Function, Program
 
-FORMAT = 1
+FORMAT = 2
 _NO_FUNCTION = "(unnamed)"
 
 
@@ -27,7 +27,13 @@ def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | Non
         )
     stdout, stderr = ((folder / name).read_bytes() for name in ("stdout", "stderr"))
     if "error" in report:
-        return Outcome(_located(report["error"], report["pc"], program), None, stdout, stderr)
+        return Outcome(
+            _located(report["error"], report["pc"], report["blames_instruction"], program),
+            stdout=stdout,
+            stderr=stderr,
+            error_kind=ErrorKind(report["kind"]),
+            undefined_word=report["word"],
+        )
     regions = {
         int(number): Region(
             region["cycles"],
@@ -56,15 +62,14 @@ def _function_at(address: int, program: Program) -> Function | None:
     return None
 
 
-def _located(error: str, pc: int, program: Program) -> str:
+def _located(error: str, pc: int, blames_instruction: bool, program: Program) -> str:
     error = error.rstrip(".")
-    if not pc:
+    if not pc and not blames_instruction:
         return f"{error}."
     function = _function_at(pc, program)
     place = f"at {pc:#010x}" + (f" in {function.name}" if function else "")
-    subject = "The instruction "
-    if error.startswith(subject):
-        return f"{subject}{place} {error.removeprefix(subject)}."
+    if blames_instruction:
+        return f"The instruction {place} {error}."
     return f"{error} ({place})."
 
 

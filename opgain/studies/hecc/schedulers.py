@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 from opgain_analysis.content import Figure, Finding, Table
 
+from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_programs
 from opgain.schedule import Schedule, schedule
 from opgain.schedule.gantt import gantt_chart
-from opgain.schedule.hecc import hecc_datapath, hecc_programs
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.device_runs import DeviceRun, between, deviation, device_runs
 from opgain.studies.hecc import paper

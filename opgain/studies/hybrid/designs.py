@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+from opgain.accelerators.hybrid.microcode import LadderCurve, hybrid_design
+from opgain.accelerators.scheduled import ScheduledFirmware
 from opgain.reference.hessian import HessianCurve
-from opgain.schedule.design import Design
-from opgain.schedule.hybrid import LadderCurve, hybrid_design
 from opgain.studies.base import Results
 from opgain.studies.claims import all_claims
 from opgain.studies.device_runs import DeviceRun, device_runs
@@ -48,7 +48,7 @@ class LadderRun(DeviceRun):
         return Size(family, self.curve.field.m, self.key("digit"))
 
     @property
-    def design(self) -> Design:
+    def design(self) -> ScheduledFirmware:
         return hybrid_design(cast(LadderCurve, self.curve), self.row)
 
     @property

@@ -6,9 +6,10 @@ import pandas as pd
 from opgain_analysis.content import Figure, Finding, Table
 from opgain_analysis.wording import listed
 
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.hybrid.bill import normal_multipliers
+from opgain.accelerators.scheduled import device_strategy
 from opgain.schedule import Schedule
-from opgain.schedule.cost import normal_multipliers
-from opgain.schedule.design import DeviceKeys
 from opgain.schedule.gantt import gantt_chart
 from opgain.schedule.result import describe
 from opgain.studies.base import Item, Measurement, MissingError, Results
@@ -82,7 +83,7 @@ def _step_schedule(run: LadderRun) -> Schedule:
     design = run.design
     ladder = next(phase for phase in design.microcode.phases if phase.name == "ladder")
     routine = design.microcode.routines[ladder.name][0]
-    strategy = DeviceKeys("hybrid", run.row).strategy()
+    strategy = device_strategy(DeviceKeys("hybrid", run.row))
     return describe(ladder.bodies[0], routine.graph, routine.slots, design.datapath, strategy)
 
 

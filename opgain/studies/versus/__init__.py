@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from opgain.errors import InputError
+from opgain.accelerators import suite
+from opgain.base.errors import InputError
 from opgain.studies.base import Question, Study
 from opgain.studies.versus import bus, cost
-from opgain.workloads import suite
 
 _FAMILIES = ("ecc", "genus2")
 _KINDS = ("main", "bus", "cores", "designs")

@@ -7,7 +7,7 @@ import pandas as pd
 from opgain_analysis.content import Figure, Finding, Scatter, Table
 from opgain_analysis.wording import listed, rounded
 
-from opgain.devices.cost import design_cost
+from opgain.accelerators.cost import design_cost
 from opgain.studies.base import Item, Results
 from opgain.studies.naming import core_name
 from opgain.studies.versus.designs import INSTRUCTIONS, SPEEDUP, bus_name, designs, workload_name

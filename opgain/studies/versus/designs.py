@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from opgain_analysis.wording import counted, exact
 
-from opgain.keys import Value
+from opgain.base.keys import Value
 from opgain.plugins import load_plugins
 from opgain.studies.base import Results, select
 from opgain.studies.naming import named, subject

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opgain.errors import InputError
-from opgain.textfile import read_text
-from opgain.workloads.base import Verdict
+from opgain.base.errors import InputError
+from opgain.base.textfile import read_text
+from opgain.model.workload import Verdict
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Makes a `Program` of a path, or of an experiment's `[program.NAME]` table."""
+"""Makes a `UserProgram` of a path, or of an experiment's `[program.NAME]` table."""
 
 import os
 import re
@@ -8,13 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from opgain.errors import InputError, located
-from opgain.keys import is_file, listed, shown, user_path
-from opgain.textfile import known_entries, read_bytes
+from opgain.base.errors import InputError, located
+from opgain.base.paths import is_file, user_path
+from opgain.base.textfile import known_entries, read_bytes
+from opgain.base.wording import listed, shown
+from opgain.model.workload import Sources
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
-from opgain.workloads.base import Sources
 from opgain.workloads.program.check import load_check
-from opgain.workloads.program.workload import SEED_MARK, Program
+from opgain.workloads.program.workload import SEED_MARK, UserProgram
 
 MOST_SOURCES = 2000
 STDIN_LIMIT = 64 << 20
@@ -24,22 +25,22 @@ _ENTRIES = (*_FOR_SOURCES, "elf", "args", "stdin", "stdin_file", "devices", "che
 _PATH_FLAGS = ("-I", "-L", "-T", "-include", "-isystem", "-iquote", "-imacros")
 
 
-def program_from_path(path: Path) -> Program:
+def program_from_path(path: Path) -> UserProgram:
     """A source file, a folder of sources, or an ELF file."""
     if path.is_dir():
         include = tuple(folder for folder in (path, path / "include") if folder.is_dir())
-        return Program(path.name, Sources(_sources(str(path.absolute()), Path()), include))
-    return Program(path.name, Sources((path,)) if path.suffix in SOURCE_SUFFIXES else path)
+        return UserProgram(path.name, Sources(_sources(str(path.absolute()), Path()), include))
+    return UserProgram(path.name, Sources((path,)) if path.suffix in SOURCE_SUFFIXES else path)
 
 
-def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> Program:
+def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> UserProgram:
     """Paths in the table start at the folder of `origin`, the experiment file."""
     entries = known_entries(table, _ENTRIES, f"program.{name}")
     folder = origin.parent.absolute()
     with located(f"program.{name}"):
         stdin, seeded = _stdin(entries, folder)
         default = () if seeded else (SEED_MARK,)
-        return Program(
+        return UserProgram(
             name,
             _elf(entries, folder) if "elf" in entries else _compiled(entries, folder),
             _words(entries, "args") if "args" in entries else default,

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opgain.errors import ImpossibleError, InputError
-from opgain.job import Machine
-from opgain.keys import Key, Value, find_name, listed
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.keys import Key, Value
+from opgain.base.wording import find_name, listed
+from opgain.model.job import Machine
+from opgain.model.workload import OPT, Launch, Params, Sources, Verdict
 from opgain.plugins.model import constant_macro
-from opgain.workloads.base import OPT, Launch, Params, Sources, Verdict
 from opgain.workloads.program.check import Check
 
 SEED_MARK = "{seed}"
@@ -22,7 +23,7 @@ _PARAMETERS = (
 
 
 @dataclass(frozen=True)
-class Program:
+class UserProgram:
     name: str
     code: Sources | Path | Mapping[str, Path]
     """A path is an ELF file, and a mapping has one for each value of `accel`."""

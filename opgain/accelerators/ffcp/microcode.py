@@ -1,0 +1,119 @@
+"""Compiles a scalar multiplication for the FFCP. The encodings are those of its registers.h."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.lowering.allocation import Placed, allocate
+from opgain.accelerators.lowering.inversion import without_inversions
+from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
+from opgain.base.errors import ImpossibleError
+from opgain.formula import Operation, flatten
+
+OPCODES = {"mul": 1, "add": 2, "sqr": 3, "copy": 4}
+SHORT_COMMAND_REGISTERS = 16
+_REGISTER_FILES = (SHORT_COMMAND_REGISTERS, 32, 64, 128, 256)
+_NO_VARIABLE = 255  # as in benchmarks/drivers/ffcp.c
+
+
+@dataclass
+class Step:
+    """One command of the basic form, with the transfers around it."""
+
+    load_a: int
+    load_b: int
+    opcode: int
+    store: int = _NO_VARIABLE
+
+    def word(self) -> int:
+        return self.load_a << 24 | self.load_b << 16 | self.opcode << 8 | self.store
+
+
+def command_word(opcode: int, destination: int, first: int, second: int, size: int = 2) -> int:
+    """A command of the extended form, of `size` bytes."""
+    bits = 2 * size
+    return ((opcode << bits | destination) << bits | first) << bits | second
+
+
+def ffcp_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
+    if task.composite:
+        raise ImpossibleError("The FFCP has no programs for a composite field; use accel=malu.")
+    width = _segment_width(task.field.m, keys)
+    programs = {
+        name: list(without_inversions(flatten(formula), task.field.m))
+        for name, formula in task.programs.items()
+    }
+    if not keys.flag("extended"):
+        _, routines = _placed_routines(task, programs, (_NO_VARIABLE,), "use fewer variables")
+        kept = max(task.fixed_addresses().values()) + 1
+        steps = [[step.word() for step in transfer_steps(routine, kept)] for routine in routines]
+        return FormulaFirmware(task, "drivers/ffcp.c", steps, {"width": width})
+
+    given = keys.optional("registers")
+    mend = f"raise {keys.key('registers')}, or leave it unset" if given else "use fewer variables"
+    registers, routines = _placed_routines(
+        task, programs, (given,) if given else _REGISTER_FILES, mend
+    )
+    size = 2 if registers <= SHORT_COMMAND_REGISTERS else 4
+    commands = [
+        [
+            command_word(OPCODES[kind], r, sources[0], sources[-1], size)
+            for kind, r, sources in routine
+        ]
+        for routine in routines
+    ]
+    parameters = {"width": width, "registers": registers}
+    return FormulaFirmware(task, "drivers/ffcp_extended.c", commands, parameters, (size,))
+
+
+def _segment_width(m: int, keys: DeviceKeys) -> int:
+    segments = keys.integer("segments")
+    needed = -(-m // segments)
+    width = keys.optional("width") or needed
+    if width < needed:
+        raise ImpossibleError(
+            f"GF(2^{m}) is too wide for an FFCP of {segments} segments of {width} bits; "
+            f"set {keys.key('width')} to {needed}, or leave it unset."
+        )
+    return width
+
+
+def _placed_routines(
+    task: Multiplication,
+    programs: Mapping[str, Sequence[Operation]],
+    sizes: Sequence[int],
+    mend: str,
+) -> tuple[int, list[list[Placed]]]:
+    """The first of `sizes` that is enough, and the routines in that many registers."""
+    for size in sizes:
+        if (placed := allocate(programs, task.fixed_addresses(), size)) is not None:
+            routines = task.method.routines
+            return size, [[step for name in names for step in placed[name]] for names in routines]
+    raise ImpossibleError(f"The formulas do not fit the FFCP's {sizes[-1]} registers; {mend}.")
+
+
+def transfer_steps(routine: Sequence[Placed], kept: int) -> list[Step]:
+    """Loads an operand only if its register lacks it, and stores a result only if it is loaded
+    again or belongs to one of the first `kept` variables, which outlive the routine."""
+    steps: list[Step] = []
+    producers: dict[int, Step] = {}
+    in_a = in_b = _NO_VARIABLE
+
+    def fetch(variable: int, held: int) -> int:
+        if variable == held:
+            return _NO_VARIABLE
+        if variable in producers:
+            producers[variable].store = variable
+        return variable
+
+    for kind, target, sources in routine:
+        a, b = sources if len(sources) == 2 else (sources[0], in_b)
+        if len(sources) == 2 and (b == in_a) + (a == in_b) > (a == in_a) + (b == in_b):
+            a, b = b, a
+        steps.append(Step(fetch(a, in_a), fetch(b, in_b), OPCODES[kind]))
+        producers[target] = steps[-1]
+        in_a, in_b = target, _NO_VARIABLE if b == target else b
+    for variable, step in producers.items():
+        if variable < kept:
+            step.store = variable
+    return steps

@@ -1,0 +1,45 @@
+"""The cells of the genus-2 coprocessor. docs/hecc.md lists them."""
+
+from opgain.accelerators.cells import Bill, combined, counter, multiplexer, register, times
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.hecc.microcode import hecc_design
+from opgain.accelerators.scheduled import (
+    scheduled_bill,
+)
+from opgain.model.job import Machine
+from opgain.reference.field import BinaryField
+from opgain.reference.genus2 import Genus2Curve
+
+
+def hecc_bill(curve: Genus2Curve, machine: Machine) -> Bill:
+    m, design = curve.field.m, hecc_design(curve.field, machine)
+    datapath = design.datapath
+    digit = min(DeviceKeys("hecc", machine).integer("digit"), m)
+    multiplier = combined(
+        {"and2": digit * m, "xor2": digit * (m + len(curve.field.middle))},
+        times(3, register(m)),
+        counter(-(-m // digit)),
+    )
+    inverter = combined({"and2": 6 * m, "xor2": 6 * m}, times(4, register(m + 1)), counter(m + 1))
+    units = combined(
+        times(datapath.count("multiplier"), multiplier),
+        inverter,
+        {"xor2": m + _squarer_xors(curve.field), "flip_flop": 2 * m},
+    )
+    stations = len(datapath.latencies)
+    reads = 2 * min(datapath.issue_ports or stations, stations)
+    writes = min(datapath.write_ports or stations, stations)
+    # Each unit picks among the operand buses, and each write port among the units and the host.
+    buses = combined(
+        times(2 * stations, multiplexer(reads // 2, m)), times(writes, multiplexer(stations + 1, m))
+    )
+    count = design.microcode.register_count
+    ports = combined(
+        buses, times(reads, multiplexer(count + 1, m)), times(count, multiplexer(writes, m))
+    )
+    return scheduled_bill(design, units, ports, curve.order.bit_length())
+
+
+def _squarer_xors(field: BinaryField) -> int:
+    """Squaring is linear: one gate for each entry of its matrix beyond the first of each row."""
+    return sum(field.sqr(1 << i).bit_count() for i in range(field.m)) - field.m

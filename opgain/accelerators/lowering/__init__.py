@@ -1,0 +1,1 @@
+"""Compiles formula programs for the devices that the host feeds with commands."""

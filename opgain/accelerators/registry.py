@@ -1,0 +1,40 @@
+"""Finds the accelerators among the loaded plug-ins."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+
+from opgain.accelerators.accelerator import Accelerator
+from opgain.plugins import PluginSet, load_plugins
+from opgain.plugins.model import Device, Extension
+from opgain.workloads.benchmarks import Benchmark, benchmarks
+
+shipped_plugins = cache(load_plugins)
+
+
+class Accelerators(Mapping[str, Accelerator]):
+    """By name. One's Python module is imported only when it is used."""
+
+    def __init__(self, plugins: PluginSet | None = None) -> None:
+        plugins = plugins or shipped_plugins()
+        devices = sorted(plugins.devices, key=lambda device: device.base or 0)
+        members: list[Extension | Device] = [*plugins.extensions, *devices]
+        self._entries = {entry.name: (each, entry) for each in members for entry in each.suite}
+
+    def __getitem__(self, name: str) -> Accelerator:
+        plugin, entry = self._entries[name]
+        model: type[Accelerator] = (
+            import_module(entry.module).MODEL if entry.module else Accelerator
+        )
+        return model(plugin, entry)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def suite(plugins: PluginSet | None = None) -> Mapping[str, Benchmark]:
+    """The shipped benchmarks by name, with every accelerator that `plugins` has."""
+    return benchmarks(Accelerators(plugins))

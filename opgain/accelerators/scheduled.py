@@ -1,0 +1,90 @@
+"""What the devices that run a static schedule have in common: programs, microcode and cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from opgain.accelerators.cells import (
+    Bill,
+    Cells,
+    address_bits,
+    bus_interface,
+    combined,
+    comparator,
+    counter,
+    memory,
+    register,
+    times,
+)
+from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.registry import suite
+from opgain.base.errors import InputError
+from opgain.base.wording import listed
+from opgain.formula import Formula
+from opgain.model.workload import Params
+from opgain.schedule.controller import Strategy
+from opgain.schedule.datapath import Datapath
+from opgain.schedule.microcode import Microcode
+from opgain.schedule.placement import as_policy
+from opgain.schedule.programs import read_programs
+from opgain.workloads.benchmarks import find_curve
+from opgain.workloads.case import Case
+
+WHOLE_MULTIPLICATION = ("coords", "method", "window")
+HOST_FIELD = ("mul", "sqr", "inv")
+
+
+@dataclass(frozen=True)
+class ScheduledFirmware:
+    """A device as it is built for one curve."""
+
+    datapath: Datapath
+    microcode: Microcode
+    parameters: Mapping[str, str]
+    """What its model needs beyond its machine keys."""
+
+
+def device_strategy(keys: DeviceKeys) -> Strategy:
+    policy = as_policy(keys.get("policy"))
+    return Strategy(policy, keys.flag("overlap"), keys.integer("control_cycles"))
+
+
+def replacements(keys: DeviceKeys, *names: str) -> Mapping[str, Formula]:
+    """The user's programs, which must have these names."""
+    path = keys.path("formulas")
+    programs = {} if path is None else read_programs(path)
+    for name in programs:
+        if name not in names:
+            lines = listed([f"`program {name}`" for name in names])
+            raise InputError(
+                f"{path}: {keys.device} runs no program {name}; begin it with {lines}."
+            )
+    return programs
+
+
+def costed_case(benchmark: str, params: Params) -> Case:
+    """The case whose curve a bill is for: the point's, or else the benchmark's own."""
+    name = params.get("curve") or suite()[benchmark].resolve({})["curve"]
+    family, curve = find_curve(str(name))
+    return Case(benchmark, family.name, curve, params)
+
+
+def scheduled_bill(design: ScheduledFirmware, units: Cells, ports: Cells, scalar_bits: int) -> Bill:
+    m, microcode = design.datapath.degree, design.microcode
+    words, width, cycles = microcode.rom_shape(design.datapath)
+    stations = len(design.datapath.latencies)
+    # Two routines may be running, and each unit remembers where its result goes.
+    sequencer = combined(counter(words), counter(cycles), comparator(address_bits(cycles)))
+    return {
+        "units": units,
+        "registers": combined(
+            times(microcode.register_count, register(m)), register(scalar_bits), ports
+        ),
+        "microcode": memory(words, width, "rom_bit"),
+        "control": combined(
+            times(2, sequencer),
+            counter(scalar_bits),
+            times(stations, register(address_bits(microcode.register_count))),
+            {"and2": (m - 1) * len(microcode.outputs)},  # the tests for zero
+        ),
+        "interface": bus_interface(len(microcode.outputs) * m),
+    }

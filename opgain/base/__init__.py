@@ -1,0 +1,1 @@
+"""What every layer needs: errors, paths, keys, wording, text files and progress."""

@@ -1,0 +1,142 @@
+"""A machine key or workload parameter: its type, range, default and meaning, stated once."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from opgain.base.errors import InputError
+from opgain.base.paths import is_file, user_path
+from opgain.base.wording import find_name, listed, shown, suggest
+
+Value = bool | int | float | str
+Kind = Literal["flag", "integer", "bytes", "number", "choice", "text", "file"]
+
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SIZE = re.compile(r"(.*?\d)\s*(?:([kmg])i?)?(?:b|bytes?)?")
+_DECIMAL = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
+_HEX = re.compile(r"0x[0-9a-f]+(_[0-9a-f]+)*")
+_LONGEST_NUMBER = 64
+_FEW_KEYS = 20
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    kind: Kind
+    default: Value | None
+    """None where the value follows from other keys, or is optional."""
+    meaning: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+    """For a file, the names that may stand in place of a path."""
+    power_of_two: bool = False
+
+    def parse(self, given: object, folder: Path = Path()) -> Value:
+        """The value that a person means by `given`. A relative path starts at `folder`."""
+        value = self._convert(given, folder)
+        if value is not None and self._in_range(value):
+            return value
+        advice = suggest(given, self.choices) if isinstance(given, str) else ""
+        if self.kind == "text" and isinstance(given, int | float):
+            advice = " Put it in quotes."
+        raise InputError(f"{self.name} must be {self.allowed()}, not {shown(given)}.{advice}")
+
+    def allowed(self) -> str:
+        """The type and range, in words that follow "must be"."""
+        if self.kind == "flag":
+            return "true or false"
+        if self.kind == "choice":
+            return listed(self.choices)
+        if self.kind == "file":
+            return listed((*self.choices, "the path of a file"))
+        if self.kind == "text":
+            return "text"
+        noun = "a number" if self.kind == "number" else "a whole number"
+        noun = "a power of two" if self.power_of_two else noun
+        low, high = (None if end is None else self.format(end) for end in (self.low, self.high))
+        if low and high:
+            return f"{noun} from {low} to {high}"
+        return noun + (f" of at least {low}" if low else f" of at most {high}" if high else "")
+
+    def format(self, value: Value) -> str:
+        """The value as a person would write it, in a form that `parse` takes back."""
+        if self.kind == "bytes" and isinstance(value, int):
+            for unit, size in (("MiB", 1 << 20), ("KiB", 1 << 10)):
+                if value and value % size == 0:
+                    return f"{value // size} {unit}"
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def _convert(self, given: object, folder: Path) -> Value | None:
+        if isinstance(given, Path):
+            given = str(given)
+        elif hasattr(given, "item") and getattr(given, "ndim", None) == 0:
+            given = given.item()  # a cell of a DataFrame
+        if not isinstance(given, Value):
+            return None
+        word = str(given).strip()
+        if self.kind == "flag":
+            return {**_FLAGS, "1": True, "0": False}.get(word.lower())
+        if self.kind in ("integer", "bytes", "number"):
+            return None if isinstance(given, bool) else self._number(word.lower())
+        if word in self.choices:
+            return word
+        for choice in self.choices:
+            if _plain(choice) == _plain(word):
+                return choice
+        if self.kind == "choice" or not isinstance(given, str) or "\0" in word:
+            return None
+        if self.kind == "text":
+            return word
+        path = user_path(word, folder)
+        return str(path) if is_file(path) else None
+
+    def _number(self, word: str) -> int | float | None:
+        if len(word) > _LONGEST_NUMBER:
+            return None
+        scale = 1
+        if self.kind == "bytes" and not _HEX.fullmatch(word) and (size := _SIZE.fullmatch(word)):
+            # Caches come in powers of two, so kB means 1024 bytes here, as it does in gem5.
+            word, scale = size[1], 1024 ** " kmg".index(size[2] or " ")
+        if _HEX.fullmatch(word):
+            number: int | float = int(word, 16)
+        elif _DECIMAL.fullmatch(word):
+            number = float(word) if "." in word or "e" in word else int(word)
+        else:
+            return None
+        number *= scale
+        if not math.isfinite(number):
+            return None
+        if self.kind == "number":
+            return float(number)
+        return int(number) if number == int(number) else None
+
+    def _in_range(self, value: Value) -> bool:
+        if isinstance(value, str | bool):
+            return True
+        if self.power_of_two and (value < 1 or int(value) & (int(value) - 1)):
+            return False
+        return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
+
+
+def _plain(word: str) -> str:
+    """What is left of a name without letter case and separators: `Out_of order` is `outoforder`."""
+    return re.sub(r"[-_ ]", "", word.casefold())
+
+
+def find_key(word: str, keys: Mapping[str, Key], noun: str) -> Key:
+    """The key that `word` names. An unknown one is refused with the nearest valid one."""
+    if word in keys:
+        return keys[word]
+    name = find_name(word, keys)
+    if name is None:
+        if len(keys) <= _FEW_KEYS:
+            advice = suggest(word, keys) or f" Choose {listed(keys)}."
+        else:
+            advice = suggest(word, keys, cutoff=0 if "." in word else 0.5)
+            advice = advice or " `opgain list keys` shows them."
+        raise InputError(f"There is no {noun} {shown(word)}.{advice}")
+    return keys[name]

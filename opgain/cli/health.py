@@ -1,0 +1,104 @@
+"""Finds out what is missing from an installation."""
+
+import importlib
+import importlib.metadata
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from opgain.backends import get_backend
+from opgain.base.errors import InputError
+from opgain.base.paths import cache_dir
+from opgain.plugins import load_plugins
+from opgain.toolchain import binutils
+from opgain.toolchain.tools import ARM_AR, ARM_CC, HOST_CC, HOST_CXX, HOST_NM, newlib
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    required: bool
+    present: bool
+    detail: str
+    """What was found, or else how to get it."""
+
+
+def examine() -> Iterator[Finding]:
+    probes: tuple[tuple[str, bool, Callable[[], str]], ...] = (
+        ("simulator", True, _simulator),
+        ("ARM compiler", True, ARM_CC.version),
+        ("ARM archiver", True, ARM_AR.version),
+        ("ARM C library", True, _newlib),
+        ("host nm", True, HOST_NM.find),
+        ("host C compiler", True, _host_compiler),
+        ("host C++ compiler", True, HOST_CXX.version),
+        ("plotting", True, lambda: _package("seaborn", "seaborn")),
+        ("store", True, _store),
+        ("patched assembler", False, _assembler),
+        ("gem5", False, _gem5),
+        ("clusters", False, lambda: _package("distributed", "'dask[distributed]'")),
+    )
+    for subject, required, probe in probes:
+        try:
+            yield Finding(subject, required, True, probe())
+        except InputError as error:
+            yield Finding(subject, required, False, str(error))
+
+
+def _simulator() -> str:
+    try:
+        importlib.import_module("opgain._simulator")
+    except ImportError as error:
+        raise InputError(
+            f"It cannot be loaded ({error}); run 'make setup' in a checkout, or reinstall opgain."
+        ) from None
+    return "built in"
+
+
+def _newlib() -> str:
+    return str(newlib().resolve())
+
+
+def _host_compiler() -> str:
+    """A compiler without the C library's headers answers to --version too."""
+    load_plugins().for_job({})
+    return HOST_CC.version()
+
+
+def _package(name: str, requirement: str) -> str:
+    try:
+        return f"{name} {importlib.metadata.version(name)}"
+    except importlib.metadata.PackageNotFoundError:
+        raise InputError(
+            f"Install it with: {sys.executable} -m pip install {requirement}"
+        ) from None
+
+
+def _store() -> str:
+    folder = cache_dir()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in {folder}: {error.strerror}; name another folder in OPGAIN_CACHE."
+        ) from None
+    return str(folder)
+
+
+def _assembler() -> str:
+    if built := binutils.built_assembler():
+        return str(built)
+    packages = [*([] if binutils.source_available() else ["binutils-source"])]
+    packages += binutils.missing_build_tools()
+    install = f"'apt-get install {' '.join(packages)}' and " if packages else ""
+    raise InputError(
+        f"Macros give the same programs; to build it, run {install}'opgain toolchain build'."
+    )
+
+
+def _gem5() -> str:
+    get_backend("gem5").identity()
+    return os.environ.get("OPGAIN_GEM5", "")

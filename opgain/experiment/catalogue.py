@@ -1,0 +1,82 @@
+"""Finds the workload that a word names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from opgain.accelerators import suite
+from opgain.base.errors import InputError
+from opgain.base.keys import Key, Value
+from opgain.base.paths import user_path
+from opgain.base.wording import find_name, shown, suggest
+from opgain.model.job import Machine
+from opgain.model.workload import OPT, Launch, Params, Sources, Verdict, Workload
+from opgain.workloads.program import program_from_path
+
+
+@dataclass(frozen=True)
+class SuiteWorkload:
+    """A workload of the suite, with the optimisation level as one more parameter."""
+
+    inner: Workload
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    @property
+    def summary(self) -> str:
+        return self.inner.summary
+
+    @property
+    def parameters(self) -> tuple[Key, ...]:
+        return (*self.inner.parameters, OPT)
+
+    def resolve(self, given: Mapping[str, Value]) -> Params:
+        rest = {name: value for name, value in given.items() if name != OPT.name}
+        return {**self.inner.resolve(rest), OPT.name: given.get(OPT.name, OPT.default)}
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        launch = self.inner.launch(params, machine)
+        if params[OPT.name] == OPT.default or not isinstance(launch.program, Sources):
+            return launch
+        cflags = (*launch.program.cflags, f"-{params[OPT.name]}")
+        return replace(launch, program=replace(launch.program, cflags=cflags))
+
+    def check(self, params: Params, stdout: bytes) -> Verdict:
+        return self.inner.check(params, stdout)
+
+    def activity(self, function: str) -> str:
+        return self.inner.activity(function)
+
+    def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
+        return self.inner.operation_counts(calls)
+
+
+@cache
+def benchmarks() -> Mapping[str, Workload]:
+    return {name: SuiteWorkload(workload) for name, workload in suite().items()}
+
+
+def find_workload(
+    word: object, programs: Mapping[str, Workload], folder: Path = Path()
+) -> tuple[str, Workload]:
+    """One of `programs`, a benchmark, or the program at a path; each after its name in results."""
+    if not isinstance(word, str | Path) or not str(word).strip() or "\0" in str(word):
+        raise InputError(f"workload must be a name or a path, not {shown(word)}.")
+    if isinstance(word, str):
+        if name := find_name(word, programs):
+            return name, programs[name]
+        if name := find_name(word, benchmarks()):
+            return name, benchmarks()[name]
+    path = user_path(str(word), folder)
+    try:
+        path.stat()
+    except OSError:
+        advice = suggest(str(word), [*programs, *benchmarks()])
+        raise InputError(
+            f"There is no benchmark, program or file {shown(str(word))}."
+            + (advice or " `opgain list workloads` shows the benchmarks.")
+        ) from None
+    return str(word), program_from_path(path)

@@ -1,0 +1,68 @@
+"""Where two runs differ: by stall cause, by activity and by function."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from opgain.base.errors import InputError, RunError
+from opgain.model.results import Run
+
+
+@dataclass(frozen=True)
+class Change:
+    """The cycles of one function, activity or cause in each run."""
+
+    name: str
+    before: int
+    after: int
+
+    @property
+    def difference(self) -> int:
+        return self.after - self.before
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Each list has the largest difference first, and adds up to `total`."""
+
+    total: Change
+    speedup: float | None
+    stalls: tuple[Change, ...]
+    """Empty unless both back ends can tell the causes."""
+    activities: tuple[Change, ...]
+    functions: tuple[Change, ...]
+
+
+def compare(before: Run, after: Run, region: int = 0) -> Comparison:
+    """Compares two runs that were made with `profile=True`."""
+    runs = (before, after)
+    if any(run.region(region).cycles and not run.functions(region) for run in runs):
+        raise InputError("Only profiled runs can be compared; run both with profile=True.")
+    unchecked = before.verified is None and after.verified is None
+    same_seed = before.params.get("seed") == after.params.get("seed")
+    if unchecked and same_seed and before.stdout != after.stdout:
+        raise RunError("The two runs print different output, so one of them is wrong.")
+    total = Change("total", before.region(region).cycles, after.region(region).cycles)
+    clocks = float(after.machine["core.mhz"]) / float(before.machine["core.mhz"])
+    stalls = [run.stalls(region) for run in runs]
+    return Comparison(
+        total,
+        total.before / total.after * clocks if total.after else None,
+        _changes(*stalls) if all(stalls) else (),
+        _changes(*(run.activities(region) for run in runs)),
+        _changes(*(_function_cycles(run, region) for run in runs)),
+    )
+
+
+def _function_cycles(run: Run, region: int) -> Counter[str]:
+    """Static functions of two files may share a name."""
+    cycles: Counter[str] = Counter()
+    for cost in run.functions(region):
+        cycles[cost.name] += cost.cycles
+    return cycles
+
+
+def _changes(before: Mapping[str, int], after: Mapping[str, int]) -> tuple[Change, ...]:
+    changes = [Change(name, before.get(name, 0), after.get(name, 0)) for name in {*before, *after}]
+    changes.sort(key=lambda change: (-abs(change.difference), -change.before, change.name))
+    return tuple(change for change in changes if change.before or change.after)

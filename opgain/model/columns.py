@@ -1,0 +1,50 @@
+"""The columns of `results.csv` that are neither parameters nor machine keys."""
+
+from opgain.base.keys import Key, Kind
+
+
+def _columns(*rows: tuple[str, Kind, str]) -> dict[str, Key]:
+    return {name: Key(name, kind, None, meaning) for name, kind, meaning in rows}
+
+
+LABELS = _columns(
+    ("run", "integer", "The row's number, by which the other tables refer to it"),
+    ("workload", "text", "The benchmark or program"),
+    ("machine", "text", "The machine, before any key was set"),
+    ("backend", "text", "The simulator"),
+)
+MEASURES = _columns(
+    ("cycles", "integer", "Core cycles of region 0"),
+    ("instructions", "integer", "Architectural instructions of region 0"),
+    ("ipc", "number", "Instructions per cycle"),
+    ("microseconds", "number", "The cycles at `core.mhz`"),
+    ("speedup", "number", "The baseline's time divided by this run's"),
+    ("baseline_run", "integer", "The row of that baseline"),
+    ("baseline_cycles", "integer", "Its cycles"),
+    ("total_instructions", "integer", "Instructions of the whole program"),
+    ("host_seconds", "number", "Processor time of the simulation alone, when it was first run"),
+)
+STATUS = _columns(("status", "text", "`ok`, or why the run failed; it then has no figures"))
+CHECKS = _columns(
+    ("verified", "flag", "Whether the answer is right; empty where nothing could be checked"),
+    ("flags", "text", "Reasons to doubt the row, separated by spaces"),
+    ("exit_code", "integer", "The program's exit status"),
+    ("program", "text", "The first 16 hex digits of the ELF file's SHA-256"),
+)
+
+UNCHECKED = "unchecked"
+EXTENSION_UNUSED = "extension-unused"
+NO_BASELINE = "no-baseline"
+FLAGS = {
+    UNCHECKED: "the answer was compared with nothing",
+    EXTENSION_UNUSED: "region 0 never executed the extension or used the device",
+    NO_BASELINE: "no finished baseline run is otherwise equal, so there is no speed-up",
+}
+
+_PLAIN_COUNTERS = ("uops", "loads", "stores", "branches")
+_COUNTER_GROUPS = ("cycles", "issued", "executed", "device", "branch", "icache", "dcache", "bus")
+
+
+def is_counter(name: str) -> bool:
+    """Whether a back end may have a counter of this name. Plug-ins leave the list open."""
+    return name in _PLAIN_COUNTERS or ("." in name and name.partition(".")[0] in _COUNTER_GROUPS)

@@ -1,0 +1,189 @@
+"""The keys that every machine has. The defaults are the machine `xscale`."""
+
+from opgain.base.keys import Key
+
+
+def unit_keys(unit: str, count: int = 1, latency: int = 1, interval: int = 1) -> tuple[Key, ...]:
+    """The three keys of a kind of unit, built in or brought by an extension."""
+    least = 1 if unit in ("alu", "mem") else 0
+    result = "a cache hit's data" if unit == "mem" else "the result"
+    return (
+        Key(f"units.{unit}.count", "integer", count, f"Number of {unit} units", least, 8),
+        Key(
+            f"units.{unit}.latency",
+            "integer",
+            latency,
+            f"Cycles from issue until {result} can be used",
+            1,
+            256,
+        ),
+        Key(
+            f"units.{unit}.interval",
+            "integer",
+            interval,
+            "Cycles between two issues to one unit",
+            1,
+            256,
+        ),
+    )
+
+
+def _cache_keys(cache: str, holds: str) -> tuple[Key, ...]:
+    return (
+        Key(
+            f"{cache}.size",
+            "bytes",
+            32 * 1024,
+            f"Capacity of the {holds} cache",
+            64,
+            1 << 24,
+            power_of_two=True,
+        ),
+        Key(
+            f"{cache}.ways",
+            "integer",
+            32,
+            "Lines in a set; the least recently used one is replaced",
+            1,
+            1024,
+            power_of_two=True,
+        ),
+        Key(f"{cache}.line", "bytes", 32, "Length of a line", 16, 256, power_of_two=True),
+    )
+
+
+CORE_KEYS: tuple[Key, ...] = (
+    Key(
+        "core.order",
+        "choice",
+        "in-order",
+        "Whether an instruction may pass one that waits for its operands",
+        choices=("in-order", "out-of-order"),
+    ),
+    Key("core.width", "integer", 1, "Fetch, decode, issue and retire slots per cycle", 1, 8),
+    Key("core.window", "integer", 32, "Micro-operations in flight", 2, 512),
+    Key(
+        "core.lsq", "integer", None, "Loads and stores in flight; half the window if unset", 1, 256
+    ),
+    Key("core.fetch_queue", "integer", 8, "Instructions fetched and not yet decoded", 1, 64),
+    Key(
+        "core.address_uops",
+        "flag",
+        True,
+        "Each word loaded or stored first takes an issue slot and an ALU for its address",
+    ),
+    Key(
+        "core.word_pairs",
+        "flag",
+        False,
+        "LDM, LDRD and STRD move two words in one access",
+    ),
+    Key(
+        "core.flags",
+        "choice",
+        "single",
+        "One status register, which every shifted operand reads, or three: NZ, C and V",
+        choices=("single", "split"),
+    ),
+    Key(
+        "core.predication",
+        "choice",
+        "skip",
+        "A failed condition skips the instruction, or it runs anyway and merges its old results",
+        choices=("skip", "merge"),
+    ),
+    Key("core.front_end", "integer", 1, "Cycles from fetch to dispatch", 1, 32),
+    Key(
+        "in_order.issue",
+        "choice",
+        "loose",
+        "Dispatch waits for operands but loads may lag, or all issues in order with no window",
+        choices=("loose", "strict"),
+    ),
+    Key(
+        "in_order.taken_bubble",
+        "integer",
+        0,
+        "Cycles for which fetch rests after a branch guessed taken",
+        0,
+        32,
+    ),
+    Key(
+        "out_of_order.fetch",
+        "choice",
+        "instructions",
+        "What a fetch slot holds; micro-operations come from one cache line a cycle",
+        choices=("instructions", "micro-ops"),
+    ),
+    Key(
+        "out_of_order.window_holds",
+        "choice",
+        "computations",
+        "With `all`, loads and stores enter the window too, and each kind has its own queue",
+        choices=("computations", "all"),
+    ),
+    Key(
+        "out_of_order.disambiguation",
+        "choice",
+        "conservative",
+        "A load waits for the addresses of all earlier stores, or only for a store to its word",
+        choices=("conservative", "perfect"),
+    ),
+    Key(
+        "out_of_order.retire_delay",
+        "integer",
+        0,
+        "Further cycles that news takes on its way to the retire stage, and again from it",
+        0,
+        32,
+    ),
+    Key("core.mhz", "integer", 100, "The core's clock, on which `cycles` are counted", 1, 100_000),
+    *unit_keys("alu", count=2),
+    *unit_keys("mul", latency=3),
+    *unit_keys("poly_mul", latency=3),
+    *unit_keys("mem", count=2),
+    *_cache_keys("icache", "instruction"),
+    *_cache_keys("dcache", "data"),
+    Key("memory.latency", "integer", 24, "Cycles until the first beat of a line arrives", 1, 2000),
+    Key(
+        "memory.bus_bytes",
+        "bytes",
+        4,
+        "Bytes per beat; each further beat takes one more cycle",
+        1,
+        256,
+        power_of_two=True,
+    ),
+    Key(
+        "branch.predictor",
+        "choice",
+        "bimodal",
+        "How the direction of a conditional branch is guessed",
+        choices=("bimodal", "not-taken", "perfect"),
+    ),
+    Key(
+        "branch.entries",
+        "integer",
+        2048,
+        "Two-bit counters of the bimodal predictor",
+        1,
+        1 << 20,
+        power_of_two=True,
+    ),
+    Key(
+        "branch.btb_sets", "integer", 512, "Sets of the target buffer", 1, 65536, power_of_two=True
+    ),
+    Key("branch.btb_ways", "integer", 4, "Ways of the target buffer", 1, 16),
+    Key("branch.return_stack", "integer", 8, "Entries of the return stack", 0, 256),
+    Key(
+        "branch.predict_pc_writes",
+        "flag",
+        False,
+        "Whether loads and moves into pc are guessed like branches, or redirect fetch when decoded",
+    ),
+    Key("branch.penalty", "integer", 3, "Cycles for which fetch rests after a wrong guess", 0, 256),
+    Key("bus.latency", "integer", 10, "Bus cycles of a device access of one beat", 1, 100_000),
+    Key("bus.bytes", "bytes", 4, "Bytes per beat of the device bus", 1, 4, power_of_two=True),
+    Key("bus.mhz", "integer", 100, "The device bus's clock", 1, 100_000),
+    Key("coprocessor.mhz", "integer", 100, "The devices' clock", 1, 100_000),
+)

@@ -1,0 +1,126 @@
+"""Machine descriptions: files that extend one another, and settings on top."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.base.errors import ImpossibleError, InputError, located
+from opgain.base.keys import Key, Value, find_key
+from opgain.base.paths import data_path, is_file, user_path
+from opgain.base.textfile import flatten, read_toml
+from opgain.base.wording import find_name, listed, shown
+from opgain.model.core_keys import CORE_KEYS
+
+EXTENDS_LIMIT = 16
+
+
+@dataclass(frozen=True)
+class MachineFile:
+    name: str
+    description: str
+    values: Mapping[str, Value]
+    """What the file and those that it extends set. Defaults are not yet filled in."""
+
+
+def shipped_machines() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(data_path("configs", "machines").glob("*.toml"))}
+
+
+def machine_keys(extra_keys: Iterable[Key] = ()) -> dict[str, Key]:
+    """Every machine's keys, and those that plug-ins add."""
+    return {key.name: key for key in (*CORE_KEYS, *extra_keys)}
+
+
+def find_machine(word: object, folder: Path = Path()) -> str:
+    """The name of a shipped machine, or else the path of a file, which starts at `folder`."""
+    shipped = shipped_machines()
+    if isinstance(word, str) and (name := find_name(word, shipped)):
+        return name
+    if isinstance(word, str | Path) and "\0" not in str(word):
+        for path in (user_path(str(word), folder), user_path(f"{word}.toml", folder)):
+            if is_file(path):
+                return f"./{path}" if find_name(str(path), shipped) else str(path)
+    choices = listed((*shipped, "the path of a machine file"))
+    raise InputError(f"There is no machine {shown(word)}; give {choices}.")
+
+
+def find_machine_key(word: str, keys: Mapping[str, Key]) -> Key:
+    try:
+        return find_key(word, keys, "machine key")
+    except InputError as error:
+        group, _, rest = word.casefold().partition(".")
+        owner = f"{group}.{rest.partition('.')[0]}."
+        brought = group in ("units", "extension", "coprocessor") and "." in rest
+        if brought and not any(name.casefold().startswith(owner) for name in keys):
+            raise InputError(f"{error} An extension's keys exist once it is loaded.") from None
+        raise
+
+
+def parse_settings(
+    settings: Mapping[str, object], keys: Mapping[str, Key], folder: Path = Path()
+) -> dict[str, Value]:
+    """Checks each setting against its key, and gives it its proper name and type."""
+    values: dict[str, Value] = {}
+    for word, given in flatten(settings).items():
+        key = find_machine_key(word, keys)
+        if key.name in values:
+            raise InputError(f"{key.name} is given twice; keep one.")
+        values[key.name] = key.parse(given, folder)
+    return values
+
+
+def load_machine(word: str | Path, keys: Mapping[str, Key]) -> MachineFile:
+    return _load(find_machine(word), keys, ())
+
+
+def _load(found: str, keys: Mapping[str, Key], children: tuple[Path, ...]) -> MachineFile:
+    path = shipped_machines().get(found, Path(found))
+    if path.resolve() in children:
+        raise InputError(f"extends leads back to {path}; a machine cannot extend itself.")
+    if len(children) > EXTENDS_LIMIT:
+        raise InputError(f"extends is nested deeper than the limit of {EXTENDS_LIMIT} files.")
+    table = read_toml(path)
+    with located(path):
+        if not table:
+            raise InputError('sets nothing; begin it with a line such as extends = "xscale".')
+        parent, description = (
+            table.pop(word) if (word := find_name(name, table)) else None
+            for name in ("extends", "description")
+        )
+        own = parse_settings(table, keys, path.parent)
+        if parent is not None:
+            parent = find_machine(parent, path.parent)
+    inherited = {} if parent is None else _load(parent, keys, (*children, path.resolve())).values
+    return MachineFile(path.stem, str(description or ""), {**inherited, **own})
+
+
+def defaults(keys: Mapping[str, Key]) -> dict[str, Value]:
+    return {name: key.default for name, key in keys.items() if key.default is not None}
+
+
+def complete(values: dict[str, Value]) -> dict[str, Value]:
+    """Adds the keys that follow from others. Raises ImpossibleError if some contradict."""
+    values.setdefault("core.lsq", int(values["core.window"]) // 2)
+    for cache in ("icache", "dcache"):
+        size, ways, line = (
+            int(values[f"{cache}.size"]),
+            int(values[f"{cache}.ways"]),
+            int(values[f"{cache}.line"]),
+        )
+        if ways * line > size:
+            raise ImpossibleError(
+                f"{cache}.size of {size} bytes cannot hold one set of {ways} ways of {line} bytes; "
+                f"lower {cache}.ways or {cache}.line."
+            )
+    return values
+
+
+def resolve_machine(
+    machine: str | Path = "xscale",
+    settings: Mapping[str, object] | None = None,
+    extra_keys: Iterable[Key] = (),
+) -> dict[str, Value]:
+    """Every key's value: the default, then the machine file's, then that of `settings`."""
+    keys = machine_keys(extra_keys)
+    file = load_machine(machine, keys)
+    return complete({**defaults(keys), **file.values, **parse_settings(settings or {}, keys)})

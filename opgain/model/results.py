@@ -1,0 +1,170 @@
+"""One run with its answer checked, and its figures."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from opgain.base.errors import InputError, RunError
+from opgain.base.wording import listed
+from opgain.model.job import FunctionCost, Machine, Outcome, Region
+from opgain.model.workload import Params, Workload
+
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Run:
+    """Figures without a region's number are those of region 0. A failed run has none."""
+
+    workload: str
+    params: Params
+    machine_name: str
+    machine: Machine = field(repr=False)
+    backend: str
+    status: str
+    """`ok`, or why the run failed."""
+    verified: bool | None
+    """None where nothing could be checked."""
+    output: Mapping[str, str]
+    """The benchmark's answer, as hex strings."""
+    flags: tuple[str, ...]
+    program: str
+    """The SHA-256 of the ELF file."""
+    from_store: bool
+    _outcome: Outcome = field(repr=False)
+    _source: Workload = field(repr=False)
+
+    @property
+    def regions(self) -> Mapping[int, Region]:
+        return self._outcome.regions if self.status == OK else {}
+
+    def region(self, number: int = 0) -> Region:
+        if self.status != OK:
+            raise RunError(self.status)
+        if number not in self.regions:
+            marked = listed(map(str, sorted(self.regions)), "and")
+            raise InputError(f"{self.workload} has no region {number}, only {marked}.")
+        return self.regions[number]
+
+    @property
+    def cycles(self) -> int:
+        return self.region().cycles
+
+    @property
+    def instructions(self) -> int:
+        return self.region().instructions
+
+    @property
+    def ipc(self) -> float | None:
+        """None for a region with nothing in it."""
+        return self.instructions / self.cycles if self.cycles else None
+
+    @property
+    def microseconds(self) -> float:
+        return self.cycles / float(self.machine["core.mhz"])
+
+    @property
+    def counters(self) -> Mapping[str, int]:
+        return self.region().counters
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._outcome.exit_code
+
+    @property
+    def stdout(self) -> str:
+        return self._outcome.stdout.decode(errors="backslashreplace")
+
+    @property
+    def stderr(self) -> str:
+        return self._outcome.stderr.decode(errors="backslashreplace")
+
+    @property
+    def total_instructions(self) -> int | None:
+        return self._outcome.total_instructions
+
+    @property
+    def host_seconds(self) -> float:
+        """Processor time of the simulation alone, when it was first run."""
+        return self._outcome.host_seconds
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """What the back end kept, such as gem5's `stats.txt`."""
+        return self._outcome.files
+
+    def stalls(self, region: int = 0) -> dict[str, int]:
+        """The CPI stack: cycles by cause. Empty if the back end cannot tell."""
+        counters = self.region(region).counters
+        return {
+            name.removeprefix("cycles."): cycles
+            for name, cycles in counters.items()
+            if name.startswith("cycles.")
+        }
+
+    def functions(self, region: int = 0) -> list[FunctionCost]:
+        """Each function's own cost, the dearest first. Empty unless the run was profiled."""
+        return sorted(self.region(region).functions, key=lambda cost: (-cost.cycles, cost.name))
+
+    def activity(self, function: str) -> str:
+        """The heading under which a function's own cycles count."""
+        return self._source.activity(function)
+
+    def activities(self, region: int = 0) -> dict[str, int]:
+        """Cycles by activity, the dearest first. Empty unless the run was profiled."""
+        cycles: Counter[str] = Counter()
+        for cost in self.functions(region):
+            cycles[self.activity(cost.name)] += cost.cycles
+        return dict(cycles.most_common())
+
+    def operations(self, region: int = 0) -> dict[str, int]:
+        """Counted operations, such as `field_mul` and `effm`. Empty unless the run was profiled."""
+        calls: Counter[str] = Counter()
+        for cost in self.region(region).functions:
+            calls[cost.name] += cost.calls
+        return dict(self._source.operation_counts(calls)) if calls else {}
+
+    def as_dict(self) -> dict[str, object]:
+        """What `opgain run --json` prints."""
+        ok = self.status == OK
+        return {
+            "workload": self.workload,
+            "backend": self.backend,
+            "status": self.status,
+            "cycles": self.cycles if ok else None,
+            "instructions": self.instructions if ok else None,
+            "ipc": self.ipc if ok else None,
+            "microseconds": self.microseconds if ok else None,
+            "verified": self.verified,
+            "flags": list(self.flags),
+            "exit_code": self.exit_code,
+            "stdout": self.stdout,
+            "stderr": self.stderr,
+            "output": dict(self.output),
+            "host_seconds": self.host_seconds,
+            "from_store": self.from_store,
+            "total_instructions": self.total_instructions if ok else None,
+            "program": self.program,
+            "params": dict(self.params),
+            "machine": self.machine_name,
+            "keys": dict(self.machine),
+            "counters": dict(self.counters) if ok else {},
+            "regions": {str(number): self._region_dict(number) for number in sorted(self.regions)},
+        }
+
+    def _region_dict(self, number: int) -> dict[str, object]:
+        region = self.region(number)
+        entry: dict[str, object] = {
+            "cycles": region.cycles,
+            "instructions": region.instructions,
+            "entries": region.entries,
+            "counters": dict(region.counters),
+        }
+        if region.functions:
+            entry["functions"] = [
+                {**vars(cost), "activity": self.activity(cost.name)}
+                for cost in self.functions(number)
+            ]
+            entry["activities"] = self.activities(number)
+            entry["operations"] = self.operations(number)
+        return entry

@@ -1,0 +1,85 @@
+"""What the runner needs to know of a workload."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from opgain.base.keys import Key, Value
+from opgain.model.job import Machine
+
+Params = Mapping[str, Value | None]
+"""Resolved parameters. None marks one that does not apply to the point."""
+
+OPT = Key(
+    "opt",
+    "choice",
+    "O2",
+    "The compiler's optimisation level",
+    choices=("O0", "O1", "O2", "O3", "Os"),
+)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """A program to compile for the simulated core. Start-up code and `<opgain.h>` come with it."""
+
+    files: tuple[Path, ...]
+    include: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    cflags: tuple[str, ...] = ()
+    """Put after `-O2 -marm -march=armv5te`, so they can override those."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to run one point."""
+
+    program: Sources | Path
+    """A path names a ready ELF file."""
+    stdin: bytes = b""
+    args: tuple[str, ...] = ()
+    devices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The shipped devices it uses, each with parameters to add to its `coprocessor.NAME.*` keys."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verified: bool | None
+    """None where nothing could be checked."""
+    output: Mapping[str, str] = field(default_factory=dict)
+    """The answer, as hex strings."""
+    reason: str = ""
+    """Why the answer is wrong."""
+
+
+class Workload(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def summary(self) -> str:
+        """One line, which says what region 0 includes."""
+
+    @property
+    def parameters(self) -> tuple[Key, ...]: ...
+
+    def resolve(self, given: Mapping[str, Value]) -> Params:
+        """Adds defaults to values that already fit their keys, and blanks what does not apply.
+
+        Raises ImpossibleError for a combination that cannot run.
+        """
+
+    def launch(self, params: Params, machine: Machine) -> Launch:
+        """Reads only `coprocessor.*`, `extension.*` and `bus.bytes`, so that it can be reused.
+
+        Raises ImpossibleError if the device so described cannot serve the point.
+        """
+
+    def check(self, params: Params, stdout: bytes) -> Verdict: ...
+
+    def activity(self, function: str) -> str:
+        """The heading under which a profile counts this function's own cycles."""
+
+    def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
+        """Counts such as field multiplications, from the calls of each function in a region."""

@@ -1,0 +1,52 @@
+"""Checks answers. The plain Python reference can take longer than the simulation, so a slow
+verdict is kept, under the hash of the reference's source and of all that it judged."""
+
+import hashlib
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+from opgain import reference, workloads
+from opgain.execution.store import Store, make_key, sha256
+from opgain.experiment.catalogue import SuiteWorkload
+from opgain.model.workload import Verdict, Workload
+from opgain.runner.plan import Software
+
+SLOW_SECONDS = 0.005
+
+
+def reference_sources() -> list[Path]:
+    """Every file that can decide a verdict."""
+    folders = (*reference.__path__, *workloads.__path__)
+    return [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
+
+
+@cache
+def _reference_hash() -> str:
+    digest = hashlib.sha256()
+    for path in reference_sources():
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Checker:
+    def __init__(self, known: Mapping[str, Workload]) -> None:
+        self._workloads = known
+        self._store = Store.default("verdicts")
+        self.check = lru_cache(4096)(self._check)
+
+    def _check(self, software: Software, stdin: bytes, stdout: bytes) -> Verdict:
+        workload = self._workloads[software.workload]
+        if not isinstance(workload, SuiteWorkload):
+            return workload.check(software.params, stdout)
+        key = make_key([_reference_hash(), software.identity, sha256(stdin), sha256(stdout)])
+        if kept := self._store.read(key, lambda entry: Verdict(True, entry["output"])):
+            return kept
+        start = time.thread_time()
+        verdict = workload.check(software.params, stdout)
+        if verdict.verified and time.thread_time() - start >= SLOW_SECONDS:
+            with suppress(OSError):  # nothing is lost but time
+                self._store.write(key, {"output": dict(verdict.output)})
+        return verdict

@@ -1,0 +1,206 @@
+"""Runs an experiment's points, and checks each answer."""
+
+from collections.abc import Callable, Generator, Hashable, Iterator
+from dataclasses import dataclass, field
+
+from opgain.backends import get_backend
+from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.keys import Key
+from opgain.execution.dispatch import Dispatcher, Order
+from opgain.execution.process import LocalPool, core_count
+from opgain.execution.store import sha256
+from opgain.execution.task import Pool
+from opgain.experiment import Experiment
+from opgain.experiment.catalogue import SuiteWorkload
+from opgain.model.columns import EXTENSION_UNUSED, UNCHECKED
+from opgain.model.job import ErrorKind, Outcome
+from opgain.model.results import OK, Run
+from opgain.model.workload import Verdict
+from opgain.plugins import advice_on_undefined
+from opgain.runner.check import Checker
+from opgain.runner.plan import Choice, Planner, Point, describe
+
+_JOBS = Key("jobs", "integer", None, "Worker processes", 1, 1024)
+_RAISE_LIMIT = " If it is meant to run longer, raise --instruction-limit (or instruction_limit)."
+
+
+@dataclass(slots=True, eq=False)
+class ResultSlot:
+    """A point's place among the results."""
+
+    number: int
+    baselines: list[Hashable] = field(default_factory=list)
+    """The points that its speed-up may refer to. It has several if points coincided in it."""
+
+
+class SweepRunner:
+    def __init__(
+        self,
+        experiment: Experiment,
+        backend: str,
+        jobs: int | None = None,
+        scheduler: object = None,
+        where: Callable[[Choice], bool] | None = None,
+    ) -> None:
+        self.experiment = experiment
+        self.backend = get_backend(backend)
+        self.identity = self.backend.identity()
+        self.planner = Planner(experiment, self.backend)
+        self.slots: dict[Hashable, ResultSlot] = {}
+        self.skipped: list[tuple[Choice, str]] = []
+        """The impossible points, each with the reason."""
+        self.dropped = 0
+        """How many points coincided with others, were impossible or were not wanted."""
+        self.build_error: InputError | None = None
+        """The first program or plug-in that could not be built."""
+        self._jobs = core_count() if jobs is None else int(_JOBS.parse(jobs))
+        self._scheduler = scheduler
+        self._where = where
+        self._unbuilt: list[tuple[ResultSlot, Point, str]] = []
+        self._checker = Checker(experiment.workloads)
+        self._check_baseline()
+        self.planner.check_files()
+
+    def runs(self) -> Generator[tuple[ResultSlot, Point, Run, bytes], None, None]:
+        """Each distinct point's run and standard output, as they finish."""
+        dispatcher: Dispatcher[tuple[ResultSlot, Point, str]] = Dispatcher(
+            self.backend,
+            self.identity,
+            self._open_pool,
+            self.experiment.size,
+            self.experiment.time_limit,
+        )
+        for delivery in dispatcher.deliver(self._orders()):
+            slot, point, program = delivery.tag
+            run = self._judge(point, program, delivery.outcome, delivery.from_store)
+            yield slot, point, run, delivery.outcome.stdout
+        if self.build_error and len(self._unbuilt) == len(self.slots):
+            raise self.build_error
+        if not self.slots and self.skipped:
+            choice, reason = self.skipped[0]
+            if self.experiment.size > 1:
+                reason = f"No point of the sweep is possible. For {describe(choice)}: {reason}"
+            raise ImpossibleError(reason)
+        for slot, point, error in self._unbuilt:
+            yield slot, point, self._judge(point, "", Outcome(error), False), b""
+
+    def _open_pool(self) -> Pool:
+        if self._scheduler is None:
+            return LocalPool(self._jobs)
+        from opgain.execution.cluster import ClusterPool
+
+        return ClusterPool(self._scheduler, self.backend.name, self.identity)
+
+    def _orders(self) -> Iterator[Order[tuple[ResultSlot, Point, str]]]:
+        for choice in self.planner.choices():
+            placed = self._place(choice)
+            if placed is None:
+                self.dropped += 1
+                continue
+            slot, point = placed
+            try:
+                job = self.planner.job(point)
+            except InputError as error:
+                self.build_error = self.build_error or error
+                self._unbuilt.append((slot, point, str(error)))
+            else:
+                yield Order((slot, point, sha256(job.elf)), job, point.software.family)
+
+    def _place(self, choice: Choice) -> tuple[ResultSlot, Point] | None:
+        """The point and its slot, if it is wanted, possible and new."""
+        if self._where and not self._where(choice):
+            return None
+        try:
+            point = self.planner.point(choice)
+        except ImpossibleError as error:
+            reason = str(error).removeprefix(f"{self.experiment.file}: ")
+            self.skipped.append((choice, reason))
+            return None
+        fresh = ResultSlot(len(self.slots) + 1)
+        slot = self.slots.setdefault(point.identity, fresh)
+        baseline = self._baseline_of(choice)
+        if baseline is not None and baseline not in slot.baselines:
+            slot.baselines.append(baseline)
+        return (slot, point) if slot is fresh else None
+
+    def _baseline_of(self, choice: Choice) -> Hashable | None:
+        # From the values as given: one that this point ignores may matter to its baseline.
+        if not self.experiment.baseline:
+            return None
+        try:
+            return self.planner.point({**choice, **self.experiment.baseline}).identity
+        except ImpossibleError:
+            return None
+
+    def _check_baseline(self) -> None:
+        """Refuses, before anything runs, a baseline that the sweep's lists rule out."""
+        experiment = self.experiment
+        if not any(
+            all(value in grid.get(name, [value]) for name, value in experiment.baseline.items())
+            for grid in experiment.grids
+        ):
+            place = f"{experiment.file}: " if experiment.file else ""
+            raise InputError(
+                f"{place}baseline is {describe(experiment.baseline)}, but the sweep has no such "
+                "point; add its values to the lists."
+            )
+
+    def _judge(self, point: Point, program: str, outcome: Outcome, from_store: bool) -> Run:
+        software = point.software
+        status, verdict, flags = _failure(outcome), Verdict(None), []
+        if status is None:
+            verdict = self._checker.check(software, point.launch.stdin, outcome.stdout)
+            if verdict.verified is False:
+                status = f"The answer is wrong: {verdict.reason.rstrip('.')}."
+            else:
+                flags += [UNCHECKED] if verdict.verified is None else []
+                flags += [EXTENSION_UNUSED] if self._missed_extension(point, outcome) else []
+        return Run(
+            software.workload,
+            software.params,
+            point.hardware.name,
+            point.hardware.keys,
+            self.backend.name,
+            status or OK,
+            verdict.verified,
+            verdict.output,
+            tuple(flags),
+            program,
+            from_store,
+            outcome,
+            self.experiment.workloads[software.workload],
+        )
+
+    def _missed_extension(self, point: Point, outcome: Outcome) -> bool:
+        """Whether the run is there to show an extension or a device, and never used it."""
+        counters = outcome.regions[0].counters
+        experiment, name = self.experiment, point.software.workload
+        accel = point.software.params.get("accel") or "none"
+        if counters.get(f"executed.{accel}") or (
+            accel in point.launch.devices and counters.get("bus.accesses")
+        ):
+            return False
+        if added := experiment.plugins.added:
+            return len(experiment.plugins.unused(counters)) == len(added)
+        rival = "workload" in experiment.baseline and not isinstance(
+            experiment.workloads[name], SuiteWorkload
+        )
+        return (accel != "none" or rival) and not any(
+            count
+            for counter, count in counters.items()
+            if counter.startswith("executed.") or counter == "bus.accesses"
+        )
+
+
+def _failure(outcome: Outcome) -> str | None:
+    if outcome.error is not None:
+        if outcome.error_kind is ErrorKind.INSTRUCTION_LIMIT:
+            return outcome.error + _RAISE_LIMIT
+        if outcome.error_kind is ErrorKind.UNDEFINED_INSTRUCTION:
+            return outcome.error + advice_on_undefined(outcome.undefined_word)
+        return outcome.error
+    if not outcome.exit_code:
+        return None
+    last_words = outcome.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+    reason = f": {last_words.rstrip('.')}" if last_words else ""
+    return f"The program exited with status {outcome.exit_code}{reason}."

@@ -1,0 +1,99 @@
+"""One run: an experiment of one point."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from opgain.backends import get_backend
+from opgain.base.errors import InputError, RunError
+from opgain.experiment import Experiment, parse_experiment
+from opgain.model.job import Job
+from opgain.model.results import OK, Run
+from opgain.runner.measure import SweepRunner
+from opgain.runner.plan import Planner
+from opgain.workloads.program import UserProgram
+
+
+def single_point(
+    workload: str | Path,
+    *,
+    machine: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    params: Mapping[str, object] | None = None,
+    extensions: Iterable[str | Path] = (),
+    args: Sequence[str] | None = None,
+    stdin: bytes | None = None,
+    profile: bool = False,
+    instruction_limit: int | str | None = None,
+    time_limit: float | None = None,
+) -> Experiment:
+    experiment = parse_experiment(
+        {"workload": workload, "profile": profile}, name="run", extensions=extensions
+    ).override(
+        machine=machine,
+        settings=settings,
+        params=params,
+        instruction_limit=instruction_limit,
+        time_limit=time_limit,
+    )
+    if experiment.size > 1:
+        raise InputError("A run takes one value for each key; lists belong in a sweep.")
+    if args is None and stdin is None:
+        return experiment
+    ((name, program),) = experiment.workloads.items()
+    if not isinstance(program, UserProgram):
+        raise InputError(
+            f"The benchmark {name} takes no arguments or input; set parameters with "
+            "-p NAME=VALUE and machine keys with -s KEY=VALUE."
+        )
+    words = None if args is None else tuple(map(str, args))
+    return replace(experiment, workloads={name: replace(program, args=words, stdin=stdin or b"")})
+
+
+def measure_point(experiment: Experiment, backend: str) -> Run:
+    """The run of an experiment's only point, even if it failed."""
+    ((_, _, measured, _),) = SweepRunner(experiment, backend, jobs=1).runs()
+    return measured
+
+
+def plan_job(experiment: Experiment, backend: str = "builtin") -> Job:
+    """The job of an experiment's only point, for a tool that drives a simulator itself."""
+    planner = Planner(experiment, get_backend(backend))
+    return planner.job(planner.point(next(planner.choices())))
+
+
+def run(
+    workload: str | Path,
+    *,
+    machine: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    params: Mapping[str, object] | None = None,
+    backend: str = "builtin",
+    extensions: Iterable[str | Path] = (),
+    args: Sequence[str] | None = None,
+    stdin: bytes | None = None,
+    profile: bool = False,
+    instruction_limit: int | None = None,
+    time_limit: float | None = None,
+) -> Run:
+    """Runs a benchmark, or a .c file, folder of sources or ELF file, unless the store has it.
+
+    `settings` are machine keys and `params` workload parameters. `args` and `stdin` are for one's
+    own program. Raises InputError for bad input, and RunError if the run fails or answers wrongly.
+    """
+    experiment = single_point(
+        workload,
+        machine=machine,
+        settings=settings,
+        params=params,
+        extensions=extensions,
+        args=args,
+        stdin=stdin,
+        profile=profile,
+        instruction_limit=instruction_limit,
+        time_limit=time_limit,
+    )
+    measured = measure_point(experiment, backend)
+    if measured.status != OK:
+        raise RunError(measured.status)
+    return measured

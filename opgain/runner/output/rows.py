@@ -1,0 +1,132 @@
+"""What is kept of each run until the sweep ends, and how rows are compared with their baselines."""
+
+import hashlib
+import zlib
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from opgain.base.keys import Value
+from opgain.model.columns import EXTENSION_UNUSED, NO_BASELINE, UNCHECKED
+from opgain.model.results import OK, Run
+from opgain.model.workload import Params
+from opgain.runner.measure import ResultSlot
+from opgain.runner.plan import Point
+
+
+@dataclass(frozen=True, slots=True)
+class RegionRow:
+    number: int
+    entries: int
+    cycles: int
+    instructions: int
+    counter_names: tuple[str, ...]
+    counts: tuple[int, ...]
+    functions: tuple[tuple[str, str, int, int, int], ...]
+    operations: tuple[tuple[str, int], ...]
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """A run without its bulk, so that a million fit in memory."""
+
+    slot: ResultSlot
+    workload: str
+    params: Params
+    hardware: tuple[Value | None, ...]
+    status: str
+    verified: bool | None
+    flags: tuple[str, ...]
+    exit_code: int | None
+    program: str
+    stdout_hash: bytes
+    """Empty if the program printed nothing."""
+    regions: tuple[RegionRow, ...]
+    """In order, so region 0 is first. Empty for a failed run."""
+    microseconds: float
+    total_instructions: int | None
+    host_seconds: float
+    files: tuple[tuple[str, bytes], ...]
+    """Compressed."""
+    baseline: "Row | None" = None
+
+    @property
+    def speedup(self) -> float | None:
+        if self.baseline and self.baseline.microseconds and self.microseconds:
+            return self.baseline.microseconds / self.microseconds
+        return None
+
+    def _drop_flag(self, flag: str) -> None:
+        self.flags = tuple(other for other in self.flags if other != flag)
+
+    def compare(self, baseline: "Row") -> None:
+        if baseline is self:
+            self._drop_flag(EXTENSION_UNUSED)
+        elif self.verified is None and self.stdout_hash != baseline.stdout_hash:
+            self.status = f"The output differs from the baseline's (run {baseline.slot.number})."
+            self.verified, self.flags, self.regions = False, (), ()
+            return
+        elif self.verified is None and self.stdout_hash:
+            self.verified = True
+            self._drop_flag(UNCHECKED)
+            baseline._drop_flag(UNCHECKED)
+        self.baseline = baseline
+
+
+@cache
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
+
+
+def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes) -> Row:
+    regions = tuple(
+        RegionRow(
+            number,
+            region.entries,
+            region.cycles,
+            region.instructions,
+            _shared(tuple(region.counters)),
+            tuple(region.counters.values()),
+            tuple(
+                (cost.name, run.activity(cost.name), cost.cycles, cost.instructions, cost.calls)
+                for cost in run.functions(number)
+            ),
+            tuple(run.operations(number).items()) if region.functions else (),
+        )
+        for number, region in sorted(run.regions.items())
+    )
+    return Row(
+        slot,
+        run.workload,
+        run.params,
+        point.hardware.identity,
+        run.status,
+        run.verified,
+        run.flags,
+        run.exit_code,
+        run.program,
+        hashlib.sha256(stdout).digest() if stdout else b"",
+        regions,
+        run.microseconds if regions else 0.0,
+        run.total_instructions,
+        run.host_seconds,
+        tuple((name, zlib.compress(data, 1)) for name, data in run.files.items()),
+    )
+
+
+def compare_with_baselines(rows: list[Row], slots: Mapping[Hashable, ResultSlot]) -> None:
+    """Gives each row, of `rows` in the order of their numbers, its baseline.
+
+    Where points with different baselines coincided, the fastest counts, so no gain is overstated.
+    """
+    for row in rows:
+        if row.status != OK:
+            continue
+        candidates = [rows[slots[one].number - 1] for one in row.slot.baselines if one in slots]
+        finished = [one for one in candidates if one.status == OK]
+        if row in finished:
+            row.compare(row)
+        elif finished:
+            row.compare(min(finished, key=lambda one: one.microseconds))
+        else:
+            row.flags = (*row.flags, NO_BASELINE)

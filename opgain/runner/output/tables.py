@@ -1,0 +1,191 @@
+"""A finished sweep as CSV tables and a manifest."""
+
+import csv
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from functools import cache, lru_cache
+from operator import itemgetter
+from typing import IO, Any
+
+from opgain_analysis.tables import FORMAT, to_cell
+
+from opgain.base.keys import Key, Value
+from opgain.base.version import VERSION
+from opgain.model.columns import CHECKS, LABELS, MEASURES, STATUS
+from opgain.model.results import OK
+from opgain.runner.measure import SweepRunner
+from opgain.runner.output.rows import RegionRow, Row
+from opgain.toolchain import compiler_version
+
+TABLES = ("results", "regions", "profiles", "operations", "skipped")
+_Lines = Iterator[Sequence[object]]
+
+
+class Tables:
+    def __init__(self, measurement: SweepRunner, rows: list[Row]) -> None:
+        self._measurement = measurement
+        self._experiment = experiment = measurement.experiment
+        self._rows = rows
+        self._parameters: dict[str, Key] = {}
+        for name in experiment.values("workload"):
+            for key in experiment.workloads[str(name)].parameters:
+                self._parameters.setdefault(key.name, key)
+        self._machine_keys = measurement.planner.keys
+        layouts = {region.counter_names for row in rows for region in row.regions}
+        self._counters = sorted({name for layout in layouts for name in layout})
+        self._arrangers = {layout: self._arranger(layout) for layout in layouts}
+
+    @property
+    def names(self) -> list[str]:
+        """The tables that an output folder gets."""
+        profiled = ["profiles", "operations"] if self._experiment.profile else []
+        return ["results", "regions", *profiled, *["skipped"] * bool(self._measurement.skipped)]
+
+    def write(self, name: str, file: IO[str]) -> None:
+        makers = (self._results, self._regions, self._profiles, self._operations, self._skipped)
+        csv.writer(file, lineterminator="\n").writerows(makers[TABLES.index(name)]())
+
+    def files(self) -> Iterator[tuple[int, str, bytes]]:
+        """What the back end kept: the run, a name, and the compressed content."""
+        return ((row.slot.number, *file) for row in self._rows for file in row.files)
+
+    def column(self, name: str) -> list[Value | None]:
+        """The values of `workload`, `machine`, a parameter or a machine key, row by row."""
+        if name == "workload":
+            return [row.workload for row in self._rows]
+        if name == "machine" or name in self._machine_keys:
+            index = ["machine", *self._machine_keys].index(name)
+            return [row.hardware[index] for row in self._rows]
+        return [row.params.get(name) for row in self._rows]
+
+    def manifest(self) -> dict[str, Any]:
+        experiment, measurement = self._experiment, self._measurement
+        keys = {**LABELS, **self._parameters, **self._machine_keys, **STATUS, **MEASURES, **CHECKS}
+        baseline = dict(experiment.baseline)
+        if "machine" in baseline:
+            baseline["machine"] = measurement.planner.machine_name(str(baseline["machine"]))
+        return {
+            "format": FORMAT,
+            "opgain": VERSION,
+            "compiler": compiler_version() if measurement.planner.has_compiled else None,
+            "backend": {"name": measurement.backend.name, "identity": measurement.identity},
+            "experiment": {
+                "name": experiment.name,
+                "title": experiment.title,
+                "description": experiment.description,
+                "file": experiment.file.name if experiment.file else None,
+                "definition": list(experiment.grids),
+            },
+            "axes": [
+                name
+                for name in experiment.columns
+                if name != "seed" and experiment.sweeps(name) and len(set(self.column(name))) > 1
+            ],
+            "baseline": baseline,
+            "seeds": [seed for seed in dict.fromkeys(self.column("seed")) if seed is not None],
+            "plots": [{**asdict(plot), "facets": list(plot.facets)} for plot in experiment.plots],
+            "parameters": list(self._parameters),
+            "machine_keys": list(self._machine_keys),
+            "counters": self._counters,
+            "columns": {
+                name: {"kind": key.kind, "meaning": key.meaning} for name, key in keys.items()
+            },
+            "programs": {row.program[:16]: row.program for row in self._rows if row.program},
+            "plugins": {
+                name: hashlib.sha256(library).hexdigest()
+                for name, library in sorted(measurement.planner.libraries.items())
+            },
+            "tables": self.names,
+            "runs": len(self._rows),
+            "failed": sum(row.status != OK for row in self._rows),
+            "skipped": len(measurement.skipped),
+        }
+
+    def _arranger(self, layout: tuple[str, ...]) -> Callable[[tuple[object, ...]], Any]:
+        """Puts a region's counts, followed by a None, into the order of the columns."""
+        places = [layout.index(name) if name in layout else -1 for name in self._counters]
+        return itemgetter(*places) if len(places) > 1 else lambda row: [row[i] for i in places]
+
+    def _counts(self, region: RegionRow) -> Iterable[object]:
+        counts: Iterable[object] = self._arrangers[region.counter_names]((*region.counts, None))
+        return counts
+
+    def _results(self) -> _Lines:
+        yield _cells(
+            [
+                *LABELS,
+                *self._parameters,
+                *self._machine_keys,
+                *STATUS,
+                *MEASURES,
+                *CHECKS,
+                *self._counters,
+            ]
+        )
+        backend = self._measurement.backend.name
+        hardware_cells, text_cell = lru_cache(4096)(_cells), cache(to_cell)
+        for row in self._rows:
+            machine, *keys = hardware_cells(row.hardware)
+            yield (
+                row.slot.number,
+                text_cell(row.workload),
+                machine,
+                backend,
+                *_cells(map(row.params.get, self._parameters)),
+                *keys,
+                text_cell(row.status),
+                *(_measures(row) if row.regions else [None] * len(MEASURES)),
+                to_cell(row.verified),
+                " ".join(row.flags),
+                row.exit_code,
+                row.program[:16],
+                *(self._counts(row.regions[0]) if row.regions else [None] * len(self._counters)),
+            )
+
+    def _each_region(self) -> Iterator[tuple[int, RegionRow]]:
+        return ((row.slot.number, region) for row in self._rows for region in row.regions)
+
+    def _regions(self) -> _Lines:
+        yield _cells(["run", "region", "entries", "cycles", "instructions", *self._counters])
+        for run, region in self._each_region():
+            totals = (region.entries, region.cycles, region.instructions)
+            yield run, region.number, *totals, *self._counts(region)
+
+    def _profiles(self) -> _Lines:
+        yield "run", "region", "function", "activity", "cycles", "instructions", "calls"
+        for run, region in self._each_region():
+            for function in region.functions:
+                yield run, region.number, *_cells(function)
+
+    def _operations(self) -> _Lines:
+        yield "run", "region", "operation", "count"
+        for run, region in self._each_region():
+            for operation in region.operations:
+                yield run, region.number, *_cells(operation)
+
+    def _skipped(self) -> _Lines:
+        columns = self._experiment.columns
+        yield _cells([*columns, "reason"])
+        for choice, reason in self._measurement.skipped:
+            yield _cells([*map(choice.get, columns), reason])
+
+
+def _cells(values: Iterable[object]) -> list[object]:
+    return [to_cell(value) if isinstance(value, str | bool) else value for value in values]
+
+
+def _measures(row: Row) -> tuple[object, ...]:
+    """In the order of MEASURES."""
+    region, baseline = row.regions[0], row.baseline
+    return (
+        region.cycles,
+        region.instructions,
+        region.instructions / region.cycles if region.cycles else None,
+        row.microseconds,
+        row.speedup,
+        baseline.slot.number if baseline else None,
+        baseline.regions[0].cycles if baseline else None,
+        row.total_instructions,
+        round(row.host_seconds, 6),
+    )

@@ -1,0 +1,223 @@
+"""From an experiment to its points, and from a point to its job."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from opgain.backends import Backend
+from opgain.base.errors import ImpossibleError, InputError, located
+from opgain.base.keys import Value
+from opgain.base.textfile import read_bytes
+from opgain.base.wording import shown
+from opgain.experiment import Experiment
+from opgain.model.job import Job, Machine
+from opgain.model.machine import complete, defaults, load_machine, machine_keys
+from opgain.model.workload import Launch, Params, Sources
+from opgain.toolchain import compile_program
+
+ELF_SIZE_LIMIT = 1 << 28
+_REMEMBERED = 4096
+
+Choice = Mapping[str, Value]
+"""One value from each axis of a grid."""
+_Items = tuple[tuple[str, Value], ...]
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Software:
+    workload: str
+    params: Params
+    identity: tuple[Value | None, ...]
+    family: Hashable
+    """The same for all seeds."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Hardware:
+    name: str
+    keys: Machine
+    """Without the keys of devices that the program does not use."""
+    identity: tuple[Value | None, ...]
+    """The name, then a value or None for each of the planner's `keys`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Point:
+    software: Software
+    hardware: Hardware
+    launch: Launch
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for points that coincide."""
+        return self.software.identity, self.hardware.identity
+
+
+def _remembered(function: _Function) -> _Function:
+    return lru_cache(_REMEMBERED)(function)  # type: ignore[return-value]
+
+
+class Planner:
+    """A sweep may have a million points, so each step remembers its recent answers."""
+
+    def __init__(self, experiment: Experiment, backend: Backend) -> None:
+        self.experiment = experiment
+        self.keys = machine_keys(experiment.plugins.keys())
+        self.libraries: dict[str, bytes] = {}
+        """The plug-ins of the jobs made so far."""
+        self._backend = backend
+        self._launch_keys = [
+            name
+            for name in self.keys
+            if name.startswith(("coprocessor.", "extension.")) or name == "bus.bytes"
+        ]
+        self._machines = self._load_machines()
+        self._programs: dict[Sources | Path, bytes | InputError] = {}
+        self._software = _remembered(self._resolve_software)
+        self._machine = _remembered(self._resolve_machine)
+        self._launch = _remembered(self._make_launch)
+        self._hardware = _remembered(self._fit_hardware)
+
+    def choices(self) -> Iterator[Choice]:
+        """Machines vary fastest, so that runs of one program on one input come together."""
+        for grid in self.experiment.grids:
+            columns = sorted(
+                grid, key=lambda name: ("." in name, name == "machine", name == "seed")
+            )
+            for values in itertools.product(*(grid[column] for column in columns)):
+                yield dict(zip(columns, values, strict=True))
+
+    def check_files(self) -> None:
+        """Tries each curve or formula file, so that a bad one is refused before anything runs."""
+        parameters = (key for one in self.experiment.workloads.values() for key in one.parameters)
+        files = {key.name: key for key in (*parameters, *self.keys.values()) if key.kind == "file"}
+        for grid in self.experiment.grids:
+            first = {column: values[0] for column, values in grid.items()}
+            for column in grid.keys() & files.keys():
+                for value in grid[column]:
+                    if value not in files[column].choices:
+                        with suppress(ImpossibleError):
+                            self.point({**first, column: value})
+
+    def point(self, choice: Choice) -> Point:
+        """Raises ImpossibleError if the values cannot go together."""
+        params, settings = [], []
+        for item in choice.items():
+            if "." in item[0]:
+                settings.append(item)
+            elif item[0] not in ("workload", "machine"):
+                params.append(item)
+        software = self._software(str(choice["workload"]), tuple(params))
+        machine = (str(choice.get("machine", self._backend.default_machine)), tuple(settings))
+        launch = self._launch(software, self._machine(*machine)[1])
+        return Point(software, self._hardware(*machine, tuple(launch.devices)), launch)
+
+    def job(self, point: Point) -> Job:
+        """Raises InputError if the program or a plug-in cannot be built."""
+        experiment, launch = self.experiment, point.launch
+        job = Job(
+            self._elf(launch.program),
+            point.hardware.keys,
+            launch.stdin,
+            launch.args,
+            experiment.plugins.for_job(point.hardware.keys, launch.devices),
+            experiment.instruction_limit,
+            experiment.profile,
+        )
+        self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
+        return job
+
+    @property
+    def has_compiled(self) -> bool:
+        return any(
+            isinstance(program, Sources) and isinstance(elf, bytes)
+            for program, elf in self._programs.items()
+        )
+
+    def machine_name(self, word: str) -> str:
+        return self._machines[word][0]
+
+    def _load_machines(self) -> dict[str, tuple[str, dict[str, Value]]]:
+        experiment = self.experiment
+        words = list(experiment.values("machine"))
+        if not all("machine" in grid for grid in experiment.grids):
+            words.append(self._backend.default_machine)
+        if "machine" in experiment.baseline:
+            words.append(experiment.baseline["machine"])
+        files = {str(word): load_machine(str(word), self.keys) for word in words}
+        names = [file.name for file in files.values()]
+        return {
+            word: (
+                file.name if names.count(file.name) == 1 else word,
+                {**defaults(self.keys), **file.values},
+            )
+            for word, file in files.items()
+        }
+
+    def _resolve_software(self, name: str, given: _Items) -> Software:
+        workload = self.experiment.workloads[name]
+        keys = {key.name: key for key in workload.parameters}
+        try:
+            values = {word: keys[word].parse(value) for word, value in given if word in keys}
+        except InputError as error:  # the value is meant for another of the sweep's workloads
+            raise ImpossibleError(f"For {name}, {error}") from None
+        with located(self.experiment.file):
+            params = workload.resolve(values)
+        family = (name, *(params.get(word) for word in keys if word != "seed"))
+        return Software(name, params, (*family, params.get("seed")), family)
+
+    def _resolve_machine(self, word: str, settings: _Items) -> tuple[Machine, _Items]:
+        """The machine, and the part of it that a workload may read."""
+        machine = complete({**self._machines[word][1], **dict(settings)})
+        self._backend.check(machine)
+        return machine, tuple((key, machine[key]) for key in self._launch_keys if key in machine)
+
+    def _make_launch(self, software: Software, visible: _Items) -> Launch:
+        return self.experiment.workloads[software.workload].launch(software.params, dict(visible))
+
+    def _fit_hardware(self, word: str, settings: _Items, devices: tuple[str, ...]) -> Hardware:
+        plugins = self.experiment.plugins
+        machine = dict(self._machine(word, settings)[0])
+        for device in plugins.devices:
+            if device.name not in devices and device not in plugins.added:
+                for key in device.keys:
+                    machine.pop(key.name, None)
+        name = self.machine_name(word)
+        return Hardware(name, machine, (name, *map(machine.get, self.keys)))
+
+    def _elf(self, program: Sources | Path) -> bytes:
+        elf = self._programs.get(program)
+        if elf is None:
+            try:
+                if isinstance(program, Path):
+                    elf = _read_elf(program)
+                else:
+                    elf = compile_program(program, self.experiment.plugins)
+            except InputError as error:
+                elf = error
+            self._programs[program] = elf
+        if isinstance(elf, InputError):
+            raise elf.with_traceback(None)
+        return elf
+
+
+def _read_elf(path: Path) -> bytes:
+    from opgain.targets.elf import read_program  # slow to import
+
+    elf = read_bytes(path, ELF_SIZE_LIMIT)
+    read_program(elf, str(path))
+    return elf
+
+
+def describe(choice: Mapping[str, Value | None]) -> str:
+    """A point for a message, as `accel=mulgf core.width=2`."""
+    return " ".join(
+        f"{name}={value if isinstance(value, str) else shown(value)}"
+        for name, value in choice.items()
+        if value is not None
+    )

@@ -1,0 +1,191 @@
+"""Runs a whole experiment, and writes its output folder."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from opgain_analysis.errors import ReportError
+from opgain_analysis.tables import parse_table
+
+from opgain.base.errors import InputError, RunError
+from opgain.base.keys import Value
+from opgain.base.progress import progress_bar
+from opgain.base.wording import listed
+from opgain.experiment import Experiment, load_experiment
+from opgain.model.columns import FLAGS
+from opgain.model.results import OK
+from opgain.runner.measure import SweepRunner
+from opgain.runner.output.folder import claimed, remove_stale_figures, write_folder
+from opgain.runner.output.rows import Row, compare_with_baselines, make_row
+from opgain.runner.output.tables import TABLES, Tables
+from opgain.runner.plan import Choice, describe
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A finished sweep."""
+
+    manifest: Mapping[str, Any] = field(repr=False)
+    simulated: int
+    stored: int
+    """How many runs came from the store."""
+    failures: tuple[str, ...]
+    """For each failed run: its number, its place on the axes, and why."""
+    skipped: tuple[str, ...]
+    """For each reason why points were impossible: how many, the values they share, and why."""
+    warnings: tuple[str, ...]
+    exit_status: int
+    """1 if a run failed, 2 if a program could not be built, else 0."""
+    _tables: Tables = field(repr=False)
+
+    def table(self, name: str = "results") -> "pd.DataFrame":
+        """`results`, `regions`, `profiles`, `operations` or `skipped`, as in the output folder."""
+        if name not in TABLES:
+            raise InputError(f"There is no table '{name}'; choose {listed(TABLES)}.")
+        text = io.StringIO(newline="")
+        self._tables.write(name, text)
+        text.seek(0)
+        return parse_table(text, self.manifest)
+
+
+def run_sweep(
+    experiment: Experiment | str | Path,
+    *,
+    output: str | Path | None = None,
+    backend: str = "builtin",
+    jobs: int | None = None,
+    scheduler: "str | Client | None" = None,
+    progress: bool = False,
+    report: bool = True,
+    force: bool = False,
+    where: Callable[[Mapping[str, Value]], bool] | None = None,
+) -> Sweep:
+    """Runs the points that the store lacks. A failed point is a row, not an exception.
+
+    With `output` it writes that folder, and with `report` the figures and report too; `force`
+    allows a folder that holds other results. `jobs` is the number of worker processes, and
+    `scheduler` the address or client of a Dask cluster to use instead. `where` is given each
+    point's values as the experiment states them, and says whether to run it.
+    """
+    if not isinstance(experiment, Experiment):
+        experiment = load_experiment(experiment)
+    measurement = SweepRunner(experiment, backend, jobs, scheduler, where)
+    with ExitStack() as stack:
+        if output is not None:
+            stack.enter_context(claimed(Path(output), experiment.name, backend, force))
+        sweep = _measure(measurement, progress)
+        if output is not None:
+            write_folder(Path(output), sweep._tables, sweep.manifest)
+            stack.callback(remove_stale_figures, Path(output))
+            if report and len(sweep.failures) < sweep.manifest["runs"]:
+                _write_report(Path(output))
+    return sweep
+
+
+def sweep(
+    experiment: Experiment | str | Path,
+    *,
+    output: str | Path | None = None,
+    backend: str = "builtin",
+    jobs: int | None = None,
+    scheduler: "str | Client | None" = None,
+    progress: bool = False,
+    report: bool = True,
+    force: bool = False,
+    where: Callable[[Mapping[str, Value]], bool] | None = None,
+) -> "pd.DataFrame":
+    """The results table of `run_sweep`: a row for each run."""
+    return run_sweep(
+        experiment,
+        output=output,
+        backend=backend,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        report=report,
+        force=force,
+        where=where,
+    ).table()
+
+
+def _measure(measurement: SweepRunner, progress: bool) -> Sweep:
+    experiment = measurement.experiment
+    rows, stored = [], 0
+    with progress_bar(experiment.name, progress) as show, closing(measurement.runs()) as runs:
+        show(0, experiment.size)
+        for slot, point, run, stdout in runs:
+            rows.append(make_row(slot, point, run, stdout))
+            stored += run.from_store
+            show(len(rows), experiment.size - measurement.dropped)
+        show(len(rows), len(rows))
+    rows.sort(key=lambda row: row.slot.number)
+    if experiment.baseline:
+        compare_with_baselines(rows, measurement.slots)
+    tables = Tables(measurement, rows)
+    manifest = tables.manifest()
+    failures = tuple(_failures(rows, tables, manifest))
+    return Sweep(
+        manifest,
+        sum(bool(row.program) for row in rows) - stored,
+        stored,
+        failures,
+        tuple(_skipped(measurement)),
+        tuple(_warnings(experiment, rows, tables)),
+        InputError.exit_status if measurement.build_error else int(bool(failures)),
+        tables,
+    )
+
+
+def _failures(rows: list[Row], tables: Tables, manifest: Mapping[str, Any]) -> Iterator[str]:
+    names = manifest["axes"] + ["seed"] * (len(manifest["seeds"]) > 1)
+    columns = {name: tables.column(name) for name in names} if manifest["failed"] else {}
+    for index, row in enumerate(rows):
+        if row.status != OK:
+            place = describe({name: values[index] for name, values in columns.items()})
+            yield f"Run {row.slot.number}{f' ({place})' if place else ''}: {row.status}"
+
+
+def _skipped(measurement: SweepRunner) -> Iterator[str]:
+    experiment = measurement.experiment
+    swept = [name for name in experiment.columns if experiment.sweeps(name)]
+    by_reason: dict[str, list[Choice]] = {}
+    for choice, reason in measurement.skipped:
+        by_reason.setdefault(reason, []).append(choice)
+    for reason, (first, *others) in by_reason.items():
+        shared = {
+            name: first.get(name)
+            for name in swept
+            if all(other.get(name) == first.get(name) for other in others)
+        }
+        count = f"{len(others) + 1} points" if others else "1 point"
+        yield f"{count}{f' ({describe(shared)})' if shared else ''}: {reason}"
+
+
+def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterator[str]:
+    for name in experiment.columns:
+        if rows and all(value is None for value in tables.column(name)):
+            yield f"{name} applies to no point, so it changed nothing."
+    for flag, count in Counter(flag for row in rows for flag in row.flags).items():
+        yield f"{count} of {len(rows)} runs flagged {flag}: {FLAGS[flag]}."
+
+
+def _write_report(folder: Path) -> None:
+    from opgain_analysis import build_report
+
+    try:
+        build_report(folder)
+    except ReportError as error:
+        raise InputError(f"{error} The tables are in {folder}.") from None
+    except OSError as error:
+        raise RunError(
+            f"{folder}: the tables are written, but not the report ({error.strerror}); "
+            "mend that and run `opgain report` on the folder."
+        ) from None

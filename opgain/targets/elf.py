@@ -1,0 +1,117 @@
+"""Reads a program from its ELF file, and refuses what no back end can run."""
+
+import io
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.construct.core import ConstructError
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from opgain.base.errors import InputError
+
+_REBUILD = "build it with arm-none-eabi-gcc -marm -march=armv5te, or give its sources"
+
+
+class Segment(NamedTuple):
+    address: int
+    size: int
+    content: bytes
+    writable: bool
+    executable: bool
+
+
+class Function(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Program:
+    entry: int
+    segments: tuple[Segment, ...]
+    functions: tuple[Function, ...]
+    """In the order of their addresses, and disjoint."""
+
+
+@lru_cache(maxsize=64)
+def read_program(elf: bytes, name: str = "The program") -> Program:
+    """Raises InputError, with a sentence that starts with `name`."""
+    if not elf.startswith(b"\x7fELF"):
+        raise InputError(f"{name} is not an ELF file; {_REBUILD}.")
+    try:
+        file = ELFFile(io.BytesIO(elf))
+        flaw = _flaw(file, len(elf))
+        if flaw is None:
+            return Program(file["e_entry"], _segments(file), _functions(file))
+    except (ELFError, ConstructError, ValueError, OverflowError, AssertionError):
+        flaw = "is truncated or damaged"
+    raise InputError(f"{name} {flaw}; {_REBUILD}.")
+
+
+def _flaw(file: ELFFile, size: int) -> str | None:
+    if file["e_machine"] != "EM_ARM" or file.elfclass != 32:
+        return f"is for another processor ({file.get_machine_arch()}), not 32-bit ARM"
+    if not file.little_endian:
+        return "is big-endian"
+    headers = [segment.header for segment in file.iter_segments()]
+    if file["e_type"] == "ET_DYN" or any(h.p_type in ("PT_INTERP", "PT_DYNAMIC") for h in headers):
+        return "is dynamically linked, and must be static"
+    loaded = [header for header in headers if header.p_type == "PT_LOAD"]
+    if file["e_type"] != "ET_EXEC" or not loaded:
+        return "is not a linked executable"
+    if file["e_shoff"] + file["e_shnum"] * file["e_shentsize"] > size or any(
+        h.p_offset + h.p_filesz > size or h.p_filesz > h.p_memsz for h in loaded
+    ):
+        return "is truncated or damaged"
+    if file["e_entry"] % 2:
+        return "is Thumb code, and must be ARM code"
+    return None
+
+
+def _segments(file: ELFFile) -> tuple[Segment, ...]:
+    return tuple(
+        Segment(
+            segment["p_vaddr"],
+            segment["p_memsz"],
+            segment.data(),
+            bool(segment["p_flags"] & P_FLAGS.PF_W),
+            bool(segment["p_flags"] & P_FLAGS.PF_X),
+        )
+        for segment in file.iter_segments("PT_LOAD")
+        if segment["p_memsz"]
+    )
+
+
+def _functions(file: ELFFile) -> tuple[Function, ...]:
+    """A function runs up to the next one, since hand-written assembly often states no size."""
+    symbols = file.get_section_by_name(".symtab")
+    if not isinstance(symbols, SymbolTableSection):
+        return ()
+    section_ends = {
+        index: section["sh_addr"] + section["sh_size"]
+        for index, section in enumerate(file.iter_sections())
+        if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+    }
+    candidates = []
+    for symbol in symbols.iter_symbols():
+        kind, binding = symbol["st_info"]["type"], symbol["st_info"]["bind"]
+        # Local labels, such as the mapping symbols $a and $d, lie inside functions.
+        is_function = kind == "STT_FUNC" or (kind == "STT_NOTYPE" and binding != "STB_LOCAL")
+        start, limit = symbol["st_value"] & ~1, section_ends.get(symbol["st_shndx"], 0)
+        if is_function and symbol.name and start < limit < 1 << 32:
+            # Of several names for one address, a function's own and least internal one is kept.
+            rank = (kind != "STT_FUNC", symbol.name.startswith("_"), symbol.name)
+            candidates.append((start, rank, limit))
+    functions: list[Function] = []
+    for start, (*_, name), limit in sorted(candidates):
+        if functions and functions[-1].start == start:
+            continue
+        if functions and functions[-1].end > start:
+            functions[-1] = functions[-1]._replace(end=start)
+        functions.append(Function(name, start, limit))
+    return tuple(functions)

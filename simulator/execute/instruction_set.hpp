@@ -1,0 +1,65 @@
+// All that execution and timing ask of an instruction set.
+#pragma once
+
+#include "execute/cpu.hpp"
+#include "guest/system_calls.hpp"
+#include "trace/branch_site.hpp"
+#include "trace/micro_op.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace opgain {
+
+// How a block ends. Those from SystemCall on are traps, each alone in its block.
+enum class Ending : uint8_t {
+    FallThrough,
+    Direct,
+    Indirect,
+    SystemCall,
+    BeginRegion,
+    EndRegion,
+    Undefined,
+};
+
+constexpr bool is_trap(Ending ending)
+{
+    return ending >= Ending::SystemCall;
+}
+
+// What the block has before an instruction.
+struct PlaceInBlock {
+    unsigned instructions = 0;
+    unsigned loads = 0;
+    unsigned conditionals = 0;
+};
+
+struct Translation {
+    StaticInstruction instruction;
+    Ending ending = Ending::FallThrough;
+    BranchSite site;
+    uint32_t target = 0; // an address if Direct, and the index in Cpu::r of one if Indirect
+};
+
+class InstructionSet : public Splitter {
+  public:
+    // Throws a Fault if no instruction of this set can lie at the address.
+    virtual void check_target(uint32_t address, const Memory &memory) const = 0;
+    // Decodes one instruction, and appends its ops.
+    virtual Translation translate(uint32_t address, Memory &memory,
+                                  std::span<const Extension> extensions, const PlaceInBlock &place,
+                                  std::vector<Op> &ops) const = 0;
+
+    virtual void set_stack_pointer(Cpu &cpu, uint32_t address) const = 0;
+    // Throws a Fault for a call that does not exist.
+    virtual void system_call(Cpu &cpu, Console &console) const = 0;
+    // Carries out a mark, and returns its region.
+    virtual uint32_t mark(Cpu &cpu) const = 0;
+
+    // Completes "The instruction at ... is undefined: 0x...".
+    virtual std::string why_undefined(const StaticInstruction &instruction) const = 0;
+    virtual std::string disassemble_extension(const StaticInstruction &instruction) const = 0;
+};
+
+} // namespace opgain

@@ -1,0 +1,152 @@
+#include "isa/arm/armv5te.hpp"
+
+#include "isa/arm/decoder.hpp"
+#include "isa/arm/micro_ops.hpp"
+#include "isa/arm/ops.hpp"
+#include "isa/arm/system_calls.hpp"
+#include "plugins/extensions.hpp"
+
+namespace opgain::arm {
+namespace {
+
+constexpr uint8_t INSTRUCTION_BYTES = 4;
+constexpr uint8_t REGISTER_MASK = 15;
+
+StaticInstruction outline(const Instruction &it)
+{
+    return {it.address,       it.word,  INSTRUCTION_BYTES, static_cast<uint8_t>(it.words_loaded()),
+            it.conditional(), it.links, it.extension};
+}
+
+Op op_for(const Instruction &it, unsigned index, unsigned first_slot)
+{
+    switch (it.kind) {
+    case Kind::Data:
+        return data_op(it);
+    case Kind::Multiply:
+    case Kind::Saturate:
+    case Kind::CountZeros:
+        return multiply_op(it);
+    case Kind::ReadStatus:
+    case Kind::WriteStatus:
+        return status_op(it);
+    case Kind::Transfer:
+    case Kind::Multiple:
+    case Kind::Swap:
+        return memory_op(it, first_slot);
+    case Kind::Branch:
+    case Kind::BranchToRegister:
+        return branch_op(it);
+    case Kind::Extension:
+        return extension_op(outline(it), index, REGISTER_MASK);
+    default:
+        return idle_op();
+    }
+}
+
+Ending ending_of(const Instruction &it)
+{
+    switch (it.kind) {
+    case Kind::Undefined:
+        return Ending::Undefined;
+    case Kind::SystemCall:
+        return Ending::SystemCall;
+    case Kind::BeginRegion:
+        return Ending::BeginRegion;
+    case Kind::EndRegion:
+        return Ending::EndRegion;
+    case Kind::Branch:
+        return Ending::Direct;
+    default:
+        return it.writes_pc() ? Ending::Indirect : Ending::FallThrough;
+    }
+}
+
+BranchSite branch_site(const Instruction &it)
+{
+    return {.address = it.address,
+            .size = INSTRUCTION_BYTES,
+            .conditional = it.conditional(),
+            .direct = it.kind == Kind::Branch,
+            .calls = it.links,
+            .returns = !it.links && (it.reads() & 1 << (it.loads ? SP : LR)) != 0,
+            .is_branch = it.kind == Kind::Branch || it.kind == Kind::BranchToRegister};
+}
+
+class Armv5te final : public InstructionSet {
+  public:
+    void check_target(uint32_t address, const Memory &memory) const override
+    {
+        if (address % 2 != 0)
+            throw Fault("jumps to Thumb code at " + hex(address) +
+                        "; compile everything with -marm");
+        if (address % 4 != 0 || !memory.allows(address, Memory::Execute))
+            throw Fault("leads to " + hex(address) + ", where the program has no code");
+    }
+
+    Translation translate(uint32_t address, Memory &memory, std::span<const Extension> extensions,
+                          const PlaceInBlock &place, std::vector<Op> &ops) const override
+    {
+        const Instruction it = decode(address, memory.fetch(address), extensions);
+        if (it.reads() >> PC != 0)
+            ops.push_back(constant_op(PC, address + 8));
+        if (it.conditional())
+            ops.push_back(condition_op(it.condition, place.conditionals));
+        ops.push_back(op_for(it, place.instructions, place.loads));
+        return {outline(it), ending_of(it), branch_site(it),
+                it.kind == Kind::Branch ? it.immediate : PC};
+    }
+
+    std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
+                               const Core &core) const override
+    {
+        const std::span extension(it.extension, it.extension != nullptr ? 1 : 0);
+        return arm::split(decode(it.address, it.word, extension), executed, core);
+    }
+
+    void set_stack_pointer(Cpu &cpu, uint32_t address) const override { cpu.r[SP] = address; }
+
+    void system_call(Cpu &cpu, Console &console) const override
+    {
+        cpu.r[0] = opgain::system_call(system_call_numbered(cpu.r[7]),
+                                       {cpu.r[0], cpu.r[1], cpu.r[2]}, cpu.data.memory, console);
+    }
+
+    uint32_t mark(Cpu &cpu) const override
+    {
+        const uint32_t region = cpu.r[0];
+        cpu.r[0] = cpu.r[1] = 0; // as gem5 does
+        return region;
+    }
+
+    std::string why_undefined(const StaticInstruction &it) const override
+    {
+        if (it.extension != nullptr)
+            return std::string("is ") + it.extension->definition->mnemonic + " of the extension " +
+                   it.extension->plugin +
+                   ", but with pc as an operand or one register for two results";
+        if (it.word >> 25 == 0x7d)
+            return "calls Thumb code; compile everything with -marm";
+        if (it.word >> 28 != 15 && (it.word >> 24 & 15) == 15)
+            return "is not a Linux EABI call, which is `svc 0` with the number in r7";
+        return "is neither user-mode ARMv5TE nor part of a loaded extension";
+    }
+
+    std::string disassemble_extension(const StaticInstruction &it) const override
+    {
+        static constexpr std::array CONDITIONS = {"eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc",
+                                                  "hi", "ls", "ge", "lt", "gt", "le", "",   ""};
+        return std::string(it.extension->definition->mnemonic) + CONDITIONS[it.word >> 28] + ' ' +
+               operand_text(it, 'r', REGISTER_MASK);
+    }
+};
+
+} // namespace
+
+const InstructionSet &armv5te()
+{
+    static const Armv5te instruction_set;
+    return instruction_set;
+}
+
+} // namespace opgain::arm

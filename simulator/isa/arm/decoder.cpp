@@ -1,0 +1,264 @@
+#include "isa/arm/decoder.hpp"
+
+#include <array>
+#include <bit>
+#include <string_view>
+
+namespace opgain::arm {
+namespace {
+
+// Each of these fills in the operands, and returns false for a form that ARM calls unpredictable.
+
+bool avoids_pc(const Instruction &it)
+{
+    return ((it.reads() | it.writes()) >> PC) == 0;
+}
+
+bool plain(Instruction & /*it*/)
+{
+    return true;
+}
+
+void rotated_immediate(Instruction &it)
+{
+    const int rotation = 2 * it.register_at(8);
+    it.immediate = std::rotr(it.word & 0xff, rotation);
+    it.operand = rotation == 0 ? Operand::Immediate : Operand::RotatedImmediate;
+}
+
+void shifted_register(Instruction &it)
+{
+    const unsigned type = it.word >> 5 & 3;
+    const Operand first = it.bit(4) ? Operand::LslRegister : Operand::Lsl;
+    it.operand = static_cast<Operand>(static_cast<unsigned>(first) + type);
+    it.immediate = it.word >> 7 & 31;
+    if (it.bit(4) || it.immediate != 0)
+        return;
+    // A shift by zero stands for something else.
+    if (it.operand == Operand::Lsl)
+        it.operand = Operand::Register;
+    else if (it.operand == Operand::Ror)
+        it.operand = Operand::Rrx;
+    else
+        it.immediate = 32;
+}
+
+bool data(Instruction &it)
+{
+    it.opcode = static_cast<Opcode>(it.register_at(21));
+    it.sets_flags = it.bit(20);
+    if (it.bit(25))
+        rotated_immediate(it);
+    else
+        shifted_register(it);
+    if (only_compares(it.opcode) && (!it.sets_flags || it.rd != 0))
+        return false;
+    if (only_moves(it.opcode) && it.rn != 0)
+        return false;
+    if (it.sets_flags && it.writes_pc()) // returns from an exception
+        return false;
+    return it.operand < Operand::LslRegister || avoids_pc(it);
+}
+
+template <Product product, bool accumulates> bool multiply(Instruction &it)
+{
+    it.product = product;
+    it.accumulates = accumulates;
+    it.sets_flags = it.bit(20);
+    std::swap(it.rd, it.rn);
+    return avoids_pc(it) && !(is_long(product) && it.rd == it.rn);
+}
+
+bool without_pc(Instruction &it)
+{
+    return avoids_pc(it);
+}
+
+bool write_status(Instruction &it)
+{
+    if (it.bit(25))
+        rotated_immediate(it);
+    else
+        it.operand = Operand::Register;
+    it.sets_flags = it.bit(19); // user mode can write no other field
+    return avoids_pc(it);
+}
+
+bool indexed(Instruction &it)
+{
+    it.ascends = it.bit(23);
+    it.indexing = !it.bit(24) ? Indexing::After : it.bit(21) ? Indexing::Before : Indexing::Offset;
+    const unsigned last = it.rd + it.words_moved() - 1;
+    const bool moves_base = it.rn == it.rd || it.rn == last;
+    if (it.indexing != Indexing::Offset && (it.rn == PC || moves_base))
+        return false;
+    if (it.operand != Operand::Immediate && it.rm == PC)
+        return false;
+    return it.width == Width::Word || last != PC;
+}
+
+bool word_or_byte(Instruction &it)
+{
+    it.loads = it.bit(20);
+    it.width = it.bit(22) ? Width::Byte : Width::Word;
+    if (it.bit(25))
+        shifted_register(it);
+    else
+        it.immediate = it.word & 0xfff;
+    return indexed(it);
+}
+
+template <Width width, bool loads> bool other_width(Instruction &it)
+{
+    it.loads = loads;
+    it.width = width;
+    if (it.bit(22))
+        it.immediate = it.rs << 4 | it.rm;
+    else if (it.rs == 0)
+        it.operand = Operand::Register;
+    else
+        return false;
+    if ((!it.bit(24) && it.bit(21)) || (width == Width::Double && it.rd % 2 != 0))
+        return false;
+    return indexed(it);
+}
+
+bool multiple(Instruction &it)
+{
+    it.loads = it.bit(20);
+    it.ascends = it.bit(23);
+    it.indexing = it.bit(21) ? Indexing::After : Indexing::Offset;
+    it.immediate = it.word & 0xffff;
+    const bool moves_base = (it.immediate >> it.rn & 1) != 0;
+    const bool stores_base_first = !it.loads && std::countr_zero(it.immediate) == it.rn;
+    if (it.bit(21) && moves_base && !stores_base_first)
+        return false;
+    return it.immediate != 0 && it.rn != PC;
+}
+
+bool swap(Instruction &it)
+{
+    it.width = it.bit(22) ? Width::Byte : Width::Word;
+    return avoids_pc(it) && it.rn != it.rm && it.rn != it.rd;
+}
+
+bool branch(Instruction &it)
+{
+    it.links = it.bit(24);
+    it.immediate = it.address + 8 + (static_cast<int32_t>(it.word << 8) >> 6);
+    return true;
+}
+
+bool branch_to_register(Instruction &it)
+{
+    it.links = it.bit(5);
+    return !(it.links && it.rm == PC);
+}
+
+struct Row {
+    uint32_t mask = 0;
+    uint32_t match = 0;
+    Kind kind;
+    bool (*operands)(Instruction &);
+
+    // Letters are free bits. Only a row that starts with 1111 takes that condition.
+    constexpr Row(std::string_view bits, Kind kind, bool (*operands)(Instruction &))
+        : kind(kind), operands(operands)
+    {
+        for (const char bit : bits) {
+            if (bit == ' ')
+                continue;
+            mask = mask << 1 | (bit == '0' || bit == '1' ? 1 : 0);
+            match = match << 1 | (bit == '1' ? 1 : 0);
+        }
+    }
+
+    bool matches(uint32_t word) const
+    {
+        return (word & mask) == match && (word >> 28 == 15) == (match >> 28 == 15);
+    }
+};
+
+using enum Kind;
+using enum Product;
+
+// The first row that matches wins.
+constexpr std::array ROWS = {
+    Row{"cccc 0000 000S dddd 0000 ssss 1001 mmmm", Multiply, multiply<Word, false>},
+    Row{"cccc 0000 001S dddd nnnn ssss 1001 mmmm", Multiply, multiply<Word, true>},
+    Row{"cccc 0000 100S hhhh llll ssss 1001 mmmm", Multiply, multiply<UnsignedLong, false>},
+    Row{"cccc 0000 101S hhhh llll ssss 1001 mmmm", Multiply, multiply<UnsignedLong, true>},
+    Row{"cccc 0000 110S hhhh llll ssss 1001 mmmm", Multiply, multiply<SignedLong, false>},
+    Row{"cccc 0000 111S hhhh llll ssss 1001 mmmm", Multiply, multiply<SignedLong, true>},
+    Row{"cccc 0001 0000 dddd nnnn ssss 1yx0 mmmm", Multiply, multiply<Halves, true>},
+    Row{"cccc 0001 0010 dddd nnnn ssss 1y00 mmmm", Multiply, multiply<WordByHalf, true>},
+    Row{"cccc 0001 0010 dddd 0000 ssss 1y10 mmmm", Multiply, multiply<WordByHalf, false>},
+    Row{"cccc 0001 0100 hhhh llll ssss 1yx0 mmmm", Multiply, multiply<HalvesLong, true>},
+    Row{"cccc 0001 0110 dddd 0000 ssss 1yx0 mmmm", Multiply, multiply<Halves, false>},
+    Row{"cccc 0001 0DS0 nnnn dddd 0000 0101 mmmm", Saturate, without_pc},
+    Row{"cccc 0001 0110 1111 dddd 1111 0001 mmmm", CountZeros, without_pc},
+    Row{"cccc 0001 0000 1111 dddd 0000 0000 0000", ReadStatus, without_pc},
+    Row{"cccc 0001 0010 ffff 1111 0000 0000 mmmm", WriteStatus, write_status},
+    Row{"cccc 0011 0010 ffff 1111 rrrr iiii iiii", WriteStatus, write_status},
+    Row{"cccc 0001 0010 1111 1111 1111 00L1 mmmm", BranchToRegister, branch_to_register},
+    Row{"cccc 0001 0B00 nnnn dddd 0000 1001 mmmm", Swap, swap},
+    Row{"cccc 000P UIW0 nnnn dddd iiii 1011 iiii", Transfer, other_width<Width::Half, false>},
+    Row{"cccc 000P UIW1 nnnn dddd iiii 1011 iiii", Transfer, other_width<Width::Half, true>},
+    Row{"cccc 000P UIW1 nnnn dddd iiii 1101 iiii", Transfer, other_width<Width::SignedByte, true>},
+    Row{"cccc 000P UIW1 nnnn dddd iiii 1111 iiii", Transfer, other_width<Width::SignedHalf, true>},
+    Row{"cccc 000P UIW0 nnnn dddd iiii 1101 iiii", Transfer, other_width<Width::Double, true>},
+    Row{"cccc 000P UIW0 nnnn dddd iiii 1111 iiii", Transfer, other_width<Width::Double, false>},
+    Row{"cccc 000o oooS nnnn dddd iiii itt0 mmmm", Data, data},
+    Row{"cccc 000o oooS nnnn dddd ssss 0tt1 mmmm", Data, data},
+    Row{"cccc 001o oooS nnnn dddd rrrr iiii iiii", Data, data},
+    Row{"cccc 010P UBWL nnnn dddd iiii iiii iiii", Transfer, word_or_byte},
+    Row{"cccc 011P UBWL nnnn dddd iiii itt0 mmmm", Transfer, word_or_byte},
+    Row{"cccc 100P U0WL nnnn rrrr rrrr rrrr rrrr", Multiple, multiple},
+    Row{"cccc 101L iiii iiii iiii iiii iiii iiii", Branch, branch},
+    Row{"cccc 1111 0000 0000 0000 0000 0000 0000", SystemCall, plain},
+    Row{"1111 0101 U101 nnnn 1111 iiii iiii iiii", Preload, plain},
+    Row{"1111 0111 U101 nnnn 1111 iiii itt0 mmmm", Preload, plain},
+    Row{"1110 1110 0101 1010 0000 0001 0001 0000", BeginRegion, plain},
+    Row{"1110 1110 0101 1011 0000 0001 0001 0000", EndRegion, plain},
+};
+
+bool extension_operands(const Instruction &it)
+{
+    return avoids_pc(it) && std::popcount(it.writes()) == it.extension->definition->result_count;
+}
+
+} // namespace
+
+Instruction decode(uint32_t address, uint32_t word, std::span<const opgain::Extension> extensions)
+{
+    Instruction it{.address = address, .word = word};
+    it.rn = it.register_at(16);
+    it.rd = it.register_at(12);
+    it.rs = it.register_at(8);
+    it.rm = it.register_at(0);
+    const bool has_condition = word >> 28 != 15;
+    if (has_condition)
+        it.condition = static_cast<Condition>(word >> 28);
+
+    // Extensions live where ARM defines nothing, and that includes holes within the rows.
+    for (const opgain::Extension &extension : extensions) {
+        if (has_condition && (word & extension.definition->mask) == extension.definition->match) {
+            it.extension = &extension;
+            it.kind = Kind::Extension;
+            if (!extension_operands(it))
+                it.kind = Undefined;
+            return it;
+        }
+    }
+    for (const Row &row : ROWS) {
+        if (row.matches(word)) {
+            it.kind = row.kind;
+            if (!row.operands(it))
+                it.kind = Undefined;
+            break;
+        }
+    }
+    return it;
+}
+
+} // namespace opgain::arm

@@ -1,0 +1,219 @@
+#include "isa/arm/micro_ops.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace opgain::arm {
+namespace {
+
+// The resources after r0 to r14.
+enum Resource : uint8_t {
+    SIGN_AND_ZERO = PC,
+    CARRY,
+    OVERFLOW,
+    ADDRESS, // passes from an address calculation to its access
+    BASE,    // a copy of the base of LDM or STM
+};
+
+constexpr ResourceSet only(unsigned resource)
+{
+    return ResourceSet{1} << resource;
+}
+constexpr ResourceSet FLAGS = only(SIGN_AND_ZERO) | only(CARRY) | only(OVERFLOW);
+
+// Nothing waits for pc: fetch knows it.
+ResourceSet registers(unsigned set)
+{
+    return set & ~only(PC);
+}
+
+ResourceSet condition_flags(Condition condition)
+{
+    using enum Condition;
+    switch (condition) {
+    case AL:
+        return 0;
+    case CS:
+    case CC:
+        return only(CARRY);
+    case VS:
+    case VC:
+        return only(OVERFLOW);
+    case HI:
+    case LS:
+        return only(SIGN_AND_ZERO) | only(CARRY);
+    default:
+        return only(SIGN_AND_ZERO) | (condition >= GE ? only(OVERFLOW) : 0);
+    }
+}
+
+ResourceSet flags_written(const Instruction &it, const Core &core)
+{
+    if (!it.sets_flags)
+        return 0;
+    if (!core.split_flags || it.kind == Kind::WriteStatus || is_arithmetic(it.opcode))
+        return FLAGS;
+    return only(SIGN_AND_ZERO) | (it.kind == Kind::Data ? only(CARRY) : 0);
+}
+
+ResourceSet flags_read(const Instruction &it, const Core &core)
+{
+    if (it.kind == Kind::ReadStatus)
+        return FLAGS;
+    if (it.operand == Operand::Rrx || adds_carry(it.opcode))
+        return only(CARRY);
+    // The shifter takes the carry in, whether or not this use of it needs that.
+    const bool logical = it.kind == Kind::Data && !is_arithmetic(it.opcode);
+    const bool by_register = it.operand >= Operand::Register;
+    if (core.split_flags) {
+        const bool constant_shift = by_register && it.operand < Operand::LslRegister;
+        return logical && (it.sets_flags || constant_shift) ? only(CARRY) : 0;
+    }
+    return it.operand > Operand::Register || (logical && it.sets_flags && by_register) ? FLAGS : 0;
+}
+
+MicroOp computation(const Instruction &it, const Core &core)
+{
+    MicroOp op{.sources = registers(it.reads()) | flags_read(it, core),
+               .results = registers(it.writes()) | flags_written(it, core),
+               .writes_pc = it.writes_pc()};
+    if (it.kind == Kind::Multiply) {
+        op.unit = MUL;
+    } else if (it.kind == Kind::SystemCall) {
+        op.role = MicroOp::SystemCall;
+    } else if (it.kind == Kind::Extension) {
+        add_extension(op, *it.extension, core);
+    }
+    return op;
+}
+
+// The micro-operations of an instruction that loads or stores.
+class Accesses {
+  public:
+    Accesses(const Instruction &it, const Core &core) : it(it), core(core) {}
+
+    std::vector<MicroOp> split()
+    {
+        if (it.kind == Kind::Transfer)
+            transfer();
+        else if (it.kind == Kind::Multiple)
+            multiple();
+        else
+            swap();
+        return ops;
+    }
+
+  private:
+    void compute(ResourceSet sources, ResourceSet results) { ops.push_back({sources, results}); }
+
+    // `moved` is a set of one or two of r0 to r15.
+    void access(bool loads, unsigned moved, ResourceSet address)
+    {
+        const auto words = static_cast<uint8_t>(std::popcount(moved));
+        if (loads)
+            ops.push_back(
+                {address, registers(moved), 0, MicroOp::Load, MEM, words, moved >> PC != 0});
+        else
+            ops.push_back({address | registers(moved), 0, address, MicroOp::Store, MEM, words});
+    }
+
+    void address_and_access(bool loads, unsigned moved, ResourceSet address)
+    {
+        if (core.address_uops)
+            compute(address, only(ADDRESS));
+        access(loads, moved, core.address_uops ? only(ADDRESS) : address);
+    }
+
+    // Takes the registers of the next access out of the list.
+    unsigned take(unsigned &list, bool may_pair) const
+    {
+        const unsigned before = list;
+        list &= list - 1;
+        if (may_pair && core.word_pairs)
+            list &= list - 1;
+        return before ^ list;
+    }
+
+    void transfer()
+    {
+        const ResourceSet base = registers(only(it.rn));
+        const ResourceSet sum = base | it.operand_reads() | flags_read(it, core);
+        const ResourceSet written_back = it.indexing == Indexing::Offset ? 0 : base;
+        const bool sum_first = core.address_uops && it.indexing != Indexing::After;
+        ResourceSet address = it.indexing == Indexing::After ? base : sum;
+        if (sum_first) {
+            compute(sum, only(ADDRESS) | written_back);
+            address = only(ADDRESS);
+        }
+        unsigned list = ((1U << it.words_moved()) - 1) << it.rd;
+        access(it.loads, take(list, true), address);
+        if (list != 0)
+            address_and_access(it.loads, list, address);
+        if (!sum_first && written_back != 0)
+            compute(sum, written_back);
+    }
+
+    void multiple()
+    {
+        const ResourceSet base = only(it.rn);
+        const bool writes_back = it.indexing != Indexing::Offset;
+        const bool copies_base =
+            core.address_uops ? it.loads || writes_back : it.loads && (it.immediate & base) != 0;
+        if (copies_base)
+            compute(base, only(BASE));
+        for (unsigned list = it.immediate; list != 0;) {
+            const bool first = list == it.immediate;
+            address_and_access(it.loads, take(list, it.loads), copies_base ? only(BASE) : base);
+            // The base can move on as soon as no access needs it.
+            if (writes_back && (copies_base ? first : list == 0))
+                compute(base, base);
+        }
+        // The jump must come last, so the loaded address waits in a spare register.
+        if (!ops.back().writes_pc && it.writes_pc()) {
+            MicroOp &load = *std::ranges::find_if(ops, &MicroOp::writes_pc);
+            load.writes_pc = false;
+            load.results |= only(ADDRESS);
+            ops.push_back({.sources = only(ADDRESS), .writes_pc = true});
+        }
+    }
+
+    void swap()
+    {
+        address_and_access(true, only(it.rd), only(it.rn));
+        ops.back().results = only(BASE);
+        address_and_access(false, only(it.rm), only(it.rn));
+        compute(only(BASE), only(it.rd));
+    }
+
+    const Instruction &it;
+    const Core &core;
+    std::vector<MicroOp> ops;
+};
+
+void apply_condition(MicroOp &op, const Instruction &it, bool executed, const Core &core)
+{
+    if (core.merges_predicated) {
+        op.sources |= condition_flags(it.condition) | (op.results & ~(only(ADDRESS) | only(BASE)));
+        if (!executed)
+            op = {op.sources, op.results, 0, MicroOp::Compute, op.unit, 0, op.writes_pc};
+        return;
+    }
+    if (!executed)
+        op = {.writes_pc = op.writes_pc};
+    if (executed || op.writes_pc) // a branch waits for its flags either way
+        op.sources |= condition_flags(it.condition);
+}
+
+} // namespace
+
+std::vector<MicroOp> split(const Instruction &it, bool executed, const Core &core)
+{
+    std::vector<MicroOp> ops =
+        it.words_moved() != 0 ? Accesses(it, core).split() : std::vector{computation(it, core)};
+    if (it.conditional())
+        for (MicroOp &op : ops)
+            apply_condition(op, it, executed, core);
+    return ops;
+}
+
+} // namespace opgain::arm

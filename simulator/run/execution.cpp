@@ -1,0 +1,173 @@
+#include "run/execution.hpp"
+
+namespace opgain {
+namespace {
+
+constexpr size_t MAX_PATHS = 100'000;
+constexpr uint64_t ROUNDS_PER_PULSE = 16;
+
+} // namespace
+
+Execution::Execution(const InstructionSet &isa, const Program &program, const Request &request,
+                     std::span<const Extension> extensions, std::vector<Machine> shared, Bus &bus,
+                     Console &console)
+    : program(program), request(request), extensions(extensions), machines(std::move(shared)),
+      bus(bus), executor(isa, program, request.arguments, console, extensions,
+                         machines.front().predictors, bus),
+      results(machines.size())
+{
+    TimerOptions options{.memo_bytes = request.memo_bytes, .profile = request.profile};
+    if (request.inspection)
+        options = {.watcher = &recorder.emplace(isa, *request.inspection)};
+    for (const Machine &machine : machines)
+        timers.emplace_back(machine, isa, options);
+}
+
+void Execution::time(const Trace &trace)
+{
+    for (size_t machine = 0; machine < timers.size(); machine++) {
+        try {
+            if (!results[machine].error)
+                timers[machine].advance(trace);
+        } catch (const RunError &error) {
+            results[machine].error = error;
+        }
+    }
+    if (request.profile)
+        count_calls(trace);
+}
+
+void Execution::count_calls(const Trace &trace)
+{
+    for (const Step step : trace.steps) {
+        const Path &path = trace.paths[step.path];
+        const Code &code = *path.code;
+        if (code.starts_function && code.function != caller)
+            calls[code.function]++;
+        const StaticInstruction &last = code.instructions[path.events.length - 1];
+        const bool made_call = last.calls && path.last_executed();
+        caller = made_call ? UINT32_MAX : code.function;
+    }
+}
+
+void Execution::use_bus(uint32_t path)
+{
+    Timer &timer = timers.front();
+    bus.acquire(timer.now());
+    executor.use_bus();
+    const Cycle blocked = bus.release();
+    timer.block(path, blocked);
+    if (recorder)
+        recorder->block(blocked, machines.front().core.width);
+}
+
+void Execution::close_stretch()
+{
+    Stretch stretch{.calls = std::exchange(calls, {})};
+    executor.report(stretch.counters);
+    bus.report(stretch.counters);
+    for (auto &[name, count] : stretch.counters)
+        count -= std::exchange(counted[name], count);
+    for (size_t machine = 0; machine < timers.size(); machine++)
+        stretch.tallies.push_back(
+            results[machine].error ? Tally{} : timers[machine].close(executor.trace().paths));
+    regions.add(stretch);
+}
+
+void Execution::mark(bool begins)
+{
+    for (Timer &timer : timers)
+        timer.drain();
+    close_stretch();
+    const uint32_t id = executor.marked_region();
+    if (begins)
+        regions.begin(id, executor.location());
+    else
+        regions.end(id, executor.location());
+    if (recorder)
+        recorder->mark(id, begins);
+}
+
+RegionResult Execution::summarise(const Region &region, size_t machine) const
+{
+    const Core &core = machines[machine].core;
+    const Tally &tally = region.total.tallies[machine];
+    RegionResult result{
+        tally.cycles, tally.instructions, region.entries, region.total.counters, {}};
+    Counters &counters = result.counters;
+    counters["uops"] = tally.micro_ops;
+    counters["loads"] = tally.loads;
+    counters["stores"] = tally.stores;
+    counters["branches"] = tally.branches;
+    counters["branch.mispredictions"] = tally.mispredictions;
+    for (size_t unit = 0; unit < core.units.size(); unit++)
+        counters["issued." + core.units[unit].name] = tally.issued[unit];
+    for (const Extension &extension : extensions) {
+        const auto count = tally.executed.find(extension.index);
+        counters[std::string("executed.") + extension.definition->mnemonic] +=
+            count == tally.executed.end() ? 0 : count->second;
+    }
+    const Slots stack = to_cycles(tally.slots, core.width, tally.cycles);
+    for (unsigned cause = 0; cause < CAUSES; cause++)
+        counters[std::string("cycles.") + CAUSE_NAMES[cause]] = stack[cause];
+    for (const auto &[function, cost] : tally.functions) {
+        const auto entered = region.total.calls.find(function);
+        result.functions.push_back(
+            {function < program.functions.size() ? program.functions[function].name : "(unnamed)",
+             cost.cycles, cost.instructions,
+             entered == region.total.calls.end() ? 0 : entered->second});
+    }
+    return result;
+}
+
+std::vector<Result> Execution::run(const std::function<void()> &pulse)
+{
+    using enum Executor::Stop;
+    Executor::Stop stop = Continue;
+    for (uint64_t round = 1; stop != Exit; round++) {
+        stop = executor.run();
+        if (executor.instructions() > request.instruction_limit)
+            throw RunError("The program passed the instruction limit of " +
+                               std::to_string(request.instruction_limit) + " near " +
+                               executor.location() + ", and may be in an endless loop.",
+                           ErrorKind::instruction_limit());
+        const Trace trace = executor.trace();
+        time(trace);
+        if (std::ranges::all_of(results, [](const Result &each) { return each.error.has_value(); }))
+            return results;
+        if (stop == WantsBus)
+            use_bus(trace.steps.back().path);
+        else if (stop == BeginRegion || stop == EndRegion)
+            mark(stop == BeginRegion);
+        if (executor.path_count() > MAX_PATHS) {
+            close_stretch();
+            for (Timer &timer : timers)
+                timer.forget_paths();
+            executor.forget_paths();
+        }
+        if (round % ROUNDS_PER_PULSE == 0)
+            pulse();
+    }
+    for (Timer &timer : timers)
+        timer.drain();
+    bus.finish(timers.front().now());
+    close_stretch();
+
+    const std::map<uint32_t, Region> finished = regions.finish();
+    for (size_t machine = 0; machine < machines.size(); machine++) {
+        Result &result = results[machine];
+        result.instructions = executor.instructions();
+        if (!result.error)
+            for (const auto &[id, region] : finished)
+                result.regions[id] = summarise(region, machine);
+    }
+    if (recorder) {
+        for (const Unit &unit : machines.front().core.units)
+            results.front().units.push_back(unit.name);
+        results.front().costs = std::move(recorder->costs);
+        results.front().window = std::move(recorder->window);
+    }
+    return results;
+}
+
+} // namespace opgain

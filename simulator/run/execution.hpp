@@ -1,0 +1,46 @@
+// Drives one executor, and the timers of all machines that share it.
+#pragma once
+
+#include "execute/executor.hpp"
+#include "run/regions.hpp"
+#include "run/simulation.hpp"
+#include "timing/timer.hpp"
+
+#include <deque>
+
+namespace opgain {
+
+class Execution {
+  public:
+    // The machines agree on their predictors. With devices on the bus there is only one.
+    Execution(const InstructionSet &isa, const Program &program, const Request &request,
+              std::span<const Extension> extensions, std::vector<Machine> machines, Bus &bus,
+              Console &console);
+
+    // Throws a RunError if the program fails. A failure of one machine is in its result.
+    std::vector<Result> run(const std::function<void()> &pulse);
+
+  private:
+    void time(const Trace &trace);
+    void count_calls(const Trace &trace);
+    void use_bus(uint32_t path);
+    void mark(bool begins);
+    void close_stretch();
+    RegionResult summarise(const Region &region, size_t machine) const;
+
+    const Program &program;
+    const Request &request;
+    std::span<const Extension> extensions;
+    std::vector<Machine> machines;
+    Bus &bus;
+    Executor executor;
+    std::optional<Recorder> recorder;
+    std::deque<Timer> timers;
+    std::vector<Result> results;
+    Regions regions;
+    Counters counted;
+    std::map<uint32_t, uint64_t> calls;
+    uint32_t caller = UINT32_MAX; // the function that ran last, unless it has just made a call
+};
+
+} // namespace opgain

@@ -1,0 +1,92 @@
+#include "run/simulation.hpp"
+
+#include "isa/arm/armv5te.hpp"
+#include "plugins/extensions.hpp"
+#include "run/execution.hpp"
+
+#include <algorithm>
+
+namespace opgain {
+namespace {
+
+struct Plugins {
+    std::vector<Library> libraries;
+    std::vector<Extension> extensions;
+    std::vector<std::string> units;
+    bool have_device = false;
+
+    explicit Plugins(const std::vector<PluginFile> &files)
+    {
+        for (const PluginFile &file : files)
+            have_device |= libraries.emplace_back(file.path).plugin().device != nullptr;
+        extensions = list_extensions(libraries);
+        for (const Extension &extension : extensions)
+            units.emplace_back(extension.definition->unit);
+    }
+};
+
+std::vector<Result> execute_once(const Program &program, const Request &request,
+                                 const Plugins &plugins, const std::vector<Machine> &machines,
+                                 const std::function<void()> &pulse)
+{
+    Console console{.unread = request.input};
+    std::vector<Result> results;
+    try {
+        Bus bus(machines.front().bus);
+        for (size_t i = 0; i < plugins.libraries.size(); i++)
+            if (const opgain_device *device = plugins.libraries[i].plugin().device)
+                bus.attach(*device, request.plugins[i].parameters);
+        results =
+            Execution(arm::armv5te(), program, request, plugins.extensions, machines, bus, console)
+                .run(pulse);
+    } catch (const RunError &error) {
+        results.assign(machines.size(), {.error = error});
+    }
+    for (Result &result : results) {
+        result.exit_code = console.exit_code;
+        result.output = console.output;
+        result.errors = console.errors;
+    }
+    return results;
+}
+
+} // namespace
+
+std::vector<Result> simulate(const Program &program, const Request &request,
+                             const std::vector<Settings> &settings,
+                             const std::function<void()> &pulse)
+{
+    std::vector<Result> results(settings.size());
+    try {
+        const Plugins plugins(request.plugins);
+        std::vector<Machine> machines;
+        machines.reserve(settings.size());
+        for (const Settings &each : settings)
+            machines.push_back(read_machine(each, plugins.units));
+
+        std::vector<bool> done(machines.size());
+        for (size_t leader = 0; leader < machines.size(); leader++) {
+            if (done[leader])
+                continue;
+            // What a device answers can depend on the cycle, and so on the machine.
+            const size_t end = plugins.have_device ? leader + 1 : machines.size();
+            std::vector<size_t> members;
+            std::vector<Machine> group;
+            for (size_t other = leader; other < end; other++) {
+                if (machines[other].predictors == machines[leader].predictors) {
+                    done[other] = true;
+                    members.push_back(other);
+                    group.push_back(machines[other]);
+                }
+            }
+            std::vector<Result> shared = execute_once(program, request, plugins, group, pulse);
+            for (size_t i = 0; i < members.size(); i++)
+                results[members[i]] = std::move(shared[i]);
+        }
+    } catch (const RunError &error) {
+        results.assign(settings.size(), {.error = error});
+    }
+    return results;
+}
+
+} // namespace opgain

@@ -1,0 +1,66 @@
+// One execution of a program, timed on one or more machines.
+#pragma once
+
+#include "guest/program.hpp"
+#include "machine.hpp"
+#include "plugins/bus.hpp"
+#include "run/recorder.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opgain {
+
+struct PluginFile {
+    std::string path;
+    DeviceParameters parameters;
+};
+
+struct Request {
+    std::vector<std::string> arguments;
+    std::string input;
+    std::vector<PluginFile> plugins;
+    uint64_t instruction_limit = 0;
+    bool profile = false;
+    size_t memo_bytes = 0; // for each machine; 0 times every instruction in the pipeline
+    std::optional<Inspection> inspection; // of the first machine
+};
+
+struct FunctionResult {
+    std::string name;
+    uint64_t cycles;
+    uint64_t instructions;
+    uint64_t calls;
+};
+
+struct RegionResult {
+    uint64_t cycles;
+    uint64_t instructions;
+    uint64_t entries;
+    Counters counters;
+    std::vector<FunctionResult> functions;
+};
+
+struct Result {
+    std::optional<RunError> error;
+    std::optional<int> exit_code;
+    std::string output;
+    std::string errors;
+    uint64_t instructions = 0;
+    std::map<uint32_t, RegionResult> regions;
+    std::vector<std::string> units;
+    std::map<uint32_t, AddressCost> costs;
+    std::vector<StagedMicroOp> window;
+};
+
+const char *source_hash();
+
+// A result for each machine. Those that can share an execution do. `pulse` is called every so
+// often, and what it throws ends everything.
+std::vector<Result> simulate(const Program &program, const Request &request,
+                             const std::vector<Settings> &machines,
+                             const std::function<void()> &pulse);
+
+} // namespace opgain

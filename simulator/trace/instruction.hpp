@@ -1,0 +1,30 @@
+// What is known of an instruction outside its instruction set.
+#pragma once
+
+#include <opgain/plugin.h>
+
+#include <cstdint>
+
+namespace opgain {
+
+// An instruction of a loaded plug-in.
+struct Extension {
+    const opgain_instruction *definition;
+    const char *plugin;
+    unsigned index;       // among all that are loaded
+    unsigned first_state; // where its plug-in's hidden words start
+};
+
+struct StaticInstruction {
+    uint32_t address = 0;
+    uint32_t word = 0;
+    uint8_t size = 0; // in bytes
+    uint8_t words_loaded = 0;
+    bool conditional = false; // it has a bit in Events::passed
+    bool calls = false;
+    const Extension *extension = nullptr;
+
+    uint32_t end() const { return address + size; }
+};
+
+} // namespace opgain

@@ -1,0 +1,67 @@
+// Micro-operations: the parts of an instruction that take slots and units.
+#pragma once
+
+#include "machine.hpp"
+#include "trace/instruction.hpp"
+
+#include <span>
+#include <vector>
+
+namespace opgain {
+
+// What a micro-operation can wait for, a bit each. An instruction set numbers its registers, flags
+// and temporaries below FIRST_HIDDEN; the extensions' hidden words follow.
+using ResourceSet = uint64_t;
+constexpr unsigned FIRST_HIDDEN = 32;
+constexpr unsigned RESOURCES = FIRST_HIDDEN + OPGAIN_MAX_TOTAL_STATE;
+static_assert(RESOURCES <= 8 * sizeof(ResourceSet));
+
+struct MicroOp {
+    enum Role : uint8_t { Compute, Load, Store, SystemCall };
+
+    ResourceSet sources = 0;
+    ResourceSet results = 0;
+    ResourceSet address = 0; // the sources of a store that give its address
+    Role role = Compute;
+    uint8_t unit = ALU;
+    uint8_t words = 0; // that it loads or stores
+    bool writes_pc = false;
+
+    bool is_access() const { return role == Load || role == Store; }
+};
+
+// Gives `op`, which has its registers already, the extension's unit and hidden words.
+void add_extension(MicroOp &op, const Extension &extension, const Core &core);
+
+class Splitter {
+  public:
+    virtual ~Splitter() = default;
+    // `executed` is whether the instruction's condition held.
+    virtual std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed,
+                                       const Core &core) const = 0;
+};
+
+// The micro-operations of each instruction on one core, split once.
+class MicroOpCache {
+  public:
+    MicroOpCache(const Splitter &splitter, Core core) : splitter(splitter), core(std::move(core)) {}
+
+    // Throws a RunError if the core lacks a unit.
+    std::span<const MicroOp> of(const StaticInstruction &instruction, uint32_t serial,
+                                bool executed)
+    {
+        const size_t index = size_t{2} * serial + (executed ? 1 : 0);
+        if (index >= splits.size() || splits[index].empty()) [[unlikely]]
+            add(index, instruction, executed);
+        return splits[index];
+    }
+
+  private:
+    void add(size_t index, const StaticInstruction &instruction, bool executed);
+
+    const Splitter &splitter;
+    Core core;
+    std::vector<std::vector<MicroOp>> splits; // by serial number and whether executed
+};
+
+} // namespace opgain

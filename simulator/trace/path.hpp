@@ -1,0 +1,85 @@
+// What execution hands to timing: which instructions ran, and what happened to them.
+#pragma once
+
+#include "trace/instruction.hpp"
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace opgain {
+
+// Limits of a block, so that each kind of event fits one word.
+constexpr unsigned MAX_BLOCK_INSTRUCTIONS = 128;
+constexpr unsigned MAX_BLOCK_LOADS = 64;
+constexpr unsigned MAX_BLOCK_CONDITIONALS = 4; // each doubles the paths through the block
+
+// How fetch got past a path's last instruction.
+enum class Flow : uint8_t {
+    Straight,     // no branch, or one rightly guessed not taken
+    Taken,        // rightly guessed
+    Misfetched,   // put right when it is decoded
+    Mispredicted, // put right when it has executed
+};
+
+// Straight-line code within one function.
+struct Code {
+    std::span<const StaticInstruction> instructions;
+    uint32_t serial; // of the first instruction, among all that have been decoded
+    uint32_t function;
+    bool starts_function;
+};
+
+struct Events {
+    uint64_t load_misses = 0;  // a bit for each word that the code can load
+    uint64_t fetch_misses = 0; // a bit for each cache line that the code touches
+    uint8_t length = 0;        // instructions that ran; a device access cuts the code short
+    uint8_t passed = 0;        // a bit for each conditional instruction
+    Flow flow = Flow::Straight;
+    bool ends_on_bus = false;
+    auto operator<=>(const Events &) const = default;
+};
+
+struct Path {
+    const Code *code;
+    Events events;
+
+    bool last_executed() const
+    {
+        bool last = false;
+        for_each([&](const StaticInstruction &, uint32_t, bool executed) { last = executed; });
+        return last;
+    }
+
+    // Calls visit(instruction, its serial number, whether its condition held).
+    template <class Visit> void for_each(Visit visit) const
+    {
+        unsigned conditions = events.passed;
+        uint32_t serial = code->serial;
+        for (const StaticInstruction &instruction : code->instructions.first(events.length)) {
+            const bool executed = !instruction.conditional || (conditions & 1) != 0;
+            conditions >>= instruction.conditional ? 1 : 0;
+            visit(instruction, serial++, executed);
+        }
+    }
+};
+
+// How many stores lie between a load and the last store to the same word.
+using StoreDistance = uint8_t;
+constexpr StoreDistance NO_RECENT_STORE = 255;
+
+// One run along a path. Distances stay out of the path because table look-ups vary them without
+// end, and they seldom matter.
+struct Step {
+    uint32_t path;
+    uint32_t distances; // where those of its loads start in Trace::distances
+};
+
+struct Trace {
+    const std::vector<Path> &paths;
+    std::span<const Step> steps;
+    const StoreDistance *distances;
+};
+
+} // namespace opgain
