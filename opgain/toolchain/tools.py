@@ -49,9 +49,15 @@ class Tool:
     def version(self) -> str:
         return self.ask("--version").partition("\n")[0]
 
-    def ask(self, option: str) -> str:
+    def ask(self, *options: str) -> str:
         """The answer to an option that only prints something, remembered."""
-        return _ask(self.find(), option)
+        return _ask(self.find(), *options)
+
+    def attempt(
+        self, arguments: Sequence[str | Path], task: str, folder: Path | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """Like `run`, for a program whose complaints the caller reads itself."""
+        return attempt([self.find(), *map(str, arguments)], task, folder)
 
     def run(self, arguments: Sequence[str | Path], task: str, folder: Path | None = None) -> str:
         """Returns standard output. `task` completes "Cannot ..." if the program fails."""
@@ -81,14 +87,18 @@ def newlib() -> Path:
 
 
 @functools.cache
-def _ask(program: str, option: str) -> str:
-    return _run([program, option], f"run {program}", None).strip()
+def _ask(program: str, *options: str) -> str:
+    return _run([program, *options], f"run {program}", None).strip()
 
 
-def _run(command: list[str], task: str, folder: Path | None) -> str:
+def attempt(
+    command: Sequence[str], task: str, folder: Path | None, seconds: int | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Fails only if the command cannot start, or does not end in time."""
+    seconds = seconds or TIME_LIMIT_SECONDS
     environment = {k: v for k, v in os.environ.items() if k not in _SEARCH_VARIABLES}
     try:
-        done = subprocess.run(
+        return subprocess.run(
             command,
             cwd=folder,
             env=environment | {"LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"},
@@ -96,13 +106,17 @@ def _run(command: list[str], task: str, folder: Path | None) -> str:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=TIME_LIMIT_SECONDS,
+            timeout=seconds,
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise InputError(f"Cannot {task}: it took over {TIME_LIMIT_SECONDS} seconds.") from None
+        raise InputError(f"Cannot {task}: it took over {seconds} seconds.") from None
     except (OSError, ValueError) as failure:
         raise InputError(f"Cannot {task}: {failure}.") from None
+
+
+def _run(command: list[str], task: str, folder: Path | None) -> str:
+    done = attempt(command, task, folder)
     if done.returncode != 0:
         raise InputError(f"Cannot {task}: {_first_complaint(done.stderr, done.returncode)}.")
     return done.stdout

@@ -1,0 +1,132 @@
+"""Turns Verilog into object files with Verilator. Its runtime is compiled once, into the cache."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgain.base.errors import InputError
+from opgain.toolchain.cache import BuildCache, Compilation, digest
+from opgain.toolchain.tools import HOST_CXX, Tool
+
+VERILATOR = Tool("verilator", "which compiles Verilog", "verilator", "OPGAIN_VERILATOR")
+
+LINK_FLAGS = ("-pthread", "-Wl,--gc-sections")
+"""What the objects of `compile_models` need when they are linked."""
+
+_RUNTIME = Path(__file__).with_name("verilator_runtime.cpp")
+_OPTIONS = (
+    *("--cc", "-O3", "--no-timing", "--x-assign", "0", "--x-initial", "0", "-Wno-fatal"),
+    *("--unroll-count", "4096", "--output-split", "0", "--no-decoration"),
+)
+_FLAGS = (
+    *("-std=c++17", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-faligned-new", "-w"),
+    # Standard output belongs to whoever asked for the run.
+    "-DVL_PRINTF(...)=fprintf(stderr, __VA_ARGS__)",
+    "-DVL_VPRINTF(...)=vfprintf(stderr, __VA_ARGS__)",
+)
+_MESSAGE = re.compile(r"^%Error(?:-\w+)?: (?:(?P<place>.+?:\d+)(?::\d+)?: )?(?P<text>.*)", re.M)
+_PORT = re.compile(r"VL_(IN|OUT|INOUT)(?:8|16|64|W)?\(&?(\w+),(\d+),(\d+)")
+
+
+@dataclass(frozen=True)
+class Module:
+    """A top module, with its parameters set."""
+
+    name: str
+    sources: tuple[Path, ...]
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    """As Verilog literals."""
+    include: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Port:
+    direction: str
+    """`input`, `output` or `inout`."""
+    bits: int
+
+
+@dataclass(frozen=True)
+class Model:
+    """A module as C++: the class `V<name>`, in the header `V<name>.h`."""
+
+    name: str
+    files: Mapping[str, str] = field(repr=False)
+
+    @property
+    def ports(self) -> dict[str, Port]:
+        directions = {"IN": "input", "OUT": "output", "INOUT": "inout"}
+        return {
+            name: Port(directions[direction], int(high) - int(low) + 1)
+            for direction, name, high, low in _PORT.findall(self.files[f"V{self.name}.h"])
+        }
+
+
+def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) -> Model:
+    """`options` are Verilator's. An error in the Verilog is one sentence, with file and line."""
+    arguments = [
+        *_OPTIONS,
+        *options,
+        *("--top-module", module.name, "--prefix", f"V{module.name}", "--Mdir", "."),
+        *(f"-I{folder}" for folder in module.include),
+        *(f"-G{name}={value}" for name, value in module.parameters.items()),
+        *map(str, module.sources),
+    ]
+
+    def verilate(scratch: Path) -> list[Path]:
+        done = VERILATOR.attempt(arguments, f"compile {module.name}", scratch)
+        if done.returncode != 0:
+            raise InputError(_complaint(done.stderr, module))
+        made = sorted(path for path in scratch.iterdir() if path.suffix in (".h", ".cpp"))
+        texts = {path.name: path.read_text(encoding="utf-8", errors="replace") for path in made}
+        (scratch / "product").write_text(json.dumps(texts), encoding="utf-8")
+        listing = (scratch / f"V{module.name}__verFiles.dat").read_text(encoding="utf-8")
+        read = (scratch / name for name in re.findall(r'^S .*?"(.*)"$', listing, re.M))
+        return [*module.sources, *(path for path in read if not path.name.startswith("verilat"))]
+
+    key = digest(VERILATOR.version(), arguments)
+    return Model(module.name, json.loads(cache.product(key, verilate)))
+
+
+def compile_models(
+    cache: BuildCache,
+    models: Sequence[Model],
+    harness: str,
+    include: Sequence[Path] = (),
+    flags: Sequence[str] = ("-O1",),
+) -> list[bytes]:
+    """The objects to link: the models with `harness`, C++ that sees their classes, and the runtime.
+
+    The runtime throws `std::runtime_error` where Verilator's own would end the process. Give each
+    `VerilatedContext` one thread before its first model, or it starts one for each core.
+    """
+    files = {name: text for model in models for name, text in model.files.items()}
+    # As one unit, Verilator's headers are read once. They are most of a small model's time.
+    parts = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp"))
+    folder = cache.generated({**files, "harness.cpp": parts + harness})
+    headers = include_folder()
+    shared = (*_FLAGS, f"-isystem{headers}", f"-isystem{headers / 'vltstd'}")
+    shared += (f'-DOPGAIN_VERILATOR="{digest(VERILATOR.version())}"',)
+    name = f"the Verilog of {models[0].name}"
+    return cache.objects(
+        [
+            Compilation(HOST_CXX, folder / "harness.cpp", (*shared, *flags), (*include,), name),
+            Compilation(HOST_CXX, _RUNTIME, (*shared, "-O1"), (), "Verilator's runtime"),
+        ]
+    )
+
+
+def include_folder() -> Path:
+    """Where Verilator's headers and runtime are."""
+    return Path(VERILATOR.ask("--getenv", "VERILATOR_ROOT"), "include")
+
+
+def _complaint(messages: str, module: Module) -> str:
+    found = _MESSAGE.search(messages)
+    if found is None:
+        return f"Cannot compile {module.name}: {messages.strip()[:200] or 'Verilator failed'}."
+    if "--top-module" in found["text"]:
+        return f"{module.sources[0]}: there is no module {module.name}; give one that name."
+    return f"{found['place'] or module.sources[0]}: {found['text'].strip().rstrip('.:')}."
