@@ -1,17 +1,21 @@
 """Sweeps on a real Dask scheduler, with workers in processes of their own, on loopback."""
 
 import os
+import pickle
+import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from opgain_analysis.tables import read_table
 from support.runner import (
     DATA,
+    PUPPET,
     command,
     experiment,
     puppet,
@@ -141,6 +145,72 @@ def test_a_scheduler_that_is_lost_ends_the_sweep_with_a_sentence(caplog):
         with pytest.raises(opgain.RunError, match="The cluster failed"):
             sweep.result(timeout=120)
     assert "no workers yet" in caplog.text
+
+
+def test_a_worker_with_another_python_is_refused_and_gets_no_bytecode(client, monkeypatch):
+    monkeypatch.setattr(cluster_pool, "PYTHON", "3.2")
+    monkeypatch.setattr("cloudpickle.dumps", None)
+    with pytest.raises(opgain.InputError, match=r"has Python 3\.\d+; run it with Python 3\.2"):
+        opgain.sweep(experiment(), scheduler=client)
+
+
+def test_a_large_input_reaches_the_cluster_once(client, tmp_path, monkeypatch):
+    (tmp_path / "input").write_bytes(b"A" * 2_000_000)
+    program = puppet("echo", "{seed}", stdin_file=str(tmp_path / "input"))
+    sent, submit = [], client.submit
+
+    def weigh(function, argument, **options):
+        sent.append(len(pickle.dumps((function, argument))))
+        return submit(function, argument, **options)
+
+    monkeypatch.setattr(client, "submit", weigh)
+    results = opgain.sweep(experiment(program={"echo": program}, seeds=12), scheduler=client)
+    assert list(results["status"]) == ["ok"] * 12
+    assert len(sent) > 3
+    assert sum(sent) < 4_000_000
+
+
+def start_endless_sweep(address, folder):
+    """The command, once a simulation of minutes has begun."""
+    file = folder / "endless.toml"
+    file.write_text(
+        f"instruction_limit = 100_000_000_000\n[program.endless]\nsources = ['{PUPPET}']\n"
+        "args = ['count', '4000000000']"
+    )
+    words = [sys.executable, "-m", "opgain", "sweep", file, "--scheduler", address]
+    return subprocess.Popen(words, cwd=folder, stderr=subprocess.PIPE, text=True)
+
+
+def test_ctrl_c_stops_the_simulations_on_the_workers(client, tmp_path):
+    (pid,) = client.run(os.getpid).values()
+
+    def simulations():
+        children = psutil.Process(pid).children()
+        return [child for child in children if child.status() == psutil.STATUS_RUNNING]
+
+    sweep = start_endless_sweep(client.scheduler.address, tmp_path)
+    wait_until(lambda: any(client.processing().values()) and simulations())
+    busy = simulations()
+    sweep.send_signal(signal.SIGINT)
+    assert "Traceback" not in sweep.communicate(timeout=120)[1]
+    assert not psutil.wait_procs(busy, timeout=20)[1]
+
+
+def test_a_scheduler_that_is_killed_prints_no_traceback(tmp_path):
+    code = (
+        "from distributed import LocalCluster; import time\n"
+        "c = LocalCluster(n_workers=0, host='127.0.0.1', dashboard_address='127.0.0.1:0')\n"
+        "print(c.scheduler_address, flush=True)\n"
+        "while not c.scheduler.tasks: time.sleep(0.05)"
+        "\nimport os; os.kill(os.getpid(), 9)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as host:
+        sweep = start_endless_sweep(host.stdout.readline().strip(), tmp_path)
+        said = sweep.communicate(timeout=120)[1]
+        host.kill()
+    assert sweep.returncode == 1
+    assert "The cluster failed" in said
+    assert "Traceback" not in said
 
 
 def test_an_address_without_a_scheduler_is_bad_input(monkeypatch):
