@@ -5,8 +5,7 @@ through all the operations that lead to it. Each such bound feeds those of later
 """
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.graph import Graph
@@ -16,12 +15,8 @@ LOOK_BACK = 100
 """How far before an operation its ancestors are counted. Any limit keeps the bound true."""
 
 
-class _Job(NamedTuple):
-    """Takes a resource for `duration`, after `head` cycles and with `tail` cycles to follow."""
-
-    head: int
-    duration: int
-    tail: int
+_Job = tuple[int, int, int]
+"""Head, duration and tail: it takes a resource after `head` cycles, with `tail` to follow."""
 
 
 def critical_path(graph: Graph, datapath: Datapath) -> int:
@@ -32,16 +27,17 @@ def critical_path(graph: Graph, datapath: Datapath) -> int:
 def lower_bound(graph: Graph, datapath: Datapath, overlap: bool) -> int:
     indices = range(len(graph.operations))
     blocks = itertools.groupby(indices, lambda index: overlap or graph.operations[index].part)
-    return sum(_Block(graph, datapath).bound(list(block)) for _, block in blocks)
+    bounder = _Bounder(graph, datapath)
+    return sum(bounder.bound(list(block)) for _, block in blocks)
 
 
-class _Block:
-    """Operations that may overlap. What comes before them has ended."""
-
+class _Bounder:
     def __init__(self, graph: Graph, datapath: Datapath) -> None:
         self.datapath = datapath
-        self.operations = graph.operations
-        self.durations = {kind: datapath.shortest(kind) for kind in datapath.choices}
+        self.kinds = [operation.kind for operation in graph.operations]
+        self.producers = [operation.producers for operation in graph.operations]
+        shortest = {kind: datapath.shortest(kind) for kind in datapath.choices}
+        self.durations = [shortest[kind] for kind in self.kinds]
         self.heads: dict[int, int] = {}
         # Each set of units, with the kinds of operation that can run nowhere else.
         self.pools = {
@@ -52,9 +48,12 @@ class _Block:
         }
 
     def bound(self, block: Sequence[int]) -> int:
+        """Of operations that may overlap. What comes before them has ended."""
+        self.heads = {}
         for index in block:
-            producers = [other for other in self.operations[index].producers if other in self.heads]
-            self.heads[index] = self._all_ended(producers, max(block[0], index - LOOK_BACK))
+            self.producers[index] = tuple(p for p in self.producers[index] if p in self.heads)
+            oldest = max(block[0], index - LOOK_BACK)
+            self.heads[index] = self._all_ended(self.producers[index], oldest)
         return self._all_ended(block, block[0])
 
     def _all_ended(self, awaited: Sequence[int], oldest: int) -> int:
@@ -62,39 +61,47 @@ class _Block:
         tails = dict.fromkeys(awaited, 0)
         for index in range(max(awaited, default=-1), oldest - 1, -1):
             if index in tails:
-                operation = self.operations[index]
-                path = tails[index] + self.durations[operation.kind]
-                for producer in operation.producers:
-                    if producer in self.heads and tails.get(producer, -1) < path:
+                path = tails[index] + self.durations[index]
+                for producer in self.producers[index]:
+                    if tails.get(producer, -1) < path:
                         tails[producer] = path
-        jobs = [
-            (kind, _Job(self.heads[index], self.durations[kind], tail))
-            for index, tail in tails.items()
-            for kind in (self.operations[index].kind,)
-        ]
-        return max(self._bounds(jobs), default=0)
+        jobs: dict[str, list[_Job]] = {}
+        for index, tail in tails.items():
+            job = self.heads[index], self.durations[index], tail
+            jobs.setdefault(self.kinds[index], []).append(job)
+        return max(self._bounds(jobs)) if jobs else 0
 
-    def _bounds(self, jobs: Sequence[tuple[str, _Job]]) -> Iterator[int]:
-        yield from (sum(job) for _, job in jobs)
+    def _bounds(self, by_kind: Mapping[str, Sequence[_Job]]) -> Iterator[int]:
+        jobs = [job for each in by_kind.values() for job in each]
+        yield max(map(sum, jobs))
         for units, kinds in self.pools.items():
-            yield _shared([job for kind, job in jobs if kind in kinds], len(units))
+            yield _shared([job for kind in kinds for job in by_kind.get(kind, ())], len(units))
         if ports := self.datapath.issue_ports:
-            yield _shared([_Job(head, 1, busy - 1 + tail) for _, (head, busy, tail) in jobs], ports)
+            yield _shared([(head, 1, busy - 1 + tail) for head, busy, tail in jobs], ports)
         if ports := self.datapath.write_ports:
-            yield _shared([_Job(head + busy - 1, 1, tail) for _, (head, busy, tail) in jobs], ports)
+            yield _shared([(head + busy - 1, 1, tail) for head, busy, tail in jobs], ports)
 
 
-def _shared(jobs: Sequence[_Job], servers: int) -> int:
+def _shared(jobs: list[_Job], servers: int) -> int:
     """Tries the jobs with the latest heads and, in reverse, those with the longest tails."""
-    return max(_latest_first(jobs, servers), _latest_first((job[::-1] for job in jobs), servers))
+    if len(jobs) <= servers:
+        return 0  # no job waits for another
+    reverse = [(tail, duration, head) for head, duration, tail in jobs]
+    return max(_latest_first(jobs, servers), _latest_first(reverse, servers))
 
 
-def _latest_first(jobs: Iterable[tuple[int, ...]], servers: int) -> int:
+def _latest_first(jobs: list[_Job], servers: int) -> int:
+    # This is the hot loop, so it compares where it could call min and max.
+    jobs.sort(reverse=True)
     best = 0
-    shortest = least_tail = None
-    for count, (head, duration, tail) in enumerate(sorted(jobs, reverse=True), 1):
-        shortest = duration if shortest is None else min(shortest, duration)
-        least_tail = tail if least_tail is None else min(least_tail, tail)
-        # Some server gets at least its share of the jobs.
-        best = max(best, head + -(-count // servers) * shortest + least_tail)
+    _, shortest, least_tail = jobs[0]
+    for count, (head, duration, tail) in enumerate(jobs, servers):
+        if duration < shortest:
+            shortest = duration
+        if tail < least_tail:
+            least_tail = tail
+        # Some server gets at least its share of the jobs, rounded up.
+        end = head + count // servers * shortest + least_tail
+        if end > best:
+            best = end
     return best

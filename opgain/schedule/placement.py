@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from typing import Literal, NamedTuple, get_args
 
 from opgain.base.errors import InputError
@@ -95,11 +95,19 @@ class _Reservations:
         self.ends: dict[str, list[int]] = {unit: [] for unit in datapath.latencies}
         self.issued: Counter[int] = Counter()
         self.written: Counter[int] = Counter()
+        # Nothing is ever freed, so a start that was refused once leads straight to a later one.
+        self.refused: dict[str, dict[int, int]] = {unit: {} for unit in datapath.latencies}
 
     def first_gap(self, unit: str, start: int, duration: int) -> Slot:
         starts, ends = self.starts[unit], self.ends[unit]
         issue_ports, write_ports = self.datapath.issue_ports, self.datapath.write_ports
+        refused = self.refused[unit]
+        tried: list[int] = []
         while True:
+            tried.append(start)
+            if start in refused:
+                start = refused[start]
+                continue
             following = bisect_right(ends, start)
             if following < len(ends) and starts[following] < start + duration:
                 start = ends[following]
@@ -109,6 +117,7 @@ class _Reservations:
             ):
                 start += 1
             else:
+                refused.update(dict.fromkeys(tried[:-1], start))
                 return Slot(unit, start, start + duration)
 
     def take(self, slot: Slot) -> None:
@@ -117,6 +126,58 @@ class _Reservations:
         self.ends[slot.unit].insert(position, slot.end)
         self.issued[slot.start] += 1
         self.written[slot.end] += 1
+
+
+class _Wait(NamedTuple):
+    """What operations have in common if the same slot is the earliest for each."""
+
+    start: int
+    kind: str
+    precedence: int
+    """The part of their rank that comes before the start."""
+    held: int
+
+
+class _Offers:
+    """The operations that could be placed, each with a start that it cannot beat.
+
+    A slot only ever moves later, so only the lowest offer needs checking. Operations that wait
+    for the very same slot share a queue, and move on together.
+    """
+
+    def __init__(self, rank: _Rank) -> None:
+        self.rank = rank
+        self.heap: list[tuple[tuple[int, int], int, _Wait]] = []
+        self.queues: dict[_Wait, list[tuple[tuple[int, int], int]]] = {}
+
+    def add(self, index: int, start: int) -> None:
+        wait = _Wait(start, "", index, 0)  # alone, until its operands have been looked at
+        self.queues[wait] = [(self.rank(index, 0), index)]
+        self._offer(wait)
+
+    def lowest(self) -> tuple[int, _Wait] | None:
+        while self.heap:
+            _, index, wait = heappop(self.heap)
+            if (queue := self.queues.get(wait)) and queue[0][1] == index:
+                return index, wait
+        return None
+
+    def remove_first(self, wait: _Wait) -> None:
+        heappop(self.queues[wait])
+        self._offer(wait)
+
+    def postpone(self, wait: _Wait, later: _Wait) -> None:
+        fewer, more = sorted((self.queues.pop(wait), self.queues.get(later, [])), key=len)
+        for waiter in fewer:
+            heappush(more, waiter)
+        self.queues[later] = more
+        self._offer(later)
+
+    def _offer(self, wait: _Wait) -> None:
+        if queue := self.queues[wait]:
+            heappush(self.heap, (self.rank(queue[0][1], wait.start), queue[0][1], wait))
+        else:
+            del self.queues[wait]
 
 
 class _Placer:
@@ -144,20 +205,23 @@ class _Placer:
             for other in before:
                 followers[other].append(index)
 
-        # A slot only ever moves later, so only the rank at the head of the heap needs checking.
-        offers = [(rank(index, floor), index, floor) for index in block if not waiting[index]]
-        heapify(offers)
-        while offers:
-            claimed, index, start = heappop(offers)
-            slot = self._earliest(index, start)
-            if rank(index, slot.start) != claimed:
-                heappush(offers, (rank(index, slot.start), index, slot.start))
+        offers = _Offers(rank)
+        for index in block:
+            if not waiting[index]:
+                offers.add(index, floor)
+        while lowest := offers.lowest():
+            index, wait = lowest
+            slot = self._earliest(index, wait.start)
+            if rank(index, slot.start) != rank(index, wait.start):
+                kind, held = self.operations[index].kind, self.held.get(index, -1)
+                offers.postpone(wait, _Wait(slot.start, kind, rank(index, 0)[0], held))
                 continue
+            offers.remove_first(wait)
             self._take(index, slot)
             for follower in followers[index]:
                 waiting[follower] -= 1
                 if not waiting[follower]:
-                    heappush(offers, (rank(follower, floor), follower, floor))
+                    offers.add(follower, floor)
 
     def _operands_at(self, index: int) -> int:
         operation = self.operations[index]

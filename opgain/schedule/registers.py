@@ -1,6 +1,7 @@
 """Register allocation: values whose lives overlap get different registers."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from opgain.schedule.graph import LITERALS, Graph, Operand
@@ -39,10 +40,13 @@ def most_live(lives: Iterable[Life]) -> int:
 
 def allocate(timelines: Iterable[Iterable[Life]]) -> Mapping[Hashable, int]:
     """Registers from 0 up, right for every timeline. For a single one, the fewest possible."""
+    by_first = [sorted(timeline, key=lambda life: life.first) for timeline in timelines]
+    if len(by_first) == 1 and len({life.value for life in by_first[0]}) == len(by_first[0]):
+        return _linear_scan(by_first[0])
     rivals: dict[Hashable, set[Hashable]] = {}
-    for timeline in timelines:
+    for timeline in by_first:
         live: list[Life] = []
-        for life in sorted(timeline, key=lambda life: life.first):
+        for life in timeline:
             live = [other for other in live if other.last >= life.first]
             if any(other.value == life.value for other in live):
                 raise ValueError(f"two lives of one value overlap in cycle {life.first}")
@@ -54,6 +58,19 @@ def allocate(timelines: Iterable[Iterable[Life]]) -> Mapping[Hashable, int]:
     by_rivals = sorted(rivals, key=lambda value: -len(rivals[value]))
     attempts = (_first_free(order, rivals) for order in (by_birth, by_rivals))
     return min(attempts, key=lambda registers: max(registers.values()))
+
+
+def _linear_scan(lives: Iterable[Life]) -> dict[Hashable, int]:
+    """Each value, in order of birth, takes the lowest register that is free."""
+    registers: dict[Hashable, int] = {}
+    free: list[int] = []
+    taken: list[tuple[int, int]] = []
+    for value, first, last in lives:
+        while taken and taken[0][0] < first:
+            heappush(free, heappop(taken)[1])
+        registers[value] = heappop(free) if free else len(taken)
+        heappush(taken, (last, registers[value]))
+    return registers
 
 
 def _first_free(
