@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from opgain.accelerators.cells import Bill
-from opgain.base.errors import ImpossibleError
+from opgain.base.errors import ImpossibleError, InputError
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.plugins.model import Device, Extension, SuiteEntry
 from opgain.workloads.build import Build
 from opgain.workloads.case import Case
+
+
+class FieldUnknownError(InputError):
+    """A design is as large as its field, and the point has none."""
 
 
 @dataclass(frozen=True)

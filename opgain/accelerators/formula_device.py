@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import ClassVar
 
-from opgain.accelerators.accelerator import Accelerator
+from opgain.accelerators.accelerator import Accelerator, FieldUnknownError
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication, curve_task
-from opgain.base.errors import ImpossibleError, InputError
+from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.workloads.benchmarks import find_curve
@@ -57,7 +57,9 @@ class FormulaDevice(Accelerator):
 
     def bill(self, params: Params, machine: Machine) -> Bill:
         if params.get("curve") is None:
-            raise InputError(f"The cost of accel={self.name} depends on the field; give a curve.")
+            raise FieldUnknownError(
+                f"The cost of accel={self.name} depends on the field; give a curve."
+            )
         firmware = self._firmware(find_curve(str(params["curve"]))[1], machine)
         return self.cells(firmware, DeviceKeys(self.name, machine))
 

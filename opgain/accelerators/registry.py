@@ -28,6 +28,9 @@ class Accelerators(Mapping[str, Accelerator]):
         )
         return model(plugin, entry)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
 

@@ -13,7 +13,7 @@ from opgain.base.wording import listed
 from opgain.cli import options
 from opgain.cli.text import say, say_json, say_table
 from opgain.experiment.catalogue import benchmarks
-from opgain.model.columns import CHECKS, LABELS, MEASURES, STATUS
+from opgain.model.columns import COLUMNS
 from opgain.model.machine import load_machine, machine_keys, shipped_machines
 from opgain.plugins import PluginSet, load_plugins, shipped_extensions
 
@@ -39,10 +39,10 @@ def _workloads(_: PluginSet) -> _Rows:
     return ((name, workload.summary) for name, workload in benchmarks().items())
 
 
-def _params(_: PluginSet) -> _Rows:
+def _params(plugins: PluginSet) -> _Rows:
     """Where benchmarks differ in a default, the commonest is shown, and then the others."""
     users: dict[str, dict[Key, list[str]]] = {}
-    for name, workload in benchmarks().items():
+    for name, workload in benchmarks(plugins).items():
         for key in workload.parameters:
             users.setdefault(key.name, {}).setdefault(key, []).append(name)
     for variants in users.values():
@@ -75,7 +75,7 @@ def _experiments(_: PluginSet) -> _Rows:
 
 
 def _columns(_: PluginSet) -> _Rows:
-    return ((name, key.meaning) for name, key in {**LABELS, **STATUS, **MEASURES, **CHECKS}.items())
+    return ((name, key.meaning) for name, key in COLUMNS.items())
 
 
 _TOPICS = {

@@ -80,10 +80,12 @@ def _show_figures(measured: Run, settings: str) -> None:
     rows = [
         ("workload", f"{measured.workload} {describe(measured.params)}"),
         ("machine", f"{measured.machine_name} {settings}"),
+        ("design", _design(measured)),
         ("cycles", measured.cycles),
         ("instructions", measured.instructions),
         ("ipc", measured.ipc),
         ("microseconds", f"{measured.microseconds:,.2f} at {measured.machine['core.mhz']} MHz"),
+        ("code bytes", measured.code_bytes),
         *([("answer", "verified")] if measured.verified else []),
         *((f"  {name}", value) for name, value in measured.output.items()),
         *(("flag", f"{flag}: {FLAGS[flag]}") for flag in measured.flags),
@@ -99,6 +101,15 @@ def _show_figures(measured: Run, settings: str) -> None:
                 for number, region in sorted(measured.regions.items())
             ),
         )
+
+
+def _design(measured: Run) -> str:
+    name, kind = measured.design, measured.design_kind
+    if kind == "software":
+        return "software" if name == kind else f"{name}: software alone"
+    if measured.gates is None:
+        return f"{name}: {kind}, of unknown cost"
+    return f"{name}: {kind}, {measured.gates:,.0f} gates ({measured.gates_source})"
 
 
 def _show_profile(measured: Run) -> None:

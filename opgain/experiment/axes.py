@@ -12,6 +12,7 @@ from opgain.base.wording import find_name, shown
 from opgain.experiment.catalogue import SuiteWorkload, benchmarks, find_workload
 from opgain.model.machine import find_machine, find_machine_key
 from opgain.model.workload import Workload
+from opgain.plugins import PluginSet
 
 Axes = dict[str, tuple[Value, ...]]
 """`workload`, `machine`, parameters and machine keys. Only the last have a dot in their name."""
@@ -27,10 +28,14 @@ class AxisReader:
     """Where relative paths start."""
     workloads: dict[str, Workload] = field(default_factory=dict)
     """Those that can be named, besides the suite. Grows as workloads are read."""
+    plugins: PluginSet | None = None
+    """Their `[suite]` tables give the benchmarks further values of `accel`."""
 
     def workload(self, given: object) -> Axes:
         def find(word: object) -> str:
-            name, self.workloads[name] = find_workload(word, self.workloads, self.folder)
+            name, self.workloads[name] = find_workload(
+                word, self.workloads, self.folder, self.plugins
+            )
             return name
 
         return {} if given is None else {"workload": _values("workload", given, find)}
@@ -42,7 +47,7 @@ class AxisReader:
     def settings(self, table: object) -> Axes:
         axes: Axes = {}
         for word, given in flatten(_table("set", table)).items():
-            if word in self._parameters():
+            if word in self.parameters():
                 raise InputError(f"{word} is a workload parameter; give it with -p or in [params].")
             key = find_machine_key(word, self.keys)
             _add(axes, key.name, _values(key.name, given, partial(key.parse, folder=self.folder)))
@@ -50,7 +55,7 @@ class AxisReader:
 
     def params(self, table: object) -> Axes:
         """Call this once the workloads are read, since they say which parameters there are."""
-        known = self._parameters()
+        known = self.parameters()
         axes: Axes = {}
         for word, given in flatten(_table("params", table)).items():
             if word in self.keys:
@@ -86,11 +91,11 @@ class AxisReader:
                 _add(axes, column, values)
         return {column: values[0] for column, values in axes.items()}
 
-    def _parameters(self) -> dict[str, list[Key]]:
+    def parameters(self) -> dict[str, list[Key]]:
         """A benchmark admits the whole suite's parameters, and blanks those that it lacks."""
         workloads = list(self.workloads.values())
         if any(isinstance(workload, SuiteWorkload) for workload in workloads):
-            workloads += benchmarks().values()
+            workloads += benchmarks(self.plugins).values()
         known: dict[str, list[Key]] = {}
         for workload in workloads:
             for key in workload.parameters:
@@ -105,6 +110,12 @@ class AxisReader:
                 return key.parse(given, self.folder)
             except InputError as error:
                 refusals.append(error)
+        for plugin in self.plugins.added if self.plugins and keys[0].name == "accel" else ():
+            if not plugin.suite and find_name(str(given), [plugin.name]):
+                raise InputError(
+                    f"{plugin.file}: add a [suite] table, which says what accel={plugin.name} "
+                    "replaces in the benchmarks."
+                )
         raise refusals[0]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from opgain.accelerators import suite
@@ -12,6 +12,7 @@ from opgain.base.paths import user_path
 from opgain.base.wording import find_name, shown, suggest
 from opgain.model.job import Machine
 from opgain.model.workload import OPT, Launch, Params, Sources, Verdict, Workload
+from opgain.plugins import PluginSet
 from opgain.workloads.program import program_from_path
 
 
@@ -54,13 +55,17 @@ class SuiteWorkload:
         return self.inner.operation_counts(calls)
 
 
-@cache
-def benchmarks() -> Mapping[str, Workload]:
-    return {name: SuiteWorkload(workload) for name, workload in suite().items()}
+@lru_cache(maxsize=16)
+def benchmarks(plugins: PluginSet | None = None) -> Mapping[str, Workload]:
+    """With the values of `accel` that `plugins` offer, or else the shipped ones."""
+    return {name: SuiteWorkload(workload) for name, workload in suite(plugins).items()}
 
 
 def find_workload(
-    word: object, programs: Mapping[str, Workload], folder: Path = Path()
+    word: object,
+    programs: Mapping[str, Workload],
+    folder: Path = Path(),
+    plugins: PluginSet | None = None,
 ) -> tuple[str, Workload]:
     """One of `programs`, a benchmark, or the program at a path; each after its name in results."""
     if not isinstance(word, str | Path) or not str(word).strip() or "\0" in str(word):
@@ -68,13 +73,13 @@ def find_workload(
     if isinstance(word, str):
         if name := find_name(word, programs):
             return name, programs[name]
-        if name := find_name(word, benchmarks()):
-            return name, benchmarks()[name]
+        if name := find_name(word, benchmarks(plugins)):
+            return name, benchmarks(plugins)[name]
     path = user_path(str(word), folder)
     try:
         path.stat()
     except OSError:
-        advice = suggest(str(word), [*programs, *benchmarks()])
+        advice = suggest(str(word), [*programs, *benchmarks(plugins)])
         raise InputError(
             f"There is no benchmark, program or file {shown(str(word))}."
             + (advice or " `opgain list workloads` shows the benchmarks.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from opgain.base.errors import InputError
 from opgain.base.keys import Key, Value
 from opgain.experiment.axes import POINT_LIMIT, Axes, AxisReader
+from opgain.experiment.derived import DerivedColumn
 from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
 from opgain.model.machine import machine_keys
 from opgain.model.workload import Workload
@@ -22,6 +23,7 @@ INSTRUCTION_LIMIT = Key(
     10**15,
 )
 TIME_LIMIT = Key("time_limit", "number", None, "A run fails after this many seconds", 1, 10**6)
+COSTS = Key("costs", "file", None, "A table of cell costs and synthesis results")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Experiment:
     instruction_limit: int = DEFAULT_INSTRUCTION_LIMIT
     time_limit: float | None = None
     file: Path | None = None
+    derived: tuple[DerivedColumn, ...] = ()
+    costs: Path | None = None
+    """The user's table of cell costs and synthesis results, for the column `gates`."""
 
     def __post_init__(self) -> None:
         if self.size > POINT_LIMIT:
@@ -91,12 +96,15 @@ class Experiment:
         keep_axes: bool = False,
         instruction_limit: int | str | None = None,
         time_limit: float | None = None,
+        costs: str | Path | None = None,
     ) -> "Experiment":
         """A copy with these values, or lists of values, in every grid.
 
         With `keep_axes`, a column that the experiment sweeps stays as it is.
         """
-        reader = AxisReader(machine_keys(self.plugins.keys()), workloads=dict(self.workloads))
+        reader = AxisReader(
+            machine_keys(self.plugins.keys()), Path(), dict(self.workloads), self.plugins
+        )
         axes = {
             **reader.workload(workload),
             **reader.machine(machine),
@@ -114,4 +122,6 @@ class Experiment:
             changed = replace(changed, instruction_limit=limit)
         if time_limit is not None:
             changed = replace(changed, time_limit=float(TIME_LIMIT.parse(time_limit)))
+        if costs is not None:
+            changed = replace(changed, costs=Path(str(COSTS.parse(costs))))
         return changed

@@ -10,8 +10,9 @@ from opgain.base.keys import Key
 from opgain.base.textfile import known_entries, read_toml
 from opgain.base.wording import find_name, shown, suggest
 from opgain.experiment.axes import Axes, AxisReader
-from opgain.experiment.model import Experiment, Plot
-from opgain.model.columns import LABELS, MEASURES, is_counter
+from opgain.experiment.derived import read_columns
+from opgain.experiment.model import COSTS, Experiment, Plot
+from opgain.model.columns import FIGURES, LABELS, is_counter
 from opgain.model.machine import machine_keys
 from opgain.model.workload import Workload
 from opgain.plugins import find_plugin, load_plugins
@@ -22,7 +23,7 @@ _GRID = ("workload", "machine", "params", "set")
 _TOP = (
     *_GRID,
     *("format", "title", "description", "seeds", "baseline", "extensions", "profile"),
-    *("instruction_limit", "time_limit", "grid", "program", "plot"),
+    *("instruction_limit", "time_limit", "grid", "program", "plot", "columns", "costs"),
 )
 _PLOT = ("x", "y", "colour", "color", "facets", "kind", "title")
 _FORMAT = Key("format", "integer", FORMAT, "The version of the file's format", 1)
@@ -59,24 +60,29 @@ def _parse(table: object, name: str, origin: Path, extensions: Iterable[str | Pa
     ]
     plugins = load_plugins([*named, *extensions])
     programs = _programs(top.get("program", {}), origin)
-    reader = AxisReader(machine_keys(plugins.keys()), origin.parent, dict(programs))
+    reader = AxisReader(machine_keys(plugins.keys()), origin.parent, dict(programs), plugins)
     grids = _grids(top, reader, tuple(programs))
     baseline = reader.point(top.get("baseline"), "baseline")
     if "seed" in baseline:
         raise InputError("baseline cannot name a seed, since speed-ups are paired by seed.")
+    derived = read_columns(top.get("columns", {}), [*reader.parameters(), *reader.keys])
+    figures = [*FIGURES, *(column.name for column in derived)]
     experiment = Experiment(
         name,
         grids,
         reader.workloads,
         plugins,
         baseline,
-        tuple(_plot(plot, reader) for plot in _several(top.get("plot"))),
+        tuple(_plot(plot, reader, figures) for plot in _several(top.get("plot"))),
         _text("title", top.get("title", "")),
         _text("description", top.get("description", "")),
         bool(_PROFILE.parse(top.get("profile", False))),
+        derived=derived,
     )
     return experiment.override(
-        instruction_limit=top.get("instruction_limit"), time_limit=top.get("time_limit")
+        instruction_limit=top.get("instruction_limit"),
+        time_limit=top.get("time_limit"),
+        costs=COSTS.parse(top["costs"], origin.parent) if "costs" in top else None,
     )
 
 
@@ -100,28 +106,28 @@ def _grids(top: dict[str, Any], reader: AxisReader, programs: tuple[str, ...]) -
         axes |= reader.machine(table.get("machine"))
         for entry, content in table.items():
             if entry in ("params", "set"):
-                _refuse_strays(entry, content)
+                _refuse_strays(entry, content, reader)
                 axes |= reader.params(content) if entry == "params" else reader.settings(content)
         if seeds and "seed" in axes:
             raise InputError("seeds and the parameter seed are both given; keep one.")
     return tuple({**levels[0], **grid, **seeds} for grid in levels[1:] or [{}])
 
 
-def _refuse_strays(heading: str, content: object) -> None:
+def _refuse_strays(heading: str, content: object, reader: AxisReader) -> None:
     """In TOML, a line meant for the top level belongs to whichever table stands above it."""
     for word in content if isinstance(content, Mapping) else ():
-        if word in _TOP:
+        if word in _TOP and word not in reader.parameters():
             raise InputError(f"{word} stands under [{heading}]; move it above the first table.")
 
 
-def _plot(table: object, reader: AxisReader) -> Plot:
+def _plot(table: object, reader: AxisReader, figures: list[str]) -> Plot:
     entries = known_entries(table, _PLOT, "[plot]")
     parameters = [key.name for workload in reader.workloads.values() for key in workload.parameters]
-    inputs = [*LABELS, *parameters, *reader.keys]
+    inputs = [*LABELS, "design", "design_kind", *parameters, *reader.keys]
 
     def column(entry: str, given: object) -> str:
         word = _text(f"plot.{entry}", given)
-        known = list(MEASURES) if entry == "y" else [*inputs, *(MEASURES if entry == "x" else ())]
+        known = figures if entry == "y" else [*inputs, *(figures if entry == "x" else ())]
         if name := find_name(word, known):
             return name
         if entry in ("x", "y") and is_counter(word):

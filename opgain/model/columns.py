@@ -31,6 +31,16 @@ CHECKS = _columns(
     ("exit_code", "integer", "The program's exit status"),
     ("program", "text", "The first 16 hex digits of the ELF file's SHA-256"),
 )
+DESIGN = _columns(
+    ("design", "text", "The `accel`, with those of its own keys that are not at their defaults"),
+    ("design_kind", "text", "`software`, `instruction` or `device`, by what region 0 used"),
+    ("gates", "number", "NAND2 equivalents that region 0 used beside the core; empty if unknown"),
+    ("gates_source", "text", "`declared`, `estimate`, `synthesis` or `mixed`"),
+    ("code_bytes", "integer", "Code and constants of the program"),
+)
+COLUMNS = {**LABELS, **STATUS, **MEASURES, **CHECKS, **DESIGN}
+FIGURES = (*MEASURES, "gates", "code_bytes")
+"""The columns that can be plotted and computed with, beside the counters."""
 
 UNCHECKED = "unchecked"
 EXTENSION_UNUSED = "extension-unused"
@@ -48,3 +58,8 @@ _COUNTER_GROUPS = ("cycles", "issued", "executed", "device", "branch", "icache",
 def is_counter(name: str) -> bool:
     """Whether a back end may have a counter of this name. Plug-ins leave the list open."""
     return name in _PLAIN_COUNTERS or ("." in name and name.partition(".")[0] in _COUNTER_GROUPS)
+
+
+def is_taken(name: str) -> bool:
+    """Whether results have such a column, whatever the workload and the machine."""
+    return name.lower() in COLUMNS or is_counter(name.lower())

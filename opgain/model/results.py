@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from opgain.base.errors import InputError, RunError
 from opgain.base.wording import listed
+from opgain.model.design import Design
 from opgain.model.job import FunctionCost, Machine, Outcome, Region
 from opgain.model.workload import Params, Workload
 
@@ -33,6 +34,28 @@ class Run:
     from_store: bool
     _outcome: Outcome = field(repr=False)
     _source: Workload = field(repr=False)
+    _design: Design | None = field(default=None, repr=False)
+    code_bytes: int | None = None
+    """Code and constants of the program."""
+
+    @property
+    def design(self) -> str | None:
+        """A name for people, such as `MALU (units 1, digit 4)`."""
+        return self._design.name if self._design else None
+
+    @property
+    def design_kind(self) -> str | None:
+        """`software`, `instruction` or `device`, by what region 0 used."""
+        return self._design.kind if self._design else None
+
+    @property
+    def gates(self) -> float | None:
+        """The NAND2 equivalents of what region 0 used beside the core. None if unknown."""
+        return self._design.gates if self._design else None
+
+    @property
+    def gates_source(self) -> str | None:
+        return self._design.gates_source if self._design else None
 
     @property
     def regions(self) -> Mapping[int, Region]:
@@ -135,6 +158,11 @@ class Run:
             "instructions": self.instructions if ok else None,
             "ipc": self.ipc if ok else None,
             "microseconds": self.microseconds if ok else None,
+            "design": self.design,
+            "design_kind": self.design_kind,
+            "gates": self.gates,
+            "gates_source": self.gates_source,
+            "code_bytes": self.code_bytes,
             "verified": self.verified,
             "flags": list(self.flags),
             "exit_code": self.exit_code,

@@ -46,11 +46,6 @@ def integer(given: object, what: str, low: int, high: int) -> int:
     return int(Key(what, "integer", None, "", low, high).parse(given))
 
 
-def cost(entries: Mapping[str, Any]) -> float | None:
-    key = Key("cost", "number", None, "", 0, 10**12)
-    return float(key.parse(entries["cost"])) if "cost" in entries else None
-
-
 def words(given: object, what: str) -> list[str]:
     """A list of texts, of which a single one needs no brackets."""
     items = [given] if isinstance(given, str) else given
@@ -87,7 +82,7 @@ def check_format(table: Mapping[str, object]) -> None:
 
 
 def read_common(entries: Mapping[str, Any], file: Path, suffixes: tuple[str, ...]) -> Description:
-    """Leaves `keys` empty."""
+    """Leaves `keys` and `cost` empty."""
     folder = file.parent
     what = "name" if "name" in entries else "name, which is the folder's unless the file gives it,"
     name = plugin_name(entries.get("name", folder.name), what)
@@ -106,7 +101,7 @@ def read_common(entries: Mapping[str, Any], file: Path, suffixes: tuple[str, ...
         sources=sources,
         include=_paths(entries.get("include", []), "include", folder),
         keys=(),
-        cost=cost(entries),
+        cost=None,
         suite=_suite(entries.get("suite", []), name, folder),
     )
 

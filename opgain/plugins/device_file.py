@@ -9,6 +9,7 @@ from pathlib import Path
 from opgain.base.errors import InputError, located
 from opgain.base.keys import Key
 from opgain.base.textfile import known_entries, read_toml
+from opgain.plugins.declared_cost import read_cost
 from opgain.plugins.description import COMMON_ENTRIES, check_format, read_common, read_keys
 from opgain.plugins.model import BUS_BASE, BUS_SIZE, DEVICE_WINDOW, Device
 
@@ -28,7 +29,8 @@ def read_device(file: Path) -> Device:
         if common.name == "mhz":
             raise InputError("coprocessor.mhz is a machine key already; choose another name.")
         base = _read_base(entries["base"]) if "base" in entries else None
-    return Device(**vars(replace(common, keys=keys)), base=base)
+        cost = read_cost(entries, keys)
+    return Device(**vars(replace(common, keys=keys, cost=cost)), base=base)
 
 
 def _read_base(given: object) -> int:

@@ -12,6 +12,7 @@ from opgain.base.textfile import known_entries, read_toml
 from opgain.base.wording import find_name, listed, shown, suggest
 from opgain.model.core_keys import unit_keys
 from opgain.plugins import description as read
+from opgain.plugins.declared_cost import read_cost
 from opgain.plugins.encoding import parse_pattern
 from opgain.plugins.model import (
     MAX_IMMEDIATES,
@@ -45,16 +46,18 @@ def read_extension(file: Path) -> Extension:
         common = read.read_common(entries, file, (".c",))
         prefix = f"extension.{common.name}"
         constants = read.read_keys(entries.get("constants", {}), "constants", prefix, file.parent)
+        constants = tuple(map(_as_constant, constants))
         state = _read_state(entries.get("state", []))
         described = read.named(entries.get("units", {}), "units")
-        units = tuple(_read_unit(name, entry) for name, entry in described.items())
+        units = tuple(_read_unit(name, entry, constants) for name, entry in described.items())
         instructions = _read_instructions(entries.get("instruction", []), state, tuple(described))
-        return Extension(
-            **vars(replace(common, keys=tuple(map(_as_constant, constants)))),
+        extension = Extension(
+            **vars(replace(common, keys=constants)),
             instructions=instructions,
             state=state,
             units=units,
         )
+        return replace(extension, cost=read_cost(entries, extension.own_keys, constants))
 
 
 def _as_constant(key: Key) -> Key:
@@ -82,7 +85,7 @@ def _read_state(given: object) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _read_unit(name: str, table: object) -> Unit:
+def _read_unit(name: str, table: object, constants: tuple[Key, ...]) -> Unit:
     if name in (*_CORE_UNITS, "mem"):
         raise InputError(
             f"every machine has the unit {name}; take [units.{name}] out, or rename it."
@@ -93,7 +96,7 @@ def _read_unit(name: str, table: object) -> Unit:
         given = entries.get(key.name.rpartition(".")[2], key.default)
         keys.append(replace(key, default=key.parse(given)))
     with located(f"units.{name}"):
-        return Unit(name, tuple(keys), read.cost(entries))
+        return Unit(name, tuple(keys), read_cost(entries, (*constants, *keys), keys))
 
 
 def _read_instructions(

@@ -77,7 +77,7 @@ def _description(folder: Path) -> Path:
 def _refuse_shared_names(plugins: Sequence[Description]) -> None:
     owners: dict[tuple[str, str], Description] = {}
     for plugin in plugins:
-        names = [("name", plugin.name)]
+        names = [("name", plugin.name), *(("accel", entry.name) for entry in plugin.suite)]
         if isinstance(plugin, Extension):
             names += [("unit", unit.name) for unit in plugin.units]
             names += [("macro", macro) for macro in plugin.constants({})]

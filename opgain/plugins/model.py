@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgain.base.keys import Key
+from opgain.model.core_keys import CORE_KEYS
 from opgain.model.job import Machine
+from opgain.plugins.declared_cost import DeclaredCost
 
 REGISTER_BITS = 4
 
@@ -65,8 +67,14 @@ class Instruction:
 class Unit:
     name: str
     keys: tuple[Key, ...]
-    cost: float | None
+    cost: DeclaredCost | None
     """NAND2 equivalents of one."""
+
+    def gates(self, machine: Machine) -> float | None:
+        """Of all that the machine has."""
+        count = next(key for key in self.keys if key.name.endswith(".count"))
+        each = None if self.cost is None else self.cost.gates(machine)
+        return each and each * int(machine.get(count.name, count.default or 0))
 
 
 @dataclass(frozen=True)
@@ -94,9 +102,27 @@ class Description:
     include: tuple[Path, ...]
     keys: tuple[Key, ...]
     """Its constants or parameters, under their names as machine keys."""
-    cost: float | None
+    cost: DeclaredCost | None
     """NAND2 equivalents, apart from an extension's units."""
     suite: tuple[SuiteEntry, ...]
+
+    @property
+    def brought_keys(self) -> tuple[Key, ...]:
+        """The machine keys that exist only while it is loaded."""
+        return self.keys
+
+    @property
+    def own_keys(self) -> tuple[Key, ...]:
+        """The machine keys that tell one design of it from another."""
+        return self.brought_keys
+
+    @property
+    def declares_cost(self) -> bool:
+        return self.cost is not None
+
+    def declared_gates(self, machine: Machine) -> float | None:
+        """None if it declares no cost, or one that depends on an unset key."""
+        return None if self.cost is None else self.cost.gates(machine)
 
 
 @dataclass(frozen=True)
@@ -104,6 +130,27 @@ class Extension(Description):
     instructions: tuple[Instruction, ...]
     state: tuple[str, ...]
     units: tuple[Unit, ...]
+
+    @property
+    def brought_keys(self) -> tuple[Key, ...]:
+        return (*self.keys, *(key for unit in self.units for key in unit.keys))
+
+    @property
+    def own_keys(self) -> tuple[Key, ...]:
+        # Every machine has the keys of poly_mul, but only an extension's instructions run there.
+        if all(item.unit != "poly_mul" for item in self.instructions):
+            return self.brought_keys
+        shared = (key for key in CORE_KEYS if key.name.startswith("units.poly_mul."))
+        return (*self.brought_keys, *shared)
+
+    @property
+    def declares_cost(self) -> bool:
+        return self.cost is not None or any(unit.cost is not None for unit in self.units)
+
+    def declared_gates(self, machine: Machine) -> float | None:
+        shares = [] if self.cost is None else [self.cost.gates(machine)]
+        shares += [unit.gates(machine) for unit in self.units if unit.cost is not None]
+        return sum(filter(None, shares)) if shares and None not in shares else None
 
     def constants(self, machine: Machine) -> dict[str, str]:
         return dict(

@@ -1,6 +1,6 @@
 """The plug-ins of one run or sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,10 +26,17 @@ class PluginSet:
     _libraries: dict[tuple[str, ...], bytes] = field(default_factory=dict, repr=False)
     _texts: dict[str, str] = field(default_factory=dict, repr=False)
 
+    @property
+    def members(self) -> tuple[Extension | Device, ...]:
+        return (*self.extensions, *self.devices)
+
+    def member(self, name: str) -> Extension | Device:
+        return next(plugin for plugin in self.members if plugin.name == name)
+
     def keys(self) -> tuple[Key, ...]:
         """The machine keys that the plug-ins bring."""
         units = (key for owner in self.extensions for unit in owner.units for key in unit.keys)
-        own = (key for owner in (*self.extensions, *self.devices) for key in owner.keys)
+        own = (key for owner in self.members for key in owner.keys)
         return (*units, *own)
 
     def for_job(
@@ -50,21 +57,30 @@ class PluginSet:
             ),
         )
 
-    def unused(self, counters: Mapping[str, int]) -> tuple[str, ...]:
+    def used(
+        self, counters: Mapping[str, int], devices: Collection[str] = ()
+    ) -> tuple[Extension | Device, ...]:
+        """What a region with these counters used. `devices` are the job's shipped ones."""
+        executed = (
+            extension
+            for extension in self.extensions
+            if any(counters.get(f"executed.{item.mnemonic}") for item in extension.instructions)
+        )
+        attached = {*devices, *(plugin.name for plugin in self.added)}
+        on_the_bus = [device for device in self.devices if device.name in attached]
+        return (*executed, *_accessed(on_the_bus, counters))
+
+    def unused(self, counters: Mapping[str, int], devices: Collection[str] = ()) -> tuple[str, ...]:
         """The added plug-ins that a region with these counters did not use."""
-        return tuple(plugin.name for plugin in self.added if not _used(plugin, counters))
+        if not self.added:
+            return ()
+        used = {plugin.name for plugin in self.used(counters, devices)}
+        return tuple(plugin.name for plugin in self.added if plugin.name not in used)
 
     def cost(self, machine: Machine) -> float | None:
         """The NAND2 equivalents that the added plug-ins declare, if any does."""
-        costs = [plugin.cost for plugin in self.added if plugin.cost is not None]
-        costs += [
-            unit.cost * int(machine[f"units.{unit.name}.count"])
-            for plugin in self.added
-            if isinstance(plugin, Extension)
-            for unit in plugin.units
-            if unit.cost is not None
-        ]
-        return sum(costs) if costs else None
+        costs = [plugin.declared_gates(machine) for plugin in self.added]
+        return sum(filter(None, costs)) if any(cost is not None for cost in costs) else None
 
     def intrinsics(self) -> str:
         return intrinsics_header(self.extensions, self.devices)
@@ -99,9 +115,15 @@ class PluginSet:
         return self._texts[str(value)]
 
 
-def _used(plugin: Extension | Device, counters: Mapping[str, int]) -> bool:
-    if isinstance(plugin, Extension):
-        return any(counters.get(f"executed.{item.mnemonic}") for item in plugin.instructions)
-    # A device need not count anything, and then only the bus can tell.
-    own = [count for name, count in counters.items() if name.startswith(f"device.{plugin.name}.")]
-    return any(own) or bool(counters.get("bus.accesses"))
+def _accessed(devices: Sequence[Device], counters: Mapping[str, int]) -> Sequence[Device]:
+    if not counters.get("bus.accesses"):
+        return ()
+    if len(devices) == 1:
+        return devices
+    if any(f"bus.accesses.{device.name}" in counters for device in devices):
+        return [device for device in devices if counters.get(f"bus.accesses.{device.name}")]
+    # Where a back end counts only the whole bus, the devices' own counters must tell.
+    counting = {
+        name.split(".")[1] for name, n in counters.items() if n and name.startswith("device.")
+    }
+    return [device for device in devices if device.name in counting] or devices

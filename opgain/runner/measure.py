@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Hashable, Iterator
 from dataclasses import dataclass, field
 
+from opgain.accelerators.design import Designs
 from opgain.backends import get_backend
 from opgain.base.errors import ImpossibleError, InputError
 from opgain.base.keys import Key
@@ -58,6 +59,7 @@ class SweepRunner:
         self._where = where
         self._unbuilt: list[tuple[ResultSlot, Point, str]] = []
         self._checker = Checker(experiment.workloads)
+        self._designs = Designs(experiment.plugins, experiment.costs)
         self._check_baseline()
         self.planner.check_files()
 
@@ -155,6 +157,15 @@ class SweepRunner:
             else:
                 flags += [UNCHECKED] if verdict.verified is None else []
                 flags += [EXTENSION_UNUSED] if self._missed_extension(point, outcome) else []
+        design = code_bytes = None
+        if status is None:
+            design = self._designs.of_run(
+                software.params,
+                point.hardware.keys,
+                point.launch.devices,
+                outcome.regions[0].counters,
+            )
+            code_bytes = self.planner.code_bytes(point)
         return Run(
             software.workload,
             software.params,
@@ -169,6 +180,8 @@ class SweepRunner:
             from_store,
             outcome,
             self.experiment.workloads[software.workload],
+            design,
+            code_bytes,
         )
 
     def _missed_extension(self, point: Point, outcome: Outcome) -> bool:
@@ -181,7 +194,7 @@ class SweepRunner:
         ):
             return False
         if added := experiment.plugins.added:
-            return len(experiment.plugins.unused(counters)) == len(added)
+            return len(experiment.plugins.unused(counters, point.launch.devices)) == len(added)
         rival = "workload" in experiment.baseline and not isinstance(
             experiment.workloads[name], SuiteWorkload
         )

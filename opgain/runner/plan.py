@@ -14,9 +14,11 @@ from opgain.base.keys import Value
 from opgain.base.textfile import read_bytes
 from opgain.base.wording import shown
 from opgain.experiment import Experiment
+from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.job import Job, Machine
 from opgain.model.machine import complete, defaults, load_machine, machine_keys
 from opgain.model.workload import Launch, Params, Sources
+from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program
 
 ELF_SIZE_LIMIT = 1 << 28
@@ -41,7 +43,7 @@ class Software:
 class Hardware:
     name: str
     keys: Machine
-    """Without the keys of devices that the program does not use."""
+    """Without the keys of the plug-ins that the program is known not to use."""
     identity: tuple[Value | None, ...]
     """The name, then a value or None for each of the planner's `keys`."""
 
@@ -78,6 +80,20 @@ class Planner:
         ]
         self._machines = self._load_machines()
         self._programs: dict[Sources | Path, bytes | InputError] = {}
+        self._code_bytes = _remembered(code_bytes)
+        added = experiment.plugins.added
+        self._added_names = {
+            name for one in added for name in (one.name, *(e.name for e in one.suite))
+        }
+        # A back end builds a loaded extension's units, whether or not anything runs on them.
+        self._added_units = defaults(
+            {
+                key.name: key
+                for one in added
+                for key in one.brought_keys
+                if key.name.startswith("units.")
+            }
+        )
         self._software = _remembered(self._resolve_software)
         self._machine = _remembered(self._resolve_machine)
         self._launch = _remembered(self._make_launch)
@@ -115,14 +131,15 @@ class Planner:
         software = self._software(str(choice["workload"]), tuple(params))
         machine = (str(choice.get("machine", self._backend.default_machine)), tuple(settings))
         launch = self._launch(software, self._machine(*machine)[1])
-        return Point(software, self._hardware(*machine, tuple(launch.devices)), launch)
+        hardware = self._hardware(*machine, tuple(launch.devices), self._may_use_added(software))
+        return Point(software, hardware, launch)
 
     def job(self, point: Point) -> Job:
         """Raises InputError if the program or a plug-in cannot be built."""
         experiment, launch = self.experiment, point.launch
         job = Job(
             self._elf(launch.program),
-            point.hardware.keys,
+            {**self._added_units, **point.hardware.keys},
             launch.stdin,
             launch.args,
             experiment.plugins.for_job(point.hardware.keys, launch.devices),
@@ -131,6 +148,9 @@ class Planner:
         )
         self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
         return job
+
+    def code_bytes(self, point: Point) -> int:
+        return self._code_bytes(self._elf(point.launch.program))
 
     @property
     def has_compiled(self) -> bool:
@@ -180,12 +200,20 @@ class Planner:
     def _make_launch(self, software: Software, visible: _Items) -> Launch:
         return self.experiment.workloads[software.workload].launch(software.params, dict(visible))
 
-    def _fit_hardware(self, word: str, settings: _Items, devices: tuple[str, ...]) -> Hardware:
+    def _may_use_added(self, software: Software) -> bool:
+        """The suite uses a user's plug-in only where a parameter names it."""
+        if not isinstance(self.experiment.workloads[software.workload], SuiteWorkload):
+            return True
+        return not self._added_names.isdisjoint(software.params.values())
+
+    def _fit_hardware(
+        self, word: str, settings: _Items, devices: tuple[str, ...], may_use_added: bool
+    ) -> Hardware:
         plugins = self.experiment.plugins
         machine = dict(self._machine(word, settings)[0])
-        for device in plugins.devices:
-            if device.name not in devices and device not in plugins.added:
-                for key in device.keys:
+        for plugin in (*plugins.devices, *plugins.added):
+            if plugin.name not in devices and not (may_use_added and plugin in plugins.added):
+                for key in plugin.brought_keys:
                     machine.pop(key.name, None)
         name = self.machine_name(word)
         return Hardware(name, machine, (name, *map(machine.get, self.keys)))

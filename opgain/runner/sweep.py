@@ -19,6 +19,7 @@ from opgain.experiment import Experiment, load_experiment
 from opgain.model.columns import FLAGS
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
+from opgain.runner.output.collapse import collapse
 from opgain.runner.output.folder import claimed, remove_stale_figures, write_folder
 from opgain.runner.output.rows import Row, compare_with_baselines, make_row
 from opgain.runner.output.tables import TABLES, Tables
@@ -67,17 +68,19 @@ def run_sweep(
     report: bool = True,
     force: bool = False,
     where: Callable[[Mapping[str, Value]], bool] | None = None,
+    costs: str | Path | None = None,
 ) -> Sweep:
     """Runs the points that the store lacks. A failed point is a row, not an exception.
 
     With `output` it writes that folder, and with `report` the figures and report too; `force`
     allows a folder that holds other results. `jobs` is the number of worker processes, and
     `scheduler` the address or client of a Dask cluster to use instead. `where` is given each
-    point's values as the experiment states them, and says whether to run it.
+    point's values as the experiment states them, and says whether to run it. `costs` is a
+    table of cell costs and synthesis results for the column `gates`.
     """
     if not isinstance(experiment, Experiment):
         experiment = load_experiment(experiment)
-    measurement = SweepRunner(experiment, backend, jobs, scheduler, where)
+    measurement = SweepRunner(experiment.override(costs=costs), backend, jobs, scheduler, where)
     with ExitStack() as stack:
         if output is not None:
             stack.enter_context(claimed(Path(output), experiment.name, backend, force))
@@ -101,6 +104,7 @@ def sweep(
     report: bool = True,
     force: bool = False,
     where: Callable[[Mapping[str, Value]], bool] | None = None,
+    costs: str | Path | None = None,
 ) -> "pd.DataFrame":
     """The results table of `run_sweep`: a row for each run."""
     return run_sweep(
@@ -113,6 +117,7 @@ def sweep(
         report=report,
         force=force,
         where=where,
+        costs=costs,
     ).table()
 
 
@@ -122,11 +127,13 @@ def _measure(measurement: SweepRunner, progress: bool) -> Sweep:
     with progress_bar(experiment.name, progress) as show, closing(measurement.runs()) as runs:
         show(0, experiment.size)
         for slot, point, run, stdout in runs:
-            rows.append(make_row(slot, point, run, stdout))
+            rows.append(make_row(slot, point, run, stdout, experiment.plugins))
             stored += run.from_store
             show(len(rows), experiment.size - measurement.dropped)
         show(len(rows), len(rows))
     rows.sort(key=lambda row: row.slot.number)
+    simulated = sum(bool(row.program) for row in rows) - stored
+    rows = collapse(rows, measurement.slots, experiment.plugins, list(measurement.planner.keys))
     if experiment.baseline:
         compare_with_baselines(rows, measurement.slots)
     tables = Tables(measurement, rows)
@@ -134,7 +141,7 @@ def _measure(measurement: SweepRunner, progress: bool) -> Sweep:
     failures = tuple(_failures(rows, tables, manifest))
     return Sweep(
         manifest,
-        sum(bool(row.program) for row in rows) - stored,
+        simulated,
         stored,
         failures,
         tuple(_skipped(measurement)),
@@ -173,6 +180,8 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
     for name in experiment.columns:
         if rows and all(value is None for value in tables.column(name)):
             yield f"{name} applies to no point, so it changed nothing."
+    for name in tables.empty_derived_columns():
+        yield f"columns.{name} is empty in every row: it needs what no run has, or divides by zero."
     for flag, count in Counter(flag for row in rows for flag in row.flags).items():
         yield f"{count} of {len(rows)} runs flagged {flag}: {FLAGS[flag]}."
 

@@ -106,19 +106,21 @@ def test_a_synthesis_result_replaces_a_part_or_a_design_where_it_matches(table):
     assert cost("mulgf", table=path).total == 4000
 
 
-def test_a_users_plug_in_adds_what_it_declares_unless_it_was_synthesised(tmp_path, table):
+def test_a_users_design_costs_what_it_declares_unless_it_was_synthesised(tmp_path, table):
     def plug_in(description):
         (tmp_path / "timer").mkdir(exist_ok=True)
         (tmp_path / "timer" / "timer.cpp").touch()
         (tmp_path / "timer" / "device.toml").write_text(f'summary = "A timer"\n{description}')
         return load_plugins([tmp_path / "timer"])
 
-    assert cost("mulgf", loaded=plug_in("cost = 900")).total == cost("mulgf").total + 900
+    assert cost("timer", loaded=plug_in("cost = 900")).parts == {"timer": 900}
+    assert cost("mulgf", loaded=plug_in("cost = 900")) == cost("mulgf")
+    assert cost("none", loaded=plug_in("cost = 900")).total == 0
     path = table('[[synthesis]]\ndesign = "timer"\ngates = 77')
-    assert cost("none", table=path, loaded=plug_in("cost = 900")).parts == {"timer": 77}
+    assert cost("timer", table=str(path), loaded=plug_in("cost = 900")).parts == {"timer": 77}
     assert cost("none", table=path).total == 0
     with pytest.raises(InputError, match="add `cost = GATES`"):
-        cost("none", loaded=plug_in(""))
+        cost("timer", loaded=plug_in(""))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,10 @@ from functools import cache
 
 from opgain.base.keys import Value
 from opgain.model.columns import EXTENSION_UNUSED, NO_BASELINE, UNCHECKED
+from opgain.model.design import Design
 from opgain.model.results import OK, Run
 from opgain.model.workload import Params
+from opgain.plugins import PluginSet
 from opgain.runner.measure import ResultSlot
 from opgain.runner.plan import Point
 
@@ -48,6 +50,10 @@ class Row:
     host_seconds: float
     files: tuple[tuple[str, bytes], ...]
     """Compressed."""
+    design: Design | None
+    code_bytes: int | None
+    idle: tuple[str, ...]
+    """The added plug-ins that no region used."""
     baseline: "Row | None" = None
 
     @property
@@ -78,7 +84,7 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes) -> Row:
+def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: PluginSet) -> Row:
     regions = tuple(
         RegionRow(
             number,
@@ -95,6 +101,8 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes) -> Row:
         )
         for number, region in sorted(run.regions.items())
     )
+    unused = [plugins.unused(one.counters, point.launch.devices) for one in run.regions.values()]
+    idle = set(unused[0]).intersection(*unused) if unused else ()
     return Row(
         slot,
         run.workload,
@@ -111,6 +119,9 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes) -> Row:
         run.total_instructions,
         run.host_seconds,
         tuple((name, zlib.compress(data, 1)) for name, data in run.files.items()),
+        run._design,
+        run.code_bytes,
+        _shared(tuple(sorted(idle))),
     )
 
 

@@ -2,9 +2,9 @@
 
 import csv
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import IO, Any
 
@@ -12,7 +12,8 @@ from opgain_analysis.tables import FORMAT, to_cell
 
 from opgain.base.keys import Key, Value
 from opgain.base.version import VERSION
-from opgain.model.columns import CHECKS, LABELS, MEASURES, STATUS
+from opgain.experiment.derived import derive
+from opgain.model.columns import CHECKS, DESIGN, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.rows import RegionRow, Row
@@ -32,6 +33,7 @@ class Tables:
             for key in experiment.workloads[str(name)].parameters:
                 self._parameters.setdefault(key.name, key)
         self._machine_keys = measurement.planner.keys
+        self._places = {name: at for at, name in enumerate(["machine", *self._machine_keys])}
         layouts = {region.counter_names for row in rows for region in row.regions}
         self._counters = sorted({name for layout in layouts for name in layout})
         self._arrangers = {layout: self._arranger(layout) for layout in layouts}
@@ -54,14 +56,24 @@ class Tables:
         """The values of `workload`, `machine`, a parameter or a machine key, row by row."""
         if name == "workload":
             return [row.workload for row in self._rows]
-        if name == "machine" or name in self._machine_keys:
-            index = ["machine", *self._machine_keys].index(name)
+        if name in self._places:
+            index = self._places[name]
             return [row.hardware[index] for row in self._rows]
         return [row.params.get(name) for row in self._rows]
+
+    def empty_derived_columns(self) -> list[str]:
+        finished = [row for row in self._rows if row.regions]
+        return [
+            column.name
+            for column in self._experiment.derived
+            if finished and all(self._derived(row)[column.name] is None for row in finished)
+        ]
 
     def manifest(self) -> dict[str, Any]:
         experiment, measurement = self._experiment, self._measurement
         keys = {**LABELS, **self._parameters, **self._machine_keys, **STATUS, **MEASURES, **CHECKS}
+        derived = {column.name: column.arithmetic.text for column in experiment.derived}
+        keys |= DESIGN | {name: Key(name, "number", None, text) for name, text in derived.items()}
         baseline = dict(experiment.baseline)
         if "machine" in baseline:
             baseline["machine"] = measurement.planner.machine_name(str(baseline["machine"]))
@@ -87,6 +99,7 @@ class Tables:
             "plots": [{**asdict(plot), "facets": list(plot.facets)} for plot in experiment.plots],
             "parameters": list(self._parameters),
             "machine_keys": list(self._machine_keys),
+            "derived": derived,
             "counters": self._counters,
             "columns": {
                 name: {"kind": key.kind, "meaning": key.meaning} for name, key in keys.items()
@@ -120,6 +133,8 @@ class Tables:
                 *STATUS,
                 *MEASURES,
                 *CHECKS,
+                *DESIGN,
+                *(column.name for column in self._experiment.derived),
                 *self._counters,
             ]
         )
@@ -140,8 +155,25 @@ class Tables:
                 " ".join(row.flags),
                 row.exit_code,
                 row.program[:16],
+                *_cells(_design(row)),
+                *self._derived(row).values(),
                 *(self._counts(row.regions[0]) if row.regions else [None] * len(self._counters)),
             )
+
+    def _derived(self, row: Row) -> dict[str, float | None]:
+        derived = self._experiment.derived
+        if not (derived and row.regions):
+            return dict.fromkeys(column.name for column in derived)
+        region = row.regions[0]
+        figures: dict[str, Any] = {
+            **row.params,
+            **dict(zip(region.counter_names, region.counts, strict=True)),
+            **dict(zip((*MEASURES, *DESIGN), (*_measures(row), *_design(row)), strict=True)),
+        }
+        return derive(derived, partial(self._cell, row, figures))
+
+    def _cell(self, row: Row, figures: Mapping[str, Value | None], name: str) -> Value | None:
+        return row.hardware[self._places[name]] if name in self._places else figures.get(name)
 
     def _each_region(self) -> Iterator[tuple[int, RegionRow]]:
         return ((row.slot.number, region) for row in self._rows for region in row.regions)
@@ -173,6 +205,14 @@ class Tables:
 
 def _cells(values: Iterable[object]) -> list[object]:
     return [to_cell(value) if isinstance(value, str | bool) else value for value in values]
+
+
+def _design(row: Row) -> tuple[object, ...]:
+    """In the order of DESIGN."""
+    design = row.design
+    if design is None or not row.regions:
+        return (None,) * len(DESIGN)
+    return design.name, design.kind, design.gates, design.gates_source, row.code_bytes
 
 
 def _measures(row: Row) -> tuple[object, ...]:

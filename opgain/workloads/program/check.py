@@ -1,5 +1,6 @@
 """A user's Python file that judges a program's output."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,17 +8,19 @@ from typing import Any
 
 from opgain.base.errors import InputError
 from opgain.base.textfile import read_text
-from opgain.model.workload import Verdict
+from opgain.model.workload import Params, Verdict
 
 
 @dataclass(frozen=True)
 class Check:
     file: Path
-    function: Callable[[int | None, str], object]
+    function: Callable[..., object]
+    takes_params: bool = False
 
-    def judge(self, seed: int | None, stdout: bytes) -> Verdict:
+    def judge(self, seed: int | None, stdout: bytes, params: Params) -> Verdict:
+        more = {"params": dict(params)} if self.takes_params else {}
         try:
-            right = self.function(seed, stdout.decode(errors="replace"))
+            right = self.function(seed, stdout.decode(errors="replace"), **more)
         except (Exception, SystemExit) as error:  # a wrong answer may well fail to parse
             return Verdict(False, reason=f"{self.file.name} raised {_named(error)}")
         # Only truth itself passes: an expected value or a message, returned by mistake, is truthy.
@@ -35,7 +38,11 @@ def load_check(file: Path) -> Check:
         raise InputError(f"{file}: cannot be loaded: {_named(error)}.") from None
     if not callable(names.get("check")):
         raise InputError(f"{file}: must define check(seed, output), which returns True or False.")
-    return Check(file, names["check"])
+    try:
+        arguments = list(inspect.signature(names["check"]).parameters)
+    except ValueError:  # a built-in function may not tell
+        arguments = []
+    return Check(file, names["check"], "params" in arguments[2:])
 
 
 def _named(error: BaseException) -> str:

@@ -15,13 +15,14 @@ from opgain.base.wording import listed, shown
 from opgain.model.workload import Sources
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
 from opgain.workloads.program.check import load_check
+from opgain.workloads.program.parameters import declared_parameters, mentioned_parameters
 from opgain.workloads.program.workload import SEED_MARK, UserProgram
 
 MOST_SOURCES = 2000
 STDIN_LIMIT = 64 << 20
 
 _FOR_SOURCES = ("sources", "include", "cflags", "defines")
-_ENTRIES = (*_FOR_SOURCES, "elf", "args", "stdin", "stdin_file", "devices", "check")
+_ENTRIES = (*_FOR_SOURCES, "elf", "args", "stdin", "stdin_file", "devices", "check", "params")
 _PATH_FLAGS = ("-I", "-L", "-T", "-include", "-isystem", "-iquote", "-imacros")
 
 
@@ -29,8 +30,14 @@ def program_from_path(path: Path) -> UserProgram:
     """A source file, a folder of sources, or an ELF file."""
     if path.is_dir():
         include = tuple(folder for folder in (path, path / "include") if folder.is_dir())
-        return UserProgram(path.name, Sources(_sources(str(path.absolute()), Path()), include))
-    return UserProgram(path.name, Sources((path,)) if path.suffix in SOURCE_SUFFIXES else path)
+        sources = Sources(_sources(str(path.absolute()), Path()), include)
+    elif path.suffix in SOURCE_SUFFIXES:
+        sources = Sources((path,))
+    else:
+        return UserProgram(path.name, path)
+    headers = (file for folder in sources.include for file in folder.glob("*.h"))
+    own = mentioned_parameters((*sources.files, *headers))
+    return UserProgram(path.name, sources, own_parameters=own)
 
 
 def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> UserProgram:
@@ -48,6 +55,8 @@ def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> 
             seeded,
             tuple(device.lower() for device in _words(entries, "devices")),
             load_check(_file(entries["check"], "check", folder)) if "check" in entries else None,
+            declared_parameters(entries.get("params", {}), folder),
+            stdin_is_text="stdin" in entries,
         )
 
 

@@ -12,6 +12,7 @@ from opgain.model.job import Machine
 from opgain.model.workload import OPT, Launch, Params, Sources, Verdict
 from opgain.plugins.model import constant_macro
 from opgain.workloads.program.check import Check
+from opgain.workloads.program.parameters import filled, macros
 
 SEED_MARK = "{seed}"
 
@@ -33,35 +34,59 @@ class UserProgram:
     seeded_stdin: bool = False
     devices: tuple[str, ...] = ()
     checker: Check | None = field(default=None, repr=False)
+    own_parameters: tuple[Key, ...] = ()
+    stdin_is_text: bool = False
+    """Whether `{name}` in it stands for a parameter. A file's bytes are left alone."""
 
     summary = "Your own program; region 0 is what it marks, or else all of it"
-    parameters = _PARAMETERS
+
+    @property
+    def parameters(self) -> tuple[Key, ...]:
+        return (*_PARAMETERS, *self.own_parameters)
 
     def resolve(self, given: Mapping[str, Value]) -> Params:
-        return {"accel": self._accel(given), "opt": self._level(given), "seed": self._seed(given)}
+        own = {
+            key.name: given.get(key.name, key.default) if self._can_receive(key.name) else None
+            for key in self.own_parameters
+        }
+        return {
+            "accel": self._accel(given),
+            "opt": self._level(given),
+            "seed": self._seed(given),
+            **own,
+        }
 
     def launch(self, params: Params, machine: Machine) -> Launch:
-        seed = str(params["seed"])
+        values = {"seed": params["seed"], **self._own_values(params)}
         default = () if params["seed"] is None or self.seeded_stdin else (SEED_MARK,)
         args = default if self.args is None else self.args
         return Launch(
             self._build(params, machine),
-            self.stdin.replace(SEED_MARK.encode(), seed.encode())
-            if self.seeded_stdin
-            else self.stdin,
-            tuple(word.replace(SEED_MARK, seed) for word in args),
+            filled(self.stdin.decode(), values).encode() if self.stdin_is_text else self.stdin,
+            tuple(filled(word, values) for word in args),
             {name: {} for name in self.devices},
         )
 
     def check(self, params: Params, stdout: bytes) -> Verdict:
         seed = None if params["seed"] is None else int(params["seed"])
-        return Verdict(None) if self.checker is None else self.checker.judge(seed, stdout)
+        return Verdict(None) if self.checker is None else self.checker.judge(seed, stdout, params)
 
     def activity(self, function: str) -> str:
         return "other"
 
     def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
         return {}
+
+    def _own_values(self, params: Params) -> dict[str, Value]:
+        names = (key.name for key in self.own_parameters)
+        return {name: value for name in names if (value := params[name]) is not None}
+
+    def _can_receive(self, name: str) -> bool:
+        """A ready ELF file sees no macro."""
+        texts = (*(self.args or ()), self.stdin.decode() if self.stdin_is_text else "")
+        return isinstance(self.code, Sources) or any(
+            filled(text, {name: ""}) != text for text in texts
+        )
 
     def _accel(self, given: Mapping[str, Value]) -> str | None:
         if isinstance(self.code, Path):
@@ -104,6 +129,6 @@ class UserProgram:
         level = () if params["opt"] is None else (f"-{params['opt']}",)
         return replace(
             self.code,
-            defines=(accel, *constants, *self.code.defines),
+            defines=(accel, *constants, *macros(self._own_values(params)), *self.code.defines),
             cflags=(*self.code.cflags, *level),
         )
