@@ -34,13 +34,17 @@ class Key:
     choices: tuple[str, ...] = ()
     """For a file, the names that may stand in place of a path."""
     power_of_two: bool = False
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Other names, each before the choice that it stands for."""
 
     def parse(self, given: object, folder: Path = Path()) -> Value:
         """The value that a person means by `given`. A relative path starts at `folder`."""
         value = self._convert(given, folder)
         if value is not None and self._in_range(value):
             return value
-        advice = suggest(given, self.choices) if isinstance(given, str) else ""
+        advice = (
+            suggest(given, (*self.choices, *dict(self.aliases))) if isinstance(given, str) else ""
+        )
         if self.kind == "text" and isinstance(given, int | float):
             advice = " Put it in quotes."
         raise InputError(f"{self.name} must be {self.allowed()}, not {shown(given)}.{advice}")
@@ -84,8 +88,8 @@ class Key:
             return None if isinstance(given, bool) else self._number(word.lower())
         if word in self.choices:
             return word
-        for choice in self.choices:
-            if _plain(choice) == _plain(word):
+        for name, choice in (*zip(self.choices, self.choices, strict=True), *self.aliases):
+            if _plain(name) == _plain(word):
                 return choice
         if self.kind == "choice" or not isinstance(given, str) or "\0" in word:
             return None

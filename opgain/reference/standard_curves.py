@@ -1,4 +1,4 @@
-"""The ten binary curves of FIPS 186-4, and sect113r1 of SEC 2."""
+"""The ten binary curves of FIPS 186-4, and the other eight of SEC 2."""
 
 from opgain.reference.field import BinaryField
 from opgain.reference.weierstrass import WeierstrassCurve
@@ -127,4 +127,79 @@ _CURVES = (
     ),
 )
 
+_FURTHER_CURVES = (
+    _curve(
+        "sect113r2",
+        BinaryField(113, (9,)),
+        a="689918dbec7e5a0dd6dfc0aa55c7",
+        b="95e9a9ec9b297bd4bf36e059184f",
+        x="1a57a6a7b26ca5ef52fcdb8164797",
+        y="b3adc94ed1fe674c06e695baba1d",
+        n="10000000000000108789b2496af93",
+    ),
+    _curve(
+        "sect131r1",
+        BinaryField(131, (8, 3, 2)),
+        a="7a11b09a76b562144418ff3ff8c2570b8",
+        b="217c05610884b63b9c6c7291678f9d341",
+        x="81baf91fdf9833c40f9c181343638399",
+        y="78c6e7ea38c001f73c8134b1b4ef9e150",
+        n="400000000000000023123953a9464b54d",
+    ),
+    _curve(
+        "sect131r2",
+        BinaryField(131, (8, 3, 2)),
+        a="3e5a88919d7cafcbf415f07c2176573b2",
+        b="4b8266a46c55657ac734ce38f018f2192",
+        x="356dcd8f2f95031ad652d23951bb366a8",
+        y="648f06d867940a5366d9e265de9eb240f",
+        n="400000000000000016954a233049ba98f",
+    ),
+    _curve(
+        "sect163r1",
+        BinaryField(163, (7, 6, 3)),
+        a="7b6882caaefa84f9554ff8428bd88e246d2782ae2",
+        b="713612dcddcb40aab946bda29ca91f73af958afd9",
+        x="369979697ab43897789566789567f787a7876a654",
+        y="435edb42efafb2989d51fefce3c80988f41ff883",
+        n="3ffffffffffffffffffff48aab689c29ca710279b",
+    ),
+    _curve(
+        "sect193r1",
+        BinaryField(193, (15,)),
+        a="17858feb7a98975169e171f77b4087de098ac8a911df7b01",
+        b="fdfb49bfe6c3a89facadaa7a1e5bbc7cc1c2e5d831478814",
+        x="1f481bc5f0ff84a74ad6cdf6fdef4bf6179625372d8c0c5e1",
+        y="25e399f2903712ccf3ea9e3a1ad17fb0b3201b6af7ce1b05",
+        n="1000000000000000000000000c7f34a778f443acc920eba49",
+    ),
+    _curve(
+        "sect193r2",
+        BinaryField(193, (15,)),
+        a="163f35a5137c2ce3ea6ed8667190b0bc43ecd69977702709b",
+        b="c9bb9e8927d4d64c377e2ab2856a5b16e3efb7f61d4316ae",
+        x="d9b67d192e0367c803f39e1a7e82ca14a651350aae617e8f",
+        y="1ce94335607c304ac29e7defbd9ca01f596f927224cdecf6c",
+        n="10000000000000000000000015aab561b005413ccd4ee99d5",
+    ),
+    _curve(
+        "sect239k1",
+        BinaryField(239, (158,)),
+        a="0",
+        b="1",
+        x="29a0b6a887a983e9730988a68727a8b2d126c44cc2cc7b2a6555193035dc",
+        y="76310804f12e549bdb011c103089e73510acb275fc312a5dc6b76553f0ca",
+        n="2000000000000000000000000000005a79fec67cb6e91f1c1da800e478a5",
+    ),
+)
+
 STANDARD_CURVES = {curve.name: curve for curve in _CURVES}
+"""Those that the studies use."""
+NAMED_CURVES = STANDARD_CURVES | {curve.name: curve for curve in _FURTHER_CURVES}
+
+SECG_NAMES = {
+    "sect163r2": "B-163",
+    **{f"sect{m}r1": f"B-{m}" for m in (233, 283, 409, 571)},
+    **{f"sect{m}k1": f"K-{m}" for m in (163, 233, 283, 409, 571)},
+}
+"""What SEC 2 and OpenSSL call the NIST curves."""

@@ -1,4 +1,4 @@
-"""A user's curve, in MIRACL's .ecs layout or in TOML. See docs/curve-files.md."""
+"""A user's curve, in MIRACL's .ecs layout, TOML or PEM. See docs/curve-files.md."""
 
 import math
 import re
@@ -26,9 +26,11 @@ def read_curve(path: Path) -> WeierstrassCurve:
     """Raises InputError unless the file holds a curve that the benchmarks can run on."""
     text = read_text(path)
     is_toml = path.suffix.lower() == ".toml" or _TOML_START.search(_without_comments(text))
-    table = read_toml(path) if is_toml else None
+    is_pem = "-----BEGIN " in text
+    table = read_toml(path) if is_toml and not is_pem else None
     try:
-        m, exponents, numbers = _parse_ecs(text) if table is None else _parse_toml(table)
+        parse_text = _parse_pem if is_pem else _parse_ecs
+        m, exponents, numbers = parse_text(text) if table is None else _parse_toml(table)
         return _checked_curve(path.name, m, exponents, *numbers)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -73,6 +75,16 @@ def _starts_with_prime(bits: str, prime: str) -> bool:
     """A prime-curve file begins with the length of its prime, and then the prime."""
     value = parse_hex(prime)
     return value is not None and value % 2 == 1 and str(value.bit_length()) == bits
+
+
+def _parse_pem(text: str) -> _Parsed:
+    from opgain.workloads import curve_pem  # its library is slow to import
+
+    domain = curve_pem.read_domain(text)
+    if not isinstance(domain, Mapping):
+        return curve_pem.named_numbers(domain)
+    m, exponents = curve_pem.polynomial(domain)
+    return m, exponents, curve_pem.numbers(domain, _checked_field(m, exponents))
 
 
 def _parse_toml(table: Mapping[str, object]) -> _Parsed:

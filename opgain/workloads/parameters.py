@@ -1,6 +1,7 @@
 """The parameters of the suite's benchmarks."""
 
 from opgain.base.keys import Key
+from opgain.reference.standard_curves import SECG_NAMES
 
 
 def _choice(name: str, meaning: str, *choices: str) -> Key:
@@ -8,7 +9,13 @@ def _choice(name: str, meaning: str, *choices: str) -> Key:
 
 
 _KEYS = (
-    Key("curve", "file", "B-163", "A curve of the suite, or a curve file (.ecs or .toml)"),
+    Key(
+        "curve",
+        "file",
+        "B-163",
+        "A curve of the suite, or a curve file (.ecs, .toml or .pem)",
+        aliases=tuple(SECG_NAMES.items()),
+    ),
     _choice("accel", "The instruction or coprocessor that the code uses", "none"),
     _choice(
         "code",

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from opgain.base.errors import ImpossibleError
 from opgain.reference.primes import is_prime
-from opgain.reference.standard_curves import STANDARD_CURVES
+from opgain.reference.standard_curves import NAMED_CURVES
 from opgain.reference.weierstrass import WeierstrassCurve
 from opgain.workloads import problems, wire
 from opgain.workloads.build import CURVE_PARTS, FIELD_PARTS, Build
@@ -70,7 +70,7 @@ def _curve_of(case: Case) -> WeierstrassCurve:
 
 class _Weierstrass:
     name = "weierstrass"
-    curves = STANDARD_CURVES
+    curves = NAMED_CURVES
     benchmarks = tuple(_PROGRAMS)
 
     def unused(self, case: Case) -> Collection[str]:
