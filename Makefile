@@ -10,7 +10,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 PACKAGES := ca-certificates python3 python3-dev python3-venv build-essential \
-	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source xz-utils
+	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source@2.40 xz-utils
 TEST_PACKAGES := git openssl chromium
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)

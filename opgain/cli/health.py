@@ -91,7 +91,14 @@ def _store() -> str:
 def _assembler() -> str:
     if built := binutils.built_assembler():
         return str(built)
-    packages = [*([] if binutils.source_available() else ["binutils-source"])]
+    packages = []
+    if not binutils.source_available():
+        if not binutils.source_installable():
+            raise InputError(
+                "Macros give the same programs. This system has no source of binutils 2.40; with "
+                "an archive of it, run 'opgain toolchain build --source ARCHIVE'."
+            )
+        packages.append("binutils-source")
     packages += binutils.missing_build_tools()
     install = f"'apt-get install {' '.join(packages)}' and " if packages else ""
     raise InputError(

@@ -46,6 +46,21 @@ def source_available() -> bool:
     return DEBIAN_SOURCE.is_file()
 
 
+def source_installable() -> bool:
+    """Whether apt offers the version that the patches are for. Debian 13's is another."""
+    try:
+        policy = subprocess.run(
+            ["apt-cache", "policy", "binutils-source"],
+            capture_output=True,
+            text=True,
+            env={**os.environ, "LC_ALL": "C"},
+            check=False,
+        )
+    except OSError:
+        return False
+    return "Candidate: 2.40-" in policy.stdout
+
+
 def missing_build_tools() -> list[str]:
     """As Debian packages."""
     return [package for tool, package in _BUILD_TOOLS.items() if not shutil.which(tool)]
