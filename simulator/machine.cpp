@@ -88,17 +88,25 @@ unsigned Core::unit_named(const std::string &name) const
 Machine read_machine(const Settings &settings, const std::vector<std::string> &extension_units)
 {
     const Reader read(settings);
-    const Predictors predictors{.icache = read.cache("icache"),
-                                .dcache = read.cache("dcache"),
-                                .branch = {
-                                    .direction = static_cast<PredictorShape::Direction>(read.choice(
-                                        "branch.predictor", {"bimodal", "not-taken", "perfect"})),
-                                    .entries = read.power_of_two("branch.entries"),
-                                    .btb_sets = read.power_of_two("branch.btb_sets", 1, 65536),
-                                    .btb_ways = read.number("branch.btb_ways", 1, 16),
-                                    .return_stack = read.number("branch.return_stack", 0, 256),
-                                    .predicts_pc_writes = read.flag("branch.predict_pc_writes"),
-                                }};
+    const Isa isa =
+        settings.contains("core.isa")
+            ? static_cast<Isa>(read.choice("core.isa", {"armv5te", "rv32im", "rv32imc"}))
+            : Isa::Armv5te;
+    const Predictors predictors{
+        .icache = read.cache("icache"),
+        .dcache = read.cache("dcache"),
+        .branch =
+            {
+                .direction = static_cast<PredictorShape::Direction>(
+                    read.choice("branch.predictor", {"bimodal", "not-taken", "perfect"})),
+                .entries = read.power_of_two("branch.entries"),
+                .btb_sets = read.power_of_two("branch.btb_sets", 1, 65536),
+                .btb_ways = read.number("branch.btb_ways", 1, 16),
+                .return_stack = read.number("branch.return_stack", 0, 256),
+                .predicts_pc_writes = read.flag("branch.predict_pc_writes"),
+                .index_shift = isa == Isa::Rv32imc ? 1U : 2U,
+            },
+        .isa = isa};
     Core core{
         .in_order = read.choice("core.order", {"in-order", "out-of-order"}) == 0,
         .width = read.number("core.width", 1, 8),
@@ -127,6 +135,8 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
             read.choice("out_of_order.disambiguation", {"conservative", "perfect"}) == 1;
         core.retire_delay = read.number("out_of_order.retire_delay", 0, 32);
     }
+    if (isa != Isa::Armv5te)
+        core.units.insert(core.units.end(), {read.unit("poly_mul"), read.unit("div")});
     for (const std::string &name : extension_units)
         if (core.unit_named(name) == core.units.size())
             core.units.push_back(read.unit(name));

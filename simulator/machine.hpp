@@ -13,6 +13,8 @@ using Settings = std::map<std::string, std::variant<bool, int64_t, double, std::
 
 constexpr uint32_t MAX_WAYS = 1024;
 
+enum class Isa : uint8_t { Armv5te, Rv32im, Rv32imc };
+
 struct CacheShape {
     uint32_t size;
     uint32_t ways;
@@ -28,6 +30,7 @@ struct PredictorShape {
     uint32_t btb_ways;
     uint32_t return_stack;
     bool predicts_pc_writes;
+    unsigned index_shift; // leaves out the bits that are zero in every instruction's address
     bool operator==(const PredictorShape &) const = default;
 };
 
@@ -45,6 +48,7 @@ struct Predictors {
     CacheShape icache;
     CacheShape dcache;
     PredictorShape branch;
+    Isa isa;
     bool operator==(const Predictors &) const = default;
 };
 

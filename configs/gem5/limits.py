@@ -36,7 +36,7 @@ _MOST = {
     "core.mhz": (10_000, "its clock ticks in picoseconds"),
 }
 _FREE = {
-    *("core.order", "core.width", "core.window", "core.lsq", "core.fetch_queue"),
+    *("core.isa", "core.order", "core.width", "core.window", "core.lsq", "core.fetch_queue"),
     *("icache.size", "icache.ways", "icache.line", "dcache.size", "dcache.ways"),
     *("memory.bus_bytes", "branch.entries", "branch.btb_sets"),
     *("bus.latency", "bus.bytes", "bus.mhz"),
@@ -55,6 +55,9 @@ def refusals(machine: Machine) -> Iterator[str]:
     def refuse(key: str, reason: str, mend: str) -> str:
         return f"gem5 cannot model {key} = {_shown(machine[key])}, as {reason}; {mend}."
 
+    if machine.get("core.isa", "armv5te") != "armv5te":
+        yield refuse("core.isa", "our patches serve only its ARM cores", "use --backend builtin")
+        return
     is_in_order = machine["core.order"] == "in-order"
     for key, only in FIXED.items():
         applies = not key.startswith("out_of_order." if is_in_order else "in_order.")

@@ -55,7 +55,7 @@ class BranchPredictor {
     {
         if (shape.direction == PredictorShape::NotTaken)
             return false;
-        uint8_t &counter = counters[address / 4 & (shape.entries - 1)];
+        uint8_t &counter = counters[address >> shape.index_shift & (shape.entries - 1)];
         const bool guess = counter > WEAKLY_NOT_TAKEN;
         counter = std::clamp(counter + (taken ? 1 : -1), 0, 3);
         return guess;
@@ -64,7 +64,7 @@ class BranchPredictor {
     // Returns what the buffer held. A set is kept with its most recently used entry first.
     uint32_t exchange_target(uint32_t branch, uint32_t target)
     {
-        const size_t index = branch / 4 & (shape.btb_sets - 1);
+        const size_t index = branch >> shape.index_shift & (shape.btb_sets - 1);
         const std::span set(&targets[index * shape.btb_ways], shape.btb_ways);
         if (set.front().branch != branch) [[unlikely]] {
             const auto way = std::find_if(set.begin(), set.end() - 1,
