@@ -17,7 +17,7 @@ execute_process(
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS simulator/*.cpp)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS simulator/*.hpp include/opgain/plugin.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS simulator/*.hpp include/opgain/*.h)
 
 nanobind_add_module(_simulator NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_simulator PRIVATE include simulator)

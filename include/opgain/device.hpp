@@ -11,11 +11,14 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace opgain {
@@ -65,6 +68,62 @@ class Device {
     virtual Counters counters() const { return {}; }
 };
 
+using Bytes = std::vector<uint8_t>;
+
+namespace detail {
+struct DeviceHost;
+}
+
+// A device that also reaches the program's memory, or raises interrupts. It may do so from read,
+// from write, and from what it gave as `then`. Each request takes effect in the given cycle.
+class ActiveDevice : public Device {
+  protected:
+    // `then` gets the bytes, and the cycle in which the last of them arrives.
+    void read_memory(uint32_t address, uint32_t size, uint64_t cycle,
+                     std::function<void(const Bytes &, uint64_t)> then)
+    {
+        const opgain_host &to = connected();
+        Transfer &transfer = transfers[++last_tag] = {Bytes(size), std::move(then)};
+        to.read_memory(to.context, address, transfer.bytes.data(), size, cycle, last_tag);
+    }
+
+    // `then` gets the cycle in which the memory has them all.
+    void write_memory(uint32_t address, Bytes bytes, uint64_t cycle,
+                      std::function<void(uint64_t)> then = {})
+    {
+        const opgain_host &to = connected();
+        const auto ended = [then = std::move(then)](const Bytes &, uint64_t end) {
+            if (then)
+                then(end);
+        };
+        const Transfer &transfer = transfers[++last_tag] = {std::move(bytes), ended};
+        to.write_memory(to.context, address, transfer.bytes.data(),
+                        static_cast<uint32_t>(transfer.bytes.size()), cycle, last_tag);
+    }
+
+    // Ends one call of opgain_wait_for_interrupt().
+    void interrupt(uint64_t cycle) { connected().interrupt(host->context, cycle); }
+
+  private:
+    friend struct detail::DeviceHost;
+
+    struct Transfer {
+        Bytes bytes;
+        std::function<void(const Bytes &, uint64_t)> then;
+    };
+
+    const opgain_host &connected() const
+    {
+        if (host == nullptr)
+            throw std::logic_error("it starts a transfer or an interrupt before its first access");
+        return *host;
+    }
+
+    const opgain_host *host = nullptr;
+    std::map<uint64_t, Transfer> transfers; // by tag
+    uint64_t last_tag = 0;
+};
+
 namespace detail {
 
 // Keeps exceptions on this side of the C interface.
@@ -87,6 +146,19 @@ struct DeviceHost {
         }
     }
 
+    static void connect(void *self, const opgain_host *host)
+    {
+        of(self).attempt([&] { static_cast<ActiveDevice &>(*of(self).device).host = host; });
+    }
+
+    static void transferred(void *self, uint64_t tag, uint64_t cycle)
+    {
+        of(self).attempt([&] {
+            const auto ended = static_cast<ActiveDevice &>(*of(self).device).transfers.extract(tag);
+            ended.mapped().then(ended.mapped().bytes, cycle);
+        });
+    }
+
     const opgain_counter *list_counters(size_t *count)
     {
         attempt([&] { counters = device->counters(); });
@@ -100,6 +172,7 @@ struct DeviceHost {
 
 template <class Model> opgain_device describe(const char *name, uint32_t base)
 {
+    constexpr bool is_active = std::is_base_of_v<ActiveDevice, Model>;
     return {
         name,
         base,
@@ -132,6 +205,8 @@ template <class Model> opgain_device describe(const char *name, uint32_t base)
             return error.empty() ? nullptr : error.c_str();
         },
         [](void *self) { delete &DeviceHost::of(self); },
+        is_active ? DeviceHost::connect : nullptr,
+        is_active ? DeviceHost::transferred : nullptr,
     };
 }
 
@@ -142,7 +217,8 @@ template <class Model> opgain_device describe(const char *name, uint32_t base)
     const opgain_plugin *opgain_plugin_entry(void)                                                 \
     {                                                                                              \
         static const opgain_device device = opgain::detail::describe<Model>(name, base);           \
-        static const opgain_plugin plugin = {OPGAIN_PLUGIN_VERSION, name, nullptr, 0, 0, &device}; \
+        static const opgain_plugin plugin = {                                                      \
+            OPGAIN_PLUGIN_VERSION, name, nullptr, 0, 0, &device, OPGAIN_SIZES, nullptr};           \
         return &plugin;                                                                            \
     }
 

@@ -3,6 +3,10 @@
  *
  * A plug-in is a shared object that exports opgain_plugin_entry. The built-in simulator and gem5
  * load the same file. Whatever a plug-in hands out must stay valid while it is loaded.
+ *
+ * Every structure grows only at its end, and a new member's zero means what was meant without it.
+ * A plug-in states the sizes that it was built with. So a back end loads older plug-ins, those of
+ * version 1 too, and newer ones as long as they leave zero what it does not know.
  */
 #ifndef OPGAIN_PLUGIN_H
 #define OPGAIN_PLUGIN_H
@@ -14,7 +18,7 @@
 extern "C" {
 #endif
 
-#define OPGAIN_PLUGIN_VERSION 1
+#define OPGAIN_PLUGIN_VERSION 2
 #define OPGAIN_PLUGIN_SYMBOL "opgain_plugin_entry"
 
 /* Instructions */
@@ -22,14 +26,24 @@ extern "C" {
 #define OPGAIN_MAX_SOURCES 4
 #define OPGAIN_MAX_RESULTS 2
 #define OPGAIN_MAX_IMMEDIATES 4
-#define OPGAIN_MAX_STATE 4        /* hidden words of one plug-in */
-#define OPGAIN_MAX_TOTAL_STATE 16 /* hidden words of all plug-ins of one run */
+#define OPGAIN_MAX_INDEXED 4
+#define OPGAIN_MAX_STATE 64       /* hidden words of one plug-in */
+#define OPGAIN_MAX_TOTAL_STATE 64 /* hidden words of all plug-ins of one run */
+#define OPGAIN_MAX_EXTRA_LATENCY 255
+
+/* What an instruction does with an operand: either, both or neither. */
+#define OPGAIN_READS 1u
+#define OPGAIN_WRITES 2u
 
 typedef struct opgain_operands {
     uint32_t source[OPGAIN_MAX_SOURCES];
     uint32_t immediate[OPGAIN_MAX_IMMEDIATES]; /* zero-extended */
-    uint32_t state[OPGAIN_MAX_STATE]; /* words in state_reads come in; the others are zero */
+    uint32_t *state; /* the plug-in's hidden words; those that are only written come in as zero */
     uint32_t result[OPGAIN_MAX_RESULTS];
+    uint64_t memory; /* what was loaded, zero-extended, or what is to be stored */
+    uint32_t carry;  /* comes in as 0 or 1; anything but 0 sets the flag */
+    /* Cycles that this execution adds to its unit's latency and interval. */
+    uint32_t extra_latency;
 } opgain_operands;
 
 typedef struct opgain_field {
@@ -38,29 +52,55 @@ typedef struct opgain_field {
 } opgain_field;
 
 /*
- * A word is this instruction when (word & mask) == match and its condition, bits 31..28, is not
- * 0xf. It is undefined when a register operand is pc or when its two results are one register.
- * It sets no flags.
+ * One word of a bank of hidden words, chosen by an operand. An index beyond the bank ends the run.
+ * With an immediate for an index only that word is tracked; with a register, the whole bank.
+ */
+typedef struct opgain_indexed {
+    uint8_t use;   /* OPGAIN_READS, OPGAIN_WRITES or both; 0 if there is none */
+    uint8_t first; /* among the plug-in's hidden words */
+    uint8_t words;
+    uint8_t by_register; /* whether `operand` counts the sources, or else the immediates */
+    uint8_t operand;
+} opgain_indexed;
+
+/* The back end makes the access, aligned and through the data cache. It cannot reach a device. */
+typedef struct opgain_memory_operand {
+    uint8_t use;        /* OPGAIN_READS or OPGAIN_WRITES; 0 if there is none */
+    uint8_t bytes;      /* 1, 2, 4 or 8 */
+    uint8_t base_shift; /* of the register that holds the address */
+    uint8_t increments; /* whether that register then grows by `bytes` */
+} opgain_memory_operand;
+
+/*
+ * A word is this instruction when (word & mask) == match. The instruction set says how many bits a
+ * register's number has, which registers may be operands, and what the bits outside the mask and
+ * the operands mean. A word is undefined if it would write one register twice.
  */
 typedef struct opgain_instruction {
     const char *mnemonic;
-    /* The operands in disassembly: %s0 is source 0, %r0 result 0, %i0 immediate 0. */
+    /* The operands in disassembly: %s0 is source 0, %r0 result 0, %i0 immediate 0, and %m0 the
+       register that holds the address. */
     const char *syntax;
     const char *unit; /* NAME in the machine keys units.NAME.* */
-    uint32_t mask;    /* within bits 27..0 */
+    uint32_t mask;
     uint32_t match;
     uint8_t source_count;
     uint8_t result_count;
     uint8_t immediate_count;
-    uint8_t source_shift[OPGAIN_MAX_SOURCES]; /* the lowest bit of each four-bit register number */
+    uint8_t source_shift[OPGAIN_MAX_SOURCES]; /* the lowest bit of each register's number */
     uint8_t result_shift[OPGAIN_MAX_RESULTS];
     opgain_field immediate[OPGAIN_MAX_IMMEDIATES];
     /* Bit i stands for the plug-in's hidden word i. Hidden words start as zero and are tracked
-       like registers; only those in state_writes are kept. */
-    uint8_t state_reads;
-    uint8_t state_writes;
+       like registers; only those in state_writes, or indexed and written, are kept. */
+    uint64_t state_reads;
+    uint64_t state_writes;
     /* Must be pure: gem5 also calls it on wrong paths, with any operands. */
     void (*execute)(opgain_operands *operands);
+    opgain_indexed indexed[OPGAIN_MAX_INDEXED];
+    opgain_memory_operand memory;
+    uint8_t carry;            /* OPGAIN_READS, OPGAIN_WRITES, both or neither */
+    uint8_t computes_latency; /* whether it sets extra_latency */
+    uint8_t unused[6];        /* zero; a later member must not hide in padding */
 } opgain_instruction;
 
 /* Devices */
@@ -68,6 +108,11 @@ typedef struct opgain_instruction {
 #define OPGAIN_BUS_BASE 0xd0000000u
 #define OPGAIN_BUS_SIZE 0x01000000u
 #define OPGAIN_DEVICE_WINDOW 0x10000u
+
+/* The bus's own two words, which can only be read. The first sleeps until an interrupt, and gives
+   the base of the device that raised it. The second waits until all posted writes have ended. */
+#define OPGAIN_BUS_INTERRUPT (OPGAIN_BUS_BASE + OPGAIN_BUS_SIZE)
+#define OPGAIN_BUS_FENCE (OPGAIN_BUS_INTERRUPT + 4u)
 
 typedef struct opgain_parameter {
     const char *name;
@@ -85,6 +130,23 @@ typedef struct opgain_reply {
 } opgain_reply;
 
 /*
+ * What a device may ask of its back end, from within read, write and transferred. Each request
+ * takes effect in the device's cycle `cycle`, or at once if that has passed.
+ *
+ * A transfer moves at least one byte between the program's memory and `buffer`, which must stay
+ * valid until `transferred` is called with its `tag`. Each interrupt ends one sleep.
+ */
+typedef struct opgain_host {
+    size_t size; /* of this structure, as the back end knows it */
+    void *context;
+    void (*read_memory)(void *context, uint32_t address, void *buffer, uint32_t bytes,
+                        uint64_t cycle, uint64_t tag);
+    void (*write_memory)(void *context, uint32_t address, const void *buffer, uint32_t bytes,
+                         uint64_t cycle, uint64_t tag);
+    void (*interrupt)(void *context, uint64_t cycle);
+} opgain_host;
+
+/*
  * Accesses have 1, 2 or 4 bytes, are aligned, and come once each, in program order.
  *
  * Cycles here are the device's own. An access that starts in core cycle c takes
@@ -92,6 +154,7 @@ typedef struct opgain_reply {
  * core cycles on the bus, reaches the device in its cycle
  *     cycle = floor((c + transfer) * coprocessor.mhz / core.mhz),
  * and blocks the core for a further ceil((ready - cycle) * core.mhz / coprocessor.mhz).
+ * docs/device-bus.md says how bursts, posted writes, DMA and interrupts are timed.
  */
 typedef struct opgain_device {
     const char *name;
@@ -104,12 +167,25 @@ typedef struct opgain_device {
     void (*finish)(void *self, uint64_t cycle); /* the program has exited */
     /* May be called at any time. The list stays valid until the next call of any function. */
     const opgain_counter *(*counters)(void *self, size_t *count);
-    /* Asked after create, read, write and finish. Anything but NULL ends the run. */
+    /* Asked after create, read, write, transferred and finish. Anything but NULL ends the run. */
     const char *(*error)(void *self);
     void (*destroy)(void *self);
+    /* Both are NULL in a device that only answers. `connect` follows create, and `host` stays
+       valid until destroy. Calls of read, write and transferred come in the order of time. */
+    void (*connect)(void *self, const opgain_host *host);
+    void (*transferred)(void *self, uint64_t tag, uint64_t cycle);
 } opgain_device;
 
 /* The plug-in */
+
+typedef struct opgain_sizes {
+    uint16_t plugin;
+    uint16_t instruction;
+    uint16_t device;
+    uint16_t unused;
+} opgain_sizes;
+
+#define OPGAIN_SIZES {sizeof(opgain_plugin), sizeof(opgain_instruction), sizeof(opgain_device), 0}
 
 typedef struct opgain_plugin {
     uint32_t version; /* OPGAIN_PLUGIN_VERSION */
@@ -118,6 +194,9 @@ typedef struct opgain_plugin {
     size_t instruction_count;
     size_t state_words;
     const opgain_device *device; /* or NULL */
+    opgain_sizes sizes;          /* OPGAIN_SIZES; zeros stand for those that version 2 began with */
+    /* Which its instructions are encoded for: "arm" or "riscv". NULL is "arm". */
+    const char *instruction_set;
 } opgain_plugin;
 
 __attribute__((visibility("default"))) const opgain_plugin *opgain_plugin_entry(void);

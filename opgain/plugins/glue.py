@@ -25,7 +25,11 @@ static const opgain_instruction opgain_instructions[] = {{
 const opgain_plugin *opgain_plugin_entry(void)
 {{
     static const opgain_plugin plugin = {{OPGAIN_PLUGIN_VERSION, "{extension.name}",
-        opgain_instructions, {len(extension.instructions)}, {len(extension.state)}, NULL}};
+        opgain_instructions, {len(extension.instructions)}, {len(extension.state)}, NULL,
+#if OPGAIN_PLUGIN_VERSION > 1 /* the folder may have a copy of an older plugin.h */
+        OPGAIN_SIZES, "arm"
+#endif
+    }};
     return &plugin;
 }}
 """
@@ -35,6 +39,7 @@ def device_glue(device: Device, revision: str) -> str:
     """Makes the description's name and address the ones that count."""
     return f"""\
 #include <opgain/plugin.h>
+#include <string.h>
 {_revision(revision)}
 const opgain_plugin *{DESCRIBED_ENTRY}(void);
 
@@ -42,9 +47,11 @@ const opgain_plugin *opgain_plugin_entry(void)
 {{
     static opgain_plugin plugin;
     static opgain_device device;
-    plugin = *{DESCRIBED_ENTRY}();
+    const opgain_plugin *described = {DESCRIBED_ENTRY}();
+    const int is_old = described->version == 1; /* from a copy of the first headers */
+    memcpy(&plugin, described, is_old ? offsetof(opgain_plugin, sizes) : sizeof plugin);
     if (plugin.device != NULL) {{
-        device = *plugin.device;
+        memcpy(&device, plugin.device, is_old ? offsetof(opgain_device, connect) : sizeof device);
         device.name = plugin.name = "{device.name}";
         device.base = {device.base:#x}u;
         plugin.device = &device;

@@ -1,6 +1,7 @@
 // Instructions that a plug-in defines.
 #include "execute/cpu.hpp"
-#include "plugins/extensions.hpp"
+
+#include <opgain/host_meaning.h>
 
 namespace opgain {
 namespace {
@@ -19,22 +20,21 @@ void call_plain(const Op *op, Cpu &cpu)
 void call_any(const Op *op, Cpu &cpu)
 {
     const StaticInstruction &it = cpu.decoded[op->immediate];
-    const opgain_instruction &definition = *it.extension->definition;
+    const host::Instruction &definition = *it.extension->definition;
+    const host::StateUse use = host::state_use(definition, it.word);
     uint32_t *hidden = &cpu.hidden[it.extension->first_state];
-    opgain_operands operands{};
+    std::array<uint32_t, OPGAIN_MAX_STATE> state; // NOLINT(*-member-init): as many as it has follow
+    std::fill_n(state.begin(), it.extension->state_words, 0);
+    opgain_operands operands{.state = state.data()};
     for (unsigned i = 0; i < definition.source_count; i++)
         operands.source[i] = cpu.r[it.word >> definition.source_shift[i] & op->rd];
     for (unsigned i = 0; i < definition.immediate_count; i++)
-        operands.immediate[i] = immediate_of(it, i);
-    for (unsigned i = 0; definition.state_reads >> i != 0; i++)
-        if ((definition.state_reads >> i & 1) != 0)
-            operands.state[i] = hidden[i];
-    definition.execute(&operands);
+        operands.immediate[i] = host::immediate_of(definition, it.word, i);
+    host::for_each_bit(use.reads, [&](unsigned word) { state[word] = hidden[word]; });
+    host::call_meaning(definition, operands);
     for (unsigned i = 0; i < definition.result_count; i++)
         cpu.r[it.word >> definition.result_shift[i] & op->rd] = operands.result[i];
-    for (unsigned i = 0; definition.state_writes >> i != 0; i++)
-        if ((definition.state_writes >> i & 1) != 0)
-            hidden[i] = operands.state[i];
+    host::for_each_bit(use.writes, [&](unsigned word) { hidden[word] = state[word]; });
 }
 
 // The operands are out of scope by the time of the next op, so that it can be jumped to.
@@ -53,7 +53,7 @@ Op extension_op(const StaticInstruction &it, unsigned index, uint8_t register_ma
     };
     const opgain_instruction &definition = *it.extension->definition;
     const bool plain = definition.source_count == 2 && definition.result_count == 2 &&
-                       definition.immediate_count == 0 &&
+                       definition.immediate_count == 0 && definition.execute != nullptr &&
                        (definition.state_reads | definition.state_writes) == 0;
     if (!plain)
         return {extension<call_any>, index, register_mask};

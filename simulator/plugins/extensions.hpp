@@ -13,8 +13,6 @@ namespace opgain {
 // Throws a RunError if two of them overlap, or if their hidden words are too many.
 std::vector<Extension> list_extensions(std::span<const Library> libraries);
 
-uint32_t immediate_of(const StaticInstruction &instruction, unsigned index);
-
 // Registers are written as `register_prefix` and their number.
 std::string operand_text(const StaticInstruction &instruction, char register_prefix,
                          uint8_t register_mask);

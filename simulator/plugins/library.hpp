@@ -1,9 +1,8 @@
 // A loaded shared object that follows plugin.h.
 #pragma once
 
-#include <opgain/plugin.h>
+#include <opgain/host_plugin.h>
 
-#include <memory>
 #include <string>
 
 namespace opgain {
@@ -13,11 +12,10 @@ class Library {
     // Throws a RunError if the file is no plug-in or breaks the interface's limits.
     explicit Library(const std::string &path);
 
-    const opgain_plugin &plugin() const { return *description; }
+    const host::Plugin &plugin() const { return loaded; }
 
   private:
-    std::unique_ptr<void, int (*)(void *)> handle;
-    const opgain_plugin *description = nullptr;
+    host::Plugin loaded;
 };
 
 } // namespace opgain

@@ -1,7 +1,7 @@
 // What is known of an instruction outside its instruction set.
 #pragma once
 
-#include <opgain/plugin.h>
+#include <opgain/host_plugin.h>
 
 #include <cstdint>
 
@@ -9,10 +9,11 @@ namespace opgain {
 
 // An instruction of a loaded plug-in.
 struct Extension {
-    const opgain_instruction *definition;
+    const host::Instruction *definition;
     const char *plugin;
     unsigned index;       // among all that are loaded
     unsigned first_state; // where its plug-in's hidden words start
+    unsigned state_words; // how many they are
 };
 
 struct StaticInstruction {
@@ -23,6 +24,7 @@ struct StaticInstruction {
     bool conditional = false; // it has a bit in Events::passed
     bool calls = false;
     const Extension *extension = nullptr;
+    bool straddles = false; // this run of it accesses two words
 
     uint32_t end() const { return address + size; }
 };

@@ -13,11 +13,22 @@ namespace opgain {
 // and temporaries below FIRST_HIDDEN; the extensions' hidden words follow.
 using ResourceSet = uint64_t;
 constexpr unsigned FIRST_HIDDEN = 32;
-constexpr unsigned RESOURCES = FIRST_HIDDEN + OPGAIN_MAX_TOTAL_STATE;
+constexpr unsigned RESOURCES = FIRST_HIDDEN + 16;
 static_assert(RESOURCES <= 8 * sizeof(ResourceSet));
 
 struct MicroOp {
     enum Role : uint8_t { Compute, Load, Store, SystemCall };
+    // What a small core times apart from its unit.
+    enum Variety : uint8_t {
+        Plain,
+        Jump,
+        HighProduct,
+        ZeroDivisor,
+        Rotate,
+        ReadsCounter,
+        Fence,
+        FenceCode
+    };
 
     ResourceSet sources = 0;
     ResourceSet results = 0;
@@ -26,6 +37,7 @@ struct MicroOp {
     uint8_t unit = ALU;
     uint8_t words = 0; // that it loads or stores
     bool writes_pc = false;
+    Variety variety = Plain;
 
     bool is_access() const { return role == Load || role == Store; }
 };

@@ -5,6 +5,7 @@
 
 #include "arch/arm/faults.hh"
 #include "arch/arm/regs/int.hh"
+#include "arch/arm/regs/vec.hh"
 #include "sim/insttracer.hh"
 
 namespace gem5::opgain {
@@ -24,9 +25,9 @@ void multiply_and_accumulate(opgain_operands *operands)
 }
 
 // cond 0000 01a1 RdHi RdLo Rm 1001 Rn
-constexpr opgain_instruction polynomial_multiply(const char *mnemonic, bool accumulates)
+constexpr host::Instruction polynomial_multiply(const char *mnemonic, bool accumulates)
 {
-    opgain_instruction multiply{};
+    host::Instruction multiply{};
     multiply.mnemonic = mnemonic;
     multiply.syntax = "%r0, %r1, %s0, %s1";
     multiply.unit = "poly_mul";
@@ -41,20 +42,19 @@ constexpr opgain_instruction polynomial_multiply(const char *mnemonic, bool accu
     return multiply;
 }
 
-constexpr opgain_instruction mulgf = polynomial_multiply("mulgf", false);
-constexpr opgain_instruction macgf = polynomial_multiply("macgf", true);
+constexpr host::Instruction mulgf = polynomial_multiply("mulgf", false);
+constexpr host::Instruction macgf = polynomial_multiply("macgf", true);
 
 RegIndex register_at(uint32_t word, unsigned shift)
 {
     return bits(word, shift + 3, shift);
 }
 
-// Hidden words live in the banked registers of the privileged modes, which a process never
-// uses. So both cores track them, and O3 renames them, like any register.
+// Hidden words live in the floating-point registers, which ARMv5TE lacks. So both cores track
+// them, and O3 renames them, like any register.
 RegId hidden_register(unsigned index)
 {
-    static_assert(int_reg::_R13SvcIdx + OPGAIN_MAX_TOTAL_STATE <= int_reg::_ZeroIdx);
-    return flatIntRegClass[int_reg::_R13SvcIdx + index];
+    return vecElemClass[index];
 }
 
 class Undefined : public BaseInst {
@@ -133,7 +133,9 @@ Fault ExtensionInst::execute(ExecContext *context, trace::InstRecord *record) co
 {
     if (!passes_condition(context))
         return NoFault;
+    uint32_t state[OPGAIN_MAX_STATE] = {};
     opgain_operands operands = immediates;
+    operands.state = state;
     int source = 0;
     for (; source < description.source_count; source++)
         operands.source[source] = context->getRegOperand(this, source);
@@ -141,7 +143,7 @@ Fault ExtensionInst::execute(ExecContext *context, trace::InstRecord *record) co
         if (bits(description.state_reads, i))
             operands.state[i] = context->getRegOperand(this, source++);
 
-    description.execute(&operands);
+    host::call_meaning(description, operands);
 
     int result = 0;
     for (; result < description.result_count; result++)

@@ -6,12 +6,14 @@
 #include <string>
 
 #include "opgain/base_inst.hh"
-#include "opgain/plugin.h"
+#include "opgain/host_meaning.h"
 
 namespace gem5::opgain {
 
+namespace host = ::opgain::host;
+
 struct Extension {
-    const opgain_instruction *description;
+    const host::Instruction *description;
     std::string plugin;
     OpClass op_class;
     unsigned first_state; // where its plug-in's hidden words start among those of all plug-ins
@@ -35,7 +37,7 @@ class ExtensionInst : public BaseInst {
   private:
     std::string generateDisassembly(Addr pc, const loader::SymbolTable *symbols) const override;
 
-    const opgain_instruction &description;
+    const host::Instruction &description;
     opgain_operands immediates{};
 };
 

@@ -1,7 +1,5 @@
 #include "opgain/loaded_plugin.hh"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 
 #include "base/logging.hh"
@@ -12,25 +10,13 @@ namespace gem5::opgain {
 namespace {
 
 // The library stays loaded until gem5 ends, as decoded instructions point into it.
-const opgain_plugin *load(const std::string &path)
+const host::Plugin *load(const std::string &path)
 {
-    void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    fatal_if(library == nullptr, "A plug-in cannot be loaded: %s.", dlerror());
-    void *entry = dlsym(library, OPGAIN_PLUGIN_SYMBOL);
-    fatal_if(entry == nullptr, "%s is not a plug-in: it lacks " OPGAIN_PLUGIN_SYMBOL ".", path);
-    const opgain_plugin *plugin = reinterpret_cast<decltype(&opgain_plugin_entry)>(entry)();
-    fatal_if(plugin == nullptr || plugin->version != OPGAIN_PLUGIN_VERSION,
-             "%s does not follow version %d of plugin.h, which this gem5 was built with.", path,
-             OPGAIN_PLUGIN_VERSION);
-    return plugin;
-}
-
-bool is_within_limits(const opgain_instruction &instruction, size_t state_words)
-{
-    return instruction.source_count <= OPGAIN_MAX_SOURCES &&
-           instruction.result_count <= OPGAIN_MAX_RESULTS &&
-           instruction.immediate_count <= OPGAIN_MAX_IMMEDIATES &&
-           (instruction.state_reads | instruction.state_writes) >> state_words == 0;
+    try {
+        return new host::Plugin(path);
+    } catch (const host::Failure &failure) {
+        fatal("%s", failure.what());
+    }
 }
 
 } // namespace
@@ -45,20 +31,18 @@ LoadedPlugin::LoadedPlugin(const Params &params) : SimObject(params), plugin(loa
 void LoadedPlugin::add_instructions() const
 {
     static unsigned state_in_use = 0;
-    fatal_if(plugin->state_words > OPGAIN_MAX_STATE ||
-                 state_in_use + plugin->state_words > OPGAIN_MAX_TOTAL_STATE,
-             "There is no room for the hidden state of %s: a plug-in may have %d words, and all "
-             "of them together %d.",
-             plugin->name, OPGAIN_MAX_STATE, OPGAIN_MAX_TOTAL_STATE);
+    fatal_if(
+        state_in_use + plugin->state_words > OPGAIN_MAX_TOTAL_STATE,
+        "There is no room for the hidden state of %s: all plug-ins together may have %d words.",
+        plugin->name, OPGAIN_MAX_TOTAL_STATE);
+    fatal_if(!plugin->instructions.empty() && plugin->instruction_set != "arm",
+             "The instructions of %s are encoded for %s, and not for ARM.", plugin->name,
+             plugin->instruction_set);
     fatal_if(FullSystem && plugin->state_words != 0,
              "%s has hidden state, which works in syscall-emulation mode only.", plugin->name);
 
     const auto &units = params().units;
-    for (size_t i = 0; i < plugin->instruction_count; i++) {
-        const opgain_instruction &instruction = plugin->instructions[i];
-        fatal_if(!is_within_limits(instruction, plugin->state_words),
-                 "%s of %s has more operands than plugin.h allows.", instruction.mnemonic,
-                 plugin->name);
+    for (const host::Instruction &instruction : plugin->instructions) {
         const auto unit = std::find(units.begin(), units.end(), instruction.unit);
         fatal_if(unit == units.end(), "%s needs the unit %s, which the machine lacks.",
                  instruction.mnemonic, instruction.unit);

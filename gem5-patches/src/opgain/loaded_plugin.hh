@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "opgain/plugin.h"
+#include "opgain/host_plugin.h"
 #include "params/OpgainPlugin.hh"
 #include "sim/sim_object.hh"
 
@@ -24,7 +24,7 @@ class LoadedPlugin : public SimObject {
   private:
     void add_instructions() const;
 
-    const opgain_plugin *plugin;
+    const ::opgain::host::Plugin *plugin;
 };
 
 } // namespace gem5::opgain
