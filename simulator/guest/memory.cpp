@@ -3,9 +3,9 @@
 namespace opgain {
 namespace {
 
-constexpr uint32_t STACK_BOTTOM = Memory::STACK_TOP - Memory::STACK_SIZE;
 // Nothing is mapped just below the stack, so that an overflow is caught.
-constexpr uint32_t PROGRAM_LIMIT = STACK_BOTTOM - Memory::STACK_SIZE;
+constexpr uint32_t STACK_GUARD = 8 << 20;
+constexpr uint32_t MOST_ARGUMENT_BYTES = 1 << 20;
 
 uint32_t round_up_to_page(uint32_t address)
 {
@@ -15,25 +15,29 @@ uint32_t round_up_to_page(uint32_t address)
 } // namespace
 
 Memory::Memory(const Program &program)
+    : stack_bottom(STACK_TOP - program.stack_bytes), program_limit(stack_bottom - STACK_GUARD),
+      heap_limit(program.heap_bytes)
 {
     for (const Segment &segment : program.segments) {
         const uint64_t end = uint64_t{segment.address} + segment.size;
-        if (end > PROGRAM_LIMIT || segment.content.size() > segment.size)
+        if (end > program_limit || segment.content.size() > segment.size)
             throw RunError("The program's segment at " + hex(segment.address) +
-                           " does not fit below " + hex(PROGRAM_LIMIT) + "; link it lower.");
-        std::ranges::copy(segment.content, &bytes[segment.address]);
+                           " does not fit below " + hex(program_limit) + "; link it lower.");
         grant(segment.address, end,
               Read | (segment.writable ? Write : 0) | (segment.executable ? Execute : 0));
+        std::ranges::copy(segment.content, bytes.at(segment.address));
         heap_start = std::max(heap_start, round_up_to_page(end));
         if (segment.executable || !segment.writable)
             plain_start = std::max(plain_start, round_up_to_page(end));
     }
     heap_end = heap_start;
-    grant(STACK_BOTTOM, STACK_TOP, Read | Write);
+    grant(stack_bottom, STACK_TOP, Read | Write);
 }
 
 void Memory::grant(uint32_t start, uint64_t end, unsigned granted)
 {
+    bytes.reserve(start, end);
+    notes.reserve(start, end);
     for (uint64_t page = start / PAGE; page * PAGE < end; page++)
         rights[page] |= granted;
 }
@@ -43,21 +47,21 @@ uint32_t Memory::push_arguments(const std::vector<std::string> &arguments)
     std::vector<uint32_t> words{static_cast<uint32_t>(arguments.size())};
     uint32_t top = STACK_TOP;
     for (const std::string &argument : arguments) {
-        if (STACK_TOP - top + argument.size() + 4 * words.size() > STACK_SIZE / 8)
+        if (STACK_TOP - top + argument.size() + 4 * words.size() > MOST_ARGUMENT_BYTES)
             throw RunError("The program's arguments take more than 1 MiB; use standard input.");
         top -= argument.size() + 1;
-        std::ranges::copy(argument, &bytes[top]);
+        std::ranges::copy(argument, bytes.at(top));
         words.push_back(top);
     }
     words.resize(words.size() + 4); // ends the arguments, the environment and the auxiliary vector
     top = (top - 4 * words.size()) & ~15U;
-    std::memcpy(&bytes[top], words.data(), 4 * words.size());
+    std::memcpy(bytes.at(top), words.data(), 4 * words.size());
     return top;
 }
 
 uint32_t Memory::move_heap_end(uint32_t wanted)
 {
-    if (wanted >= heap_start && wanted - heap_start <= HEAP_LIMIT && wanted <= PROGRAM_LIMIT) {
+    if (wanted >= heap_start && wanted - heap_start <= heap_limit && wanted <= program_limit) {
         grant(heap_end, wanted, Read | Write);
         heap_end = wanted;
     }
@@ -66,9 +70,12 @@ uint32_t Memory::move_heap_end(uint32_t wanted)
 
 std::string Memory::describe_unmapped(uint32_t address) const
 {
-    const bool below_stack = address >= PROGRAM_LIMIT && address < STACK_BOTTOM;
-    return hex(address) + (below_stack ? ", past the end of the 8 MiB stack"
-                                       : ", which is outside the program's memory");
+    const bool below_stack = address >= program_limit && address < stack_bottom;
+    if (!below_stack)
+        return hex(address) + ", which is outside the program's memory";
+    return hex(address) + ", past the end of the " +
+           std::to_string((STACK_TOP - stack_bottom) >> 20) +
+           " MiB stack; raise it with --stack (or stack)";
 }
 
 void Memory::check_read(uint32_t address) const
@@ -83,7 +90,7 @@ void Memory::check_write(uint32_t address) const
         throw Fault("writes to " + describe_unmapped(address));
     if (!allows(address, Write))
         throw Fault("writes to " + hex(address) + ", which is read-only");
-    if (fetched[address / 4])
+    if (fetched.peek(address / 4))
         throw Fault("overwrites the instruction at " + hex(address) +
                     "; self-modifying code is not supported");
 }
@@ -97,7 +104,7 @@ std::span<uint8_t> Memory::buffer(uint32_t address, uint32_t size, Right right) 
         else
             check_read(at);
     }
-    return {&bytes[address], size};
+    return {bytes.at(address), size};
 }
 
 uint32_t Memory::fetch(uint32_t address)

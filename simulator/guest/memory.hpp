@@ -19,8 +19,6 @@ class Memory {
   public:
     static constexpr uint32_t PAGE = 4096;
     static constexpr uint32_t STACK_TOP = 0xbf000000;
-    static constexpr uint32_t STACK_SIZE = 8 << 20;
-    static constexpr uint32_t HEAP_LIMIT = 256 << 20;
 
     enum Right : uint8_t { Read = 1, Write = 2, Execute = 4 };
 
@@ -33,7 +31,7 @@ class Memory {
 
     bool allows(uint32_t address, Right right) const
     {
-        return (rights[address / PAGE] & right) != 0;
+        return (rights.peek(address / PAGE) & right) != 0;
     }
     // From here up, whatever can be read can be written and holds no code.
     uint32_t plain_data_start() const { return plain_start; }
@@ -49,23 +47,33 @@ class Memory {
     template <class Value> Value get(uint32_t address) const
     {
         Value value;
-        std::memcpy(&value, &bytes[address], sizeof value);
+        std::memcpy(&value, bytes.at(address), sizeof value);
         return value;
     }
 
     template <class Value> void put(uint32_t address, Value value)
     {
-        std::memcpy(&bytes[address], &value, sizeof value);
+        std::memcpy(bytes.at(address), &value, sizeof value);
+    }
+
+    // A word that execution may keep beside each of the program's. It starts as zero.
+    uint32_t &note(uint32_t address) const
+    {
+        return *reinterpret_cast<uint32_t *>(notes.at(address & ~3U));
     }
 
   private:
     void grant(uint32_t start, uint64_t end, unsigned granted);
     std::string describe_unmapped(uint32_t address) const;
 
-    SparseArray<uint8_t> bytes{ADDRESS_SPACE};
+    FlatSpace bytes;
+    FlatSpace notes;
     uint32_t plain_start = 0;
     SparseArray<uint8_t> rights{ADDRESS_SPACE / PAGE};
     SparseArray<bool> fetched{ADDRESS_SPACE / 4};
+    uint32_t stack_bottom;
+    uint32_t program_limit;
+    uint32_t heap_limit;
     uint32_t heap_start = 0;
     uint32_t heap_end = 0;
 };

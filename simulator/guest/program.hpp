@@ -28,6 +28,8 @@ struct Program {
     uint32_t entry = 0;
     std::vector<Segment> segments;
     std::vector<Function> functions; // in the order of their addresses, and disjoint
+    uint32_t stack_bytes = 8 << 20;
+    uint32_t heap_bytes = 256 << 20;
 
     // The function's index, or the number of functions for code outside them all.
     uint32_t function_at(uint32_t address) const

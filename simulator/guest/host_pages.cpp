@@ -1,0 +1,63 @@
+#include "guest/host_pages.hpp"
+
+#include "error.hpp"
+
+#include <sys/mman.h>
+
+namespace opgain {
+namespace {
+
+constexpr uint64_t PART = 16 << 20;
+constexpr uint64_t STRETCH = uint64_t{8} << 30;
+constexpr unsigned MOST_STRETCHES = 4096;
+
+[[noreturn]] void run_out()
+{
+    throw RunError("The simulator ran out of address space; raise `ulimit -v` to 2 GiB, plus twice "
+                   "the stack and heap beyond their defaults.");
+}
+
+} // namespace
+
+HostPages::HostPages(size_t bytes, void *hint)
+    : first(mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                 -1, 0)),
+      bytes(bytes)
+{
+    if (first == MAP_FAILED)
+        run_out();
+#ifdef MADV_NOHUGEPAGE
+    madvise(first, bytes, MADV_NOHUGEPAGE); // zeroing huge pages would outlast a short run
+#endif
+}
+
+HostPages::~HostPages()
+{
+    if (first != nullptr)
+        munmap(first, bytes);
+}
+
+FlatSpace::FlatSpace()
+{
+    // The host hands out addresses from beside its libraries, so halfway there nothing else comes.
+    // A stretch belongs to whoever holds its first part.
+    const uint64_t idle = reinterpret_cast<uintptr_t>(HostPages(1).start()) / 2 / STRETCH;
+    for (uint64_t stretch = idle; stretch < idle + MOST_STRETCHES; stretch++) {
+        base = reinterpret_cast<uint8_t *>(stretch * STRETCH); // NOLINT(performance-no-int-to-ptr)
+        HostPages pages(PART, base);
+        if (pages.start() == base) {
+            parts.emplace(0, std::move(pages));
+            return;
+        }
+    }
+    run_out();
+}
+
+void FlatSpace::reserve(uint64_t start, uint64_t end)
+{
+    for (uint64_t part = start / PART * PART; part < end; part += PART)
+        if (parts.try_emplace(part, PART, base + part).first->second.start() != base + part)
+            run_out();
+}
+
+} // namespace opgain

@@ -1,0 +1,43 @@
+// Zeros from the host, which cost memory only where they are touched.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace opgain {
+
+class HostPages {
+  public:
+    // `hint` is where they should lie, if there is room. Throws a RunError if there is none at all.
+    explicit HostPages(size_t bytes, void *hint = nullptr);
+    HostPages(HostPages &&other) noexcept
+        : first(std::exchange(other.first, nullptr)), bytes(other.bytes)
+    {
+    }
+    ~HostPages();
+
+    void *start() const { return first; }
+
+  private:
+    void *first;
+    size_t bytes;
+};
+
+// A byte for each of the guest's addresses, found by one addition. `ulimit -v` counts whatever is
+// reserved, so only the parts in use are, in a stretch of the host's addresses that lies idle.
+class FlatSpace {
+  public:
+    FlatSpace();
+
+    void reserve(uint64_t start, uint64_t end);
+    // Only what has been reserved.
+    uint8_t *at(uint32_t address) const { return base + address; }
+
+  private:
+    uint8_t *base = nullptr;
+    std::map<uint64_t, HostPages> parts;
+};
+
+} // namespace opgain
