@@ -11,6 +11,8 @@ class Program:
         entry: int,
         segments: Sequence[tuple[int, int, bytes, bool, bool]],
         functions: Sequence[tuple[str, int, int]],
+        stack_bytes: int = ...,
+        heap_bytes: int = ...,
     ) -> None: ...
 
 class Inspection:
@@ -53,6 +55,10 @@ class Result:
     units: list[str]
     costs: dict[int, AddressCost]
     window: list[MicroOp]
+    written: list[tuple[bytes, bytes]]
+    missing_files: list[bytes]
+    read_clock: bool
+    heap_ran_out: bool
 
 def run(
     program: Program,
@@ -64,5 +70,6 @@ def run(
     profile: bool,
     memo_bytes: int,
     inspection: Inspection | None,
+    files: Sequence[tuple[bytes, bytes]] = ...,
 ) -> list[Result]: ...
 def heartbeat() -> int: ...

@@ -36,12 +36,15 @@ nb::bytes to_bytes(const std::string &text)
 }
 
 using SegmentFields = std::tuple<uint32_t, uint32_t, nb::bytes, bool, bool>;
+using NamedFiles = std::vector<std::pair<nb::bytes, nb::bytes>>;
 using FunctionFields = std::tuple<std::string, uint32_t, uint32_t>;
 
 void make_program(Program *self, uint32_t entry, const std::vector<SegmentFields> &segments,
-                  const std::vector<FunctionFields> &functions)
+                  const std::vector<FunctionFields> &functions, uint32_t stack_bytes,
+                  uint32_t heap_bytes)
 {
-    Program &program = *new (self) Program{.entry = entry};
+    Program &program =
+        *new (self) Program{.entry = entry, .stack_bytes = stack_bytes, .heap_bytes = heap_bytes};
     for (const auto &[address, size, content, writable, executable] : segments)
         program.segments.push_back({address, size, from_bytes(content), writable, executable});
     for (const auto &[name, start, end] : functions)
@@ -52,13 +55,15 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         const std::vector<nb::bytes> &arguments, const nb::bytes &input,
                         const std::vector<std::pair<nb::bytes, DeviceParameters>> &plugins,
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
-                        const std::optional<Inspection> &inspection)
+                        const std::optional<Inspection> &inspection, const NamedFiles &files)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
         request.plugins.push_back({from_bytes(path), parameters});
+    for (const auto &[name, content] : files)
+        request.files[from_bytes(name)] = from_bytes(content);
 
     using Clock = std::chrono::steady_clock;
     Clock::time_point checked = Clock::now();
@@ -118,6 +123,21 @@ void bind_results(nb::module_ &module)
         .def_prop_ro("stderr", [](const Result &result) { return to_bytes(result.errors); })
         .def_ro("instructions", &Result::instructions)
         .def_ro("regions", &Result::regions)
+        .def_prop_ro("written",
+                     [](const Result &result) {
+                         NamedFiles files;
+                         for (const auto &[name, content] : result.written)
+                             files.emplace_back(to_bytes(name), to_bytes(content));
+                         return files;
+                     })
+        .def_prop_ro("missing_files",
+                     [](const Result &result) {
+                         std::vector<nb::bytes> names(result.missing_files.size());
+                         std::ranges::transform(result.missing_files, names.begin(), to_bytes);
+                         return names;
+                     })
+        .def_ro("read_clock", &Result::read_clock)
+        .def_ro("heap_ran_out", &Result::heap_ran_out)
         .def_ro("units", &Result::units)
         .def_ro("costs", &Result::costs)
         .def_ro("window", &Result::window);
@@ -130,13 +150,15 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
 {
     using namespace opgain;
     nb::class_<Program>(module, "Program")
-        .def("__init__", make_program, "entry"_a, "segments"_a, "functions"_a);
+        .def("__init__", make_program, "entry"_a, "segments"_a, "functions"_a,
+             "stack_bytes"_a = Program().stack_bytes, "heap_bytes"_a = Program().heap_bytes);
     nb::class_<Inspection>(module, "Inspection")
         .def(nb::init<uint32_t, bool, uint64_t, uint64_t>(), "region"_a, "whole_program"_a,
              "skip"_a, "count"_a);
     bind_results(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
-               "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none());
+               "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
+               "files"_a = nb::list());
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());
     module.attr("SOURCE_HASH") = source_hash();

@@ -45,6 +45,10 @@ def execution_key(job: Job) -> str:
         job.instruction_limit,
         job.profile,
     ]
+    # Left out where they are plain, so that earlier keys still hold.
+    if job.files or (job.stack_bytes, job.heap_bytes) != (Job.stack_bytes, Job.heap_bytes):
+        files = sorted((name, sha256(data)) for name, data in job.files.items())
+        parts += [files, job.stack_bytes, job.heap_bytes]
     return make_key(parts)
 
 
@@ -61,6 +65,10 @@ def _encode(outcome: Outcome) -> dict[str, Any]:
         "total_instructions": outcome.total_instructions,
         "host_seconds": outcome.host_seconds,
         "files": {name: data.decode("latin-1") for name, data in outcome.files.items()},
+        "written": {name: data.decode("latin-1") for name, data in outcome.written.items()},
+        "missing_files": outcome.missing_files,
+        "read_clock": outcome.read_clock,
+        "heap_ran_out": outcome.heap_ran_out,
         "regions": {
             number: {
                 "cycles": region.cycles,
@@ -92,6 +100,10 @@ def _decode(entry: dict[str, Any]) -> Outcome:
         total_instructions=entry["total_instructions"],
         host_seconds=entry["host_seconds"],
         files={name: text.encode("latin-1") for name, text in entry["files"].items()},
+        written={name: text.encode("latin-1") for name, text in entry.get("written", {}).items()},
+        missing_files=tuple(entry.get("missing_files", ())),
+        read_clock=entry.get("read_clock", False),
+        heap_ran_out=entry.get("heap_ran_out", False),
         regions={
             int(number): Region(
                 region["cycles"],

@@ -10,6 +10,8 @@ Machine = Mapping[str, Value]
 """A resolved machine: every key under its dotted name, such as `units.alu.count`."""
 
 DEFAULT_INSTRUCTION_LIMIT = 2_000_000_000
+DEFAULT_STACK_BYTES = 8 << 20
+DEFAULT_HEAP_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Job:
     instruction_limit: int = DEFAULT_INSTRUCTION_LIMIT
     profile: bool = False
     """Whether to fill `Region.functions`."""
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """All that the program can open, by the names under which it finds them."""
+    stack_bytes: int = DEFAULT_STACK_BYTES
+    heap_bytes: int = DEFAULT_HEAP_BYTES
 
 
 @dataclass(frozen=True)
@@ -86,3 +92,9 @@ class Outcome:
     error_kind: ErrorKind = ErrorKind.OTHER
     undefined_word: int = 0
     """With `ErrorKind.UNDEFINED_INSTRUCTION`."""
+    written: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The files that the program made or changed, by its own names for them."""
+    missing_files: tuple[str, ...] = ()
+    """Those that it looked for in vain."""
+    read_clock: bool = False
+    heap_ran_out: bool = False

@@ -30,13 +30,13 @@ class DataPort {
     template <class Value> Value finish_load(uint32_t address, unsigned slot)
     {
         const auto value = memory.get<Value>(address);
-        distances[slot] = std::min<uint32_t>(stores - last_store[address / 4], NO_RECENT_STORE);
+        distances[slot] = std::min<uint32_t>(stores - last_store(address), NO_RECENT_STORE);
         return value;
     }
 
     template <class Value> void finish_store(uint32_t address, Value value)
     {
-        last_store[address / 4] = ++stores;
+        last_store(address) = ++stores;
         memory.put(address, value);
     }
 
@@ -87,7 +87,9 @@ class DataPort {
     uint64_t load_misses = 0;           // likewise
 
   private:
-    SparseArray<uint32_t> last_store{ADDRESS_SPACE / 4}; // the value of `stores` just after it
+    // The value of `stores` just after it.
+    uint32_t &last_store(uint32_t address) const { return memory.note(address); }
+
     uint32_t stores = NO_RECENT_STORE;
     Bus &bus;
 };

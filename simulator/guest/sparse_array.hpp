@@ -26,7 +26,7 @@ template <class Element> class SparseArray {
         return peek(index);
     }
 
-    // The quick way. An element that is still zero must be written through [] instead.
+    // The quick way. Only [] may change an element that is zero.
     Element &peek(size_t index) const
     {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)

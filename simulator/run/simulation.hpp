@@ -26,6 +26,7 @@ struct Request {
     bool profile = false;
     size_t memo_bytes = 0; // for each machine; 0 times every instruction in the pipeline
     std::optional<Inspection> inspection; // of the first machine
+    std::map<std::string, std::string> files;
 };
 
 struct FunctionResult {
@@ -53,6 +54,10 @@ struct Result {
     std::vector<std::string> units;
     std::map<uint32_t, AddressCost> costs;
     std::vector<StagedMicroOp> window;
+    std::map<std::string, std::string> written;
+    std::vector<std::string> missing_files;
+    bool read_clock = false;
+    bool heap_ran_out = false;
 };
 
 const char *source_hash();

@@ -25,7 +25,7 @@ class Cache {
     // Counts as an access only when it succeeds.
     bool try_hit(uint32_t line)
     {
-        uint64_t &use = last_use[line];
+        uint64_t &use = last_use.peek(line);
         if (use == 0)
             return false;
         use = ++access_count;
@@ -51,9 +51,9 @@ class Cache {
         // The way rides in the low bits of its age, so that the search has no branch to mispredict.
         uint64_t oldest = UINT64_MAX;
         for (uint32_t way = 0; way < ways; way++)
-            oldest = std::min(oldest, last_use[set[way]] * MAX_WAYS + way);
+            oldest = std::min(oldest, last_use.peek(set[way]) * MAX_WAYS + way);
         uint32_t &victim = set[oldest % MAX_WAYS];
-        last_use[victim] = 0;
+        last_use.peek(victim) = 0;
         victim = line;
         last_use[line] = ++access_count;
         miss_count++;

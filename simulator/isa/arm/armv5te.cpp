@@ -109,7 +109,8 @@ class Armv5te final : public InstructionSet {
     void system_call(Cpu &cpu, Console &console) const override
     {
         cpu.r[0] = opgain::system_call(system_call_numbered(cpu.r[7]),
-                                       {cpu.r[0], cpu.r[1], cpu.r[2]}, cpu.data.memory, console);
+                                       {cpu.r[0], cpu.r[1], cpu.r[2], cpu.r[3], cpu.r[4]},
+                                       cpu.data.memory, console);
     }
 
     uint32_t mark(Cpu &cpu) const override
