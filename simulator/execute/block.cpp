@@ -2,12 +2,13 @@
 
 namespace opgain {
 
-void BlockCache::translate(Block &block)
+void BlockCache::translate(Block &block, bool straddles)
 {
     const uint32_t function = program.function_at(block.address);
-    PlaceInBlock place;
+    const unsigned most = straddles ? 1 : MAX_BLOCK_INSTRUCTIONS;
+    PlaceInBlock place{.straddles = straddles};
     block.end = block.address;
-    while (block.ending == Ending::FallThrough && place.instructions < MAX_BLOCK_INSTRUCTIONS &&
+    while (block.ending == Ending::FallThrough && place.instructions < most &&
            memory.allows(block.end, Memory::Execute) &&
            program.function_at(block.end) == function) {
         const Translation next = isa.translate(block.end, memory, extensions, place, block.ops);
@@ -38,10 +39,19 @@ Block &BlockCache::at(uint32_t address)
     if (const auto known = blocks.find(address); known != blocks.end())
         return known->second;
     isa.check_target(address, memory);
+    return fill(blocks[address], address, false);
+}
 
-    Block &block = blocks[address];
+Block &BlockCache::straddling(uint32_t address)
+{
+    const auto [entry, is_new] = straddling_blocks.try_emplace(address);
+    return is_new ? fill(entry->second, address, true) : entry->second;
+}
+
+Block &BlockCache::fill(Block &block, uint32_t address, bool straddles)
+{
     block.address = address;
-    translate(block);
+    translate(block, straddles);
     const uint32_t function = program.function_at(address);
     const bool starts_function =
         function < program.functions.size() && program.functions[function].start == address;
@@ -52,8 +62,9 @@ Block &BlockCache::at(uint32_t address)
 
 void BlockCache::forget_paths()
 {
-    for (auto &[address, block] : blocks)
-        std::ranges::fill(block.usual_paths, NO_PATH);
+    for (auto *kind : {&blocks, &straddling_blocks})
+        for (auto &[address, block] : *kind)
+            std::ranges::fill(block.usual_paths, NO_PATH);
 }
 
 } // namespace opgain

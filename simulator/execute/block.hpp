@@ -42,16 +42,20 @@ class BlockCache {
 
     // Throws a Fault if there is no code at the address.
     Block &at(uint32_t address);
+    // The load or store at the address alone, for when what it accesses lies in two words.
+    Block &straddling(uint32_t address);
     void forget_paths();
 
   private:
-    void translate(Block &block);
+    void translate(Block &block, bool straddles);
+    Block &fill(Block &block, uint32_t address, bool straddles);
 
     const InstructionSet &isa;
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
     std::unordered_map<uint32_t, Block> blocks;
+    std::unordered_map<uint32_t, Block> straddling_blocks;
     uint32_t decoded = 0;
 };
 

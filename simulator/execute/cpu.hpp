@@ -38,6 +38,8 @@ struct Cpu {
     uint32_t passed = 0;            // a bit for each condition of the running block that held
     const Op *stopped_at = nullptr; // the last op that left the fast path
     bool wants_bus = false;
+    bool straddles = false; // that op did nothing, since what it accesses lies in two words
+    uint64_t cycles = 0, retired = 0; // as of the last Ending::ReadCounter
     const StaticInstruction *decoded =
         nullptr; // the running block's, for ops too rare to specialise
     DataPort data;

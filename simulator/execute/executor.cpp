@@ -39,7 +39,8 @@ Block &Executor::follow(uint32_t from, uint32_t address)
 
 uint32_t Executor::path_for(const Block &block, const Events &events)
 {
-    const auto [entry, is_new] = path_numbers.try_emplace({block.address, events}, paths.size());
+    const auto [entry, is_new] =
+        path_numbers.try_emplace({block.code.serial, events}, paths.size());
     if (is_new)
         paths.push_back({&block.code, events});
     return entry->second;
@@ -99,7 +100,11 @@ Executor::Stop Executor::run_blocks()
         cpu.passed = 0;
         cpu.decoded = block.instructions.data();
         block.ops.front().run(block.ops.data(), cpu);
-        if (cpu.wants_bus) [[unlikely]] {
+        if (cpu.wants_bus || cpu.straddles) [[unlikely]] {
+            if (std::exchange(cpu.straddles, false)) {
+                stop_before_straddling(block);
+                continue;
+            }
             stop_for_bus(block);
             return Stop::WantsBus;
         }
@@ -134,10 +139,13 @@ Executor::Stop Executor::trap(Block &block)
     const uint64_t fetch_misses = fetch_lines(block.address, block.end);
     if (block.ending == Ending::BeginRegion || block.ending == Ending::EndRegion) {
         region = isa.mark(cpu);
+        mark_count++;
         stop = block.ending == Ending::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
     } else {
         record(block, fetch_misses, Flow::Straight);
     }
+    if (block.ending == Ending::ReadCounter)
+        return Stop::WantsCounters;
     if (stop == Stop::Continue && cpu.passed == block.last_condition) {
         if (block.ending == Ending::Undefined)
             fail(it.address, "is undefined: " + hex(it.word) + " " + isa.why_undefined(it),
@@ -163,6 +171,30 @@ void Executor::stop_for_bus(Block &block)
                             static_cast<uint8_t>(cpu.passed), Flow::Straight, true}),
            block);
     instruction_count += length;
+}
+
+// The path ends ahead of the access, which then runs as a block of its own.
+void Executor::stop_before_straddling(Block &block)
+{
+    const unsigned length = block.index_of(cpu.stopped_at);
+    const uint32_t address = block.instructions[length].address;
+    if (length != 0)
+        append(path_for(block, {.load_misses = std::exchange(cpu.data.load_misses, 0),
+                                .fetch_misses = fetch_lines(block.address, address),
+                                .length = static_cast<uint8_t>(length),
+                                .passed = static_cast<uint8_t>(cpu.passed)}),
+               block);
+    instruction_count += length;
+    next = &blocks.straddling(address);
+}
+
+// To a real core the marks are instructions too. The one that reads has not yet retired.
+void Executor::read_counters(uint64_t cycles)
+{
+    cpu.cycles = cycles;
+    cpu.retired = instruction_count + mark_count - 1;
+    next->ops.front().run(next->ops.data(), cpu);
+    next = &follow(next->address, next->end);
 }
 
 void Executor::use_bus()

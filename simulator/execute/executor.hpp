@@ -12,7 +12,7 @@ namespace opgain {
 class Executor {
   public:
     // Why `run` returned. Timing must take the trace before anything else is called.
-    enum class Stop : uint8_t { Continue, WantsBus, BeginRegion, EndRegion, Exit };
+    enum class Stop : uint8_t { Continue, WantsBus, WantsCounters, BeginRegion, EndRegion, Exit };
 
     Executor(const InstructionSet &isa, const Program &program,
              const std::vector<std::string> &arguments, Console &console,
@@ -22,6 +22,8 @@ class Executor {
     Stop run();
     // After WantsBus: carries out the instruction that ends the trace, on the acquired bus.
     void use_bus();
+    // After WantsCounters: likewise, for an instruction that reads one.
+    void read_counters(uint64_t cycles);
 
     Trace trace() const { return {paths, {steps.data(), step_count}, distances.data()}; }
     uint32_t marked_region() const { return region; }
@@ -37,6 +39,7 @@ class Executor {
     Stop run_blocks();
     Stop trap(Block &block);
     void stop_for_bus(Block &block);
+    void stop_before_straddling(Block &block);
     uint64_t fetch_lines(uint32_t start, uint32_t end);
     void record(Block &block, uint64_t fetch_misses, Flow flow);
     void append(uint32_t path, const Block &block);
@@ -55,6 +58,7 @@ class Executor {
     uint32_t last_address = 0;
     uint32_t region = 0;
     uint64_t instruction_count = 0;
+    uint64_t mark_count = 0;
 
     std::vector<Path> paths;
     std::map<std::pair<uint32_t, Events>, uint32_t> path_numbers;

@@ -18,6 +18,7 @@ enum class Ending : uint8_t {
     Direct,
     Indirect,
     SystemCall,
+    ReadCounter, // its ops run again once Cpu::cycles and Cpu::retired are up to date
     BeginRegion,
     EndRegion,
     Undefined,
@@ -33,6 +34,7 @@ struct PlaceInBlock {
     unsigned instructions = 0;
     unsigned loads = 0;
     unsigned conditionals = 0;
+    bool straddles = false; // after Cpu::straddles: the instruction is alone, and takes two words
 };
 
 struct Translation {

@@ -61,6 +61,14 @@ void Execution::use_bus(uint32_t path)
         recorder->block(blocked, machines.front().core.width);
 }
 
+// The count of cycles is that at which the reading instruction retires.
+void Execution::read_counters()
+{
+    if (timers.size() > 1)
+        throw CannotShare();
+    executor.read_counters(timers.front().now());
+}
+
 void Execution::close_stretch()
 {
     Stretch stretch{.calls = std::exchange(calls, {})};
@@ -137,6 +145,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             return results;
         if (stop == WantsBus)
             use_bus(trace.steps.back().path);
+        else if (stop == WantsCounters)
+            read_counters();
         else if (stop == BeginRegion || stop == EndRegion)
             mark(stop == BeginRegion);
         if (executor.path_count() > MAX_PATHS) {

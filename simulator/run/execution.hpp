@@ -10,6 +10,9 @@
 
 namespace opgain {
 
+// The program reads its clock, and so may take another way on each machine.
+struct CannotShare : std::exception {};
+
 class Execution {
   public:
     // The machines agree on their predictors. With devices on the bus there is only one.
@@ -24,6 +27,7 @@ class Execution {
     void time(const Trace &trace);
     void count_calls(const Trace &trace);
     void use_bus(uint32_t path);
+    void read_counters();
     void mark(bool begins);
     void close_stretch();
     RegionResult summarise(const Region &region, size_t machine) const;
