@@ -18,23 +18,38 @@
 
 #ifdef __OPGAIN__
 
+#ifdef __riscv
+
+/* The marks are hints, which any RISC-V core passes over. */
+#define OPGAIN_MARK(kind, id) __asm__ __volatile__("slti zero, %z0, " #kind : : "rJ"(id) : "memory")
+#define OPGAIN_BEGIN(id) OPGAIN_MARK(1, id)
+#define OPGAIN_END(id) OPGAIN_MARK(2, id)
+
+#else
+
 /* The marks are gem5's work-begin and work-end, which take a thread in r1 and zero r0 and r1. */
 #define OPGAIN_MARK(word, id)                                                                      \
     register uint32_t region __asm__("r0") = (id);                                                 \
     register uint32_t thread __asm__("r1") = 0;                                                    \
     __asm__ __volatile__(".inst " #word : "+r"(region), "+r"(thread) : : "memory")
+#define OPGAIN_BEGIN(id) OPGAIN_MARK(0xee5a0110, id)
+#define OPGAIN_END(id) OPGAIN_MARK(0xee5b0110, id)
+
+#endif
 
 OPGAIN_INLINE void opgain_begin(uint32_t id)
 {
-    OPGAIN_MARK(0xee5a0110, id);
+    OPGAIN_BEGIN(id);
 }
 
 OPGAIN_INLINE void opgain_end(uint32_t id)
 {
-    OPGAIN_MARK(0xee5b0110, id);
+    OPGAIN_END(id);
 }
 
 #undef OPGAIN_MARK
+#undef OPGAIN_BEGIN
+#undef OPGAIN_END
 
 OPGAIN_INLINE uint32_t opgain_read32(uint32_t address)
 {

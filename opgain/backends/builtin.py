@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from opgain.backends.libraries import library_path
 from opgain.base.errors import InputError, OpgainError
 from opgain.model.job import ErrorKind, FunctionCost, Job, Machine, Outcome, Region
+from opgain.model.machine import isa_of
 
 # The tests load a sanitized build through this variable.
 if other_build := os.environ.get("OPGAIN_SIMULATOR_MODULE"):
@@ -58,7 +59,7 @@ class BuiltinBackend:
 
     def _run_once(self, job: Job, machines: Sequence[Machine]) -> list[Outcome]:
         try:
-            _program(job.elf)  # reading the file is no part of the simulation's time
+            _program(job.elf, isa_of(job.machine))  # reading it is no part of the time
             started = time.thread_time()
             results = _simulate(job, machines, self._memo_bytes)
         except OpgainError as error:
@@ -86,7 +87,7 @@ def _simulate(
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     return _simulator.run(
-        _program(job.elf),
+        _program(job.elf, isa_of(job.machine)),
         [{key: value for key, value in each.items() if value is not None} for each in machines],
         [os.fsencode(argument) for argument in ("program", *job.args)],
         job.stdin,
@@ -99,10 +100,10 @@ def _simulate(
 
 
 def _groups(jobs: Sequence[Job]) -> list[list[int]]:
-    """The indices of jobs that differ in their machine alone."""
+    """The indices of jobs that differ in their machine alone, and not in its instruction set."""
     groups: list[tuple[Job, list[int]]] = []
     for index, job in enumerate(jobs):
-        rest = dataclasses.replace(job, machine={})
+        rest = dataclasses.replace(job, machine={"core.isa": isa_of(job.machine)})
         members = next((members for leader, members in groups if leader == rest), None)
         if members is None:
             groups.append((rest, [index]))
@@ -112,12 +113,12 @@ def _groups(jobs: Sequence[Job]) -> list[list[int]]:
 
 
 @lru_cache(maxsize=64)
-def _program(elf: bytes) -> _simulator.Program:
+def _program(elf: bytes, isa: str) -> _simulator.Program:
     from opgain.targets.elf import (
         read_program,  # pyelftools is slow to import, and a stored run needs none
     )
 
-    program = read_program(elf)
+    program = read_program(elf, isa=isa)
     return _simulator.Program(program.entry, program.segments, program.functions)
 
 

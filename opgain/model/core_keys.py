@@ -1,5 +1,7 @@
 """The keys that every machine has. The defaults are the machine `xscale`."""
 
+from dataclasses import replace
+
 from opgain.base.keys import Key
 
 
@@ -52,7 +54,17 @@ def _cache_keys(cache: str, holds: str) -> tuple[Key, ...]:
     )
 
 
+DIVIDER_KEYS = unit_keys("div", latency=20, interval=19)
+"""With the values that a RISC-V core gets if they are unset. ARMv5TE has no division."""
+
 CORE_KEYS: tuple[Key, ...] = (
+    Key(
+        "core.isa",
+        "choice",
+        "armv5te",
+        "The instruction set; both kinds of RISC-V also have Zba, Zbb and Zbc",
+        choices=("armv5te", "rv32im", "rv32imc"),
+    ),
     Key(
         "core.order",
         "choice",
@@ -141,6 +153,10 @@ CORE_KEYS: tuple[Key, ...] = (
     *unit_keys("alu", count=2),
     *unit_keys("mul", latency=3),
     *unit_keys("poly_mul", latency=3),
+    *(
+        replace(key, default=None, meaning=f"{key.meaning}; on RISC-V, {key.default} if unset")
+        for key in DIVIDER_KEYS
+    ),
     *unit_keys("mem", count=2),
     *_cache_keys("icache", "instruction"),
     *_cache_keys("dcache", "data"),

@@ -9,7 +9,7 @@ from opgain.base.keys import Key, Value, find_key
 from opgain.base.paths import data_path, is_file, user_path
 from opgain.base.textfile import flatten, read_toml
 from opgain.base.wording import find_name, listed, shown
-from opgain.model.core_keys import CORE_KEYS
+from opgain.model.core_keys import CORE_KEYS, DIVIDER_KEYS
 
 EXTENDS_LIMIT = 16
 
@@ -98,9 +98,16 @@ def defaults(keys: Mapping[str, Key]) -> dict[str, Value]:
     return {name: key.default for name, key in keys.items() if key.default is not None}
 
 
+def isa_of(machine: Mapping[str, Value]) -> str:
+    return str(machine.get("core.isa", "armv5te"))
+
+
 def complete(values: dict[str, Value]) -> dict[str, Value]:
     """Adds the keys that follow from others. Raises ImpossibleError if some contradict."""
     values.setdefault("core.lsq", int(values["core.window"]) // 2)
+    if isa_of(values) != "armv5te" or any(key.name in values for key in DIVIDER_KEYS):
+        for name, value in defaults({key.name: key for key in DIVIDER_KEYS}).items():
+            values.setdefault(name, value)
     for cache in ("icache", "dcache"):
         size, ways, line = (
             int(values[f"{cache}.size"]),

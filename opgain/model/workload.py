@@ -28,7 +28,9 @@ class Sources:
     include: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
-    """Put after `-O2 -marm -march=armv5te`, so they can override those."""
+    """Put after `-O2` and the instruction set's flags, so they can override those."""
+    freestanding: bool = False
+    """Whether it does with `read`, `write`, `_exit` and the `mem` functions for a C library."""
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from opgain.base.errors import InputError
+from opgain.targets import ARMV5TE, RV32IM, RV32IMC, TARGETS, Target
 
-_REBUILD = "build it with arm-none-eabi-gcc -marm -march=armv5te, or give its sources"
+# In a RISC-V file's e_flags.
+_COMPRESSED, _FLOAT_REGISTERS, _SIXTEEN_REGISTERS = 1, 6, 8
 
 
 class Segment(NamedTuple):
@@ -39,23 +41,48 @@ class Program:
 
 
 @lru_cache(maxsize=64)
-def read_program(elf: bytes, name: str = "The program") -> Program:
-    """Raises InputError, with a sentence that starts with `name`."""
+def read_program(elf: bytes, name: str = "The program", isa: str | None = None) -> Program:
+    """Raises InputError, with a sentence that starts with `name`. `isa` is the core's, if known."""
+    wanted = TARGETS[isa] if isa else ARMV5TE
+    also = ""
     if not elf.startswith(b"\x7fELF"):
-        raise InputError(f"{name} is not an ELF file; {_REBUILD}.")
+        raise InputError(f"{name} is not an ELF file; {_rebuild(wanted)}.")
     try:
         file = ELFFile(io.BytesIO(elf))
-        flaw = _flaw(file, len(elf))
+        found = _target_of(file)
+        wanted = found if found and not isa else wanted
+        flaw = _flaw(file, len(elf), found)
+        if found and found.family != wanted.family:
+            wanted, also = (found, f", and set core.isa = {found.name}") if flaw else (wanted, "")
+        if flaw is None and found and not wanted.runs(found):
+            raise InputError(
+                f"{name} is {found.title} code, and the core's instruction set is {wanted.name}; "
+                f"set core.isa = {found.name}, or {_rebuild(wanted)}."
+            )
         if flaw is None:
             return Program(file["e_entry"], _segments(file), _functions(file))
     except (ELFError, ConstructError, ValueError, OverflowError, AssertionError):
         flaw = "is truncated or damaged"
-    raise InputError(f"{name} {flaw}; {_REBUILD}.")
+    raise InputError(f"{name} {flaw}; {_rebuild(wanted)}{also}.")
 
 
-def _flaw(file: ELFFile, size: int) -> str | None:
-    if file["e_machine"] != "EM_ARM" or file.elfclass != 32:
-        return f"is for another processor ({file.get_machine_arch()}), not 32-bit ARM"
+def _rebuild(target: Target) -> str:
+    return f"build it with {target.tool('gcc')} {' '.join(target.flags)}, or give its sources"
+
+
+def _target_of(file: ELFFile) -> Target | None:
+    if file["e_machine"] == "EM_RISCV":
+        return RV32IMC if file["e_flags"] & _COMPRESSED else RV32IM
+    return ARMV5TE if file["e_machine"] == "EM_ARM" else None
+
+
+def _flaw(file: ELFFile, size: int, found: Target | None) -> str | None:
+    if found is None:
+        return f"is for another processor ({file.get_machine_arch()}), not 32-bit ARM or RISC-V"
+    if file.elfclass != 32:
+        return f"is for 64-bit {found.family}, and must be for 32 bits"
+    if found is not ARMV5TE and file["e_flags"] & (_FLOAT_REGISTERS | _SIXTEEN_REGISTERS):
+        return "has the calling convention of a core with floating point or with 16 registers"
     if not file.little_endian:
         return "is big-endian"
     headers = [segment.header for segment in file.iter_segments()]
@@ -68,7 +95,7 @@ def _flaw(file: ELFFile, size: int) -> str | None:
         h.p_offset + h.p_filesz > size or h.p_filesz > h.p_memsz for h in loaded
     ):
         return "is truncated or damaged"
-    if file["e_entry"] % 2:
+    if found is ARMV5TE and file["e_entry"] % 2:
         return "is Thumb code, and must be ARM code"
     return None
 

@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir, data_path
+from opgain.targets import ARMV5TE, TARGETS, Target
+from opgain.toolchain import cross
 from opgain.toolchain.cache import BuildCache, Compilation, digest
-from opgain.toolchain.tools import ARM_AR, ARM_CC, newlib
 
 if TYPE_CHECKING:
     from opgain.model.workload import Sources
 
-TARGET_FLAGS = ("-O2", "-marm", "-march=armv5te")
 SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp")
 OBJECT_SUFFIXES = (".o", ".a")
 
 Assembler = Literal["auto", "patched", "macros"]
 
-_RUNTIME = ("start.c", "syscalls.c")
 # With these flags the linker reads files that the cache does not watch.
 _UNWATCHED_LINK_FLAGS = ("-l", "-L", "-T", "-Wl,", "-Xlinker", "-specs", "--specs", "@")
 
@@ -33,68 +32,84 @@ class InstructionSet(Protocol):
     def assembler_macros(self, patched: bool) -> str: ...
 
 
-def compiler_version() -> str:
-    return ARM_CC.version()
+def compiler_version(isa: str = "armv5te") -> str:
+    return cross.compiler(TARGETS[isa]).version()
 
 
 def compile_program(
-    sources: "Sources", plugins: InstructionSet, assembler: Assembler = "auto"
+    sources: "Sources", plugins: InstructionSet, assembler: Assembler = "auto", isa: str = "armv5te"
 ) -> bytes:
     """A static ELF file. Its bytes do not depend on the assembler or on where the sources lie."""
-    library = newlib().stat()
+    target = TARGETS[isa]
+    compiler = cross.compiler(target)
+    runtime = cross.runtime(target, sources.files, sources.freestanding)
     cache = BuildCache(cache_dir() / "programs")
-    runtime = data_path("benchmarks", "runtime")
-    support, support_flags = _support(cache, plugins, assembler)
+    support, support_flags = _support(cache, plugins, assembler, target)
     files = [path.absolute() for path in sources.files]
     _check_files(files)
 
-    flags = (*support_flags, *(f"-D{define}" for define in sources.defines), *sources.cflags)
-    include = (*(path.absolute() for path in sources.include), runtime, support)
+    base = ("-O2", *target.flags, *runtime.compiler_flags)
+    flags = (*base, *support_flags, *(f"-D{name}" for name in sources.defines), *sources.cflags)
+    include = (*(path.absolute() for path in sources.include), _header_folder(), support)
     compiled = [path for path in files if path.suffix in SOURCE_SUFFIXES]
     compilations = [
-        *(Compilation(ARM_CC, runtime / name, TARGET_FLAGS) for name in _RUNTIME),
-        *(Compilation(ARM_CC, path, flags, include, gnu_assembler=True) for path in compiled),
+        *(Compilation(compiler, path, base) for path in runtime.sources),
+        *(Compilation(compiler, path, flags, include, gnu_assembler=True) for path in compiled),
     ]
     with _hinting():
-        start, syscalls, *objects = cache.objects(compilations)
+        objects = iter(cache.objects(compilations))
+    members = {f"{path.stem}.o": next(objects) for path in runtime.sources}
     built = dict(zip(compiled, objects, strict=True))
     inputs = {
         _link_name(index, path): built[path] if path in built else path.read_bytes()
         for index, path in enumerate(files)
     }
-    libraries = _cxx_library(files)
 
     def link(scratch: Path) -> list[Path]:
-        for name, data in {**inputs, "start.o": start, "syscalls.o": syscalls}.items():
+        for name, data in {**inputs, **members}.items():
             (scratch / name).write_bytes(data)
         # From an archive the linker takes _start only if the program has none of its own.
-        ARM_AR.run(["rcsD", "runtime.a", "start.o", "syscalls.o"], "pack the runtime", scratch)
-        group = ["-Wl,--start-group", "runtime.a", *libraries, "-lm", "-lc", "-lgcc"]
+        cross.archiver(target).run(["rcsD", "runtime.a", *members], "pack the runtime", scratch)
+        group = ["-Wl,--start-group", "runtime.a", *runtime.libraries]
         arguments = [*inputs, *flags, "-static", "-nostartfiles", *group, "-Wl,--end-group"]
         with _hinting():
-            ARM_CC.run([*arguments, "-o", "product"], f"link {_describe(files)}", scratch)
+            compiler.run([*arguments, "-o", "product"], f"link {_describe(files)}", scratch)
         return []
 
     if any(flag.startswith(_UNWATCHED_LINK_FLAGS) and flag != "-lm" for flag in sources.cflags):
         return cache.uncached(link)
-    toolchain = (compiler_version(), library.st_size, library.st_mtime_ns)
+    library = runtime.archive.stat()
+    toolchain = (compiler.version(), runtime.libraries, library.st_size, library.st_mtime_ns)
     return cache.product(
-        digest(toolchain, flags, [*inputs], start, syscalls, *inputs.values()), link
+        digest(toolchain, flags, [*inputs], *members.values(), *inputs.values()), link
     )
 
 
-def compiler_arguments(plugins: InstructionSet) -> list[str]:
+def compiler_arguments(plugins: InstructionSet, isa: str = "armv5te") -> list[str]:
     """What a user's own build gives the compiler, beside its sources, to get a program."""
-    support, flags = _support(BuildCache(cache_dir() / "programs"), plugins, "macros")
-    runtime = data_path("benchmarks", "runtime")
-    files = (str(runtime / name) for name in _RUNTIME)
-    return [*flags, f"-I{runtime}", f"-I{support}", "-static", "-nostartfiles", *files]
+    target = TARGETS[isa]
+    support, flags = _support(BuildCache(cache_dir() / "programs"), plugins, "macros", target)
+    runtime = cross.runtime(target)
+    # ARM's compiler finds its libraries by itself, wherever the user's sources stand.
+    libraries = () if target is ARMV5TE else ("-Wl,--start-group", *runtime.libraries)
+    return [
+        *("-O2", *target.flags, *runtime.compiler_flags, *flags),
+        *(f"-I{_header_folder()}", f"-I{support}", "-static", "-nostartfiles"),
+        *map(str, runtime.sources),
+        *libraries,
+    ]
+
+
+def _header_folder() -> Path:
+    return data_path("benchmarks", "runtime")
 
 
 def _support(
-    cache: BuildCache, plugins: InstructionSet, assembler: Assembler
+    cache: BuildCache, plugins: InstructionSet, assembler: Assembler, target: Target
 ) -> tuple[Path, tuple[str, ...]]:
     """The folder of generated files, and the flags that bring them into play."""
+    if target is not ARMV5TE:
+        return cache.generated({"opgain_intrinsics.h": ""}), ("-D__OPGAIN__",)
     patched = _patched_assembler(assembler)
     folder = cache.generated(
         {
@@ -105,7 +120,7 @@ def _support(
     )
     # The assembler reads the macros ahead of the compiler's output. Inside the asm statements they
     # would count as code and change what is inlined; at file level they are lost under -flto.
-    flags = (*TARGET_FLAGS, "-D__OPGAIN__", "-Xassembler", str(folder / "instructions.s"))
+    flags = ("-D__OPGAIN__", "-Xassembler", str(folder / "instructions.s"))
     return folder, (*flags, f"-B{folder}/") if patched else flags
 
 
@@ -126,7 +141,7 @@ def _hinting() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not re.search("undefined reference|bad instruction", str(error)):
+        if not re.search("undefined reference|bad instruction|unrecognized opcode", str(error)):
             raise
         raise InputError(
             f"{str(error).rstrip('.')}; if that is an extension's instruction, include <opgain.h> "
@@ -143,13 +158,6 @@ def _check_files(files: list[Path]) -> None:
         if path.suffix not in SOURCE_SUFFIXES + OBJECT_SUFFIXES:
             endings = ", ".join(SOURCE_SUFFIXES + OBJECT_SUFFIXES)
             raise InputError(f"Cannot compile {path}: a source's name must end in {endings}.")
-
-
-def _cxx_library(files: list[Path]) -> list[str]:
-    """It is a package of its own, and C++ that uses none of it links without."""
-    wanted = any(path.suffix in (".cc", ".cpp") for path in files)
-    installed = wanted and Path(ARM_CC.ask("-print-file-name=libstdc++.a")).is_absolute()
-    return ["-lstdc++"] if installed else []
 
 
 def _link_name(index: int, path: Path) -> str:

@@ -64,9 +64,8 @@ class Build:
         root = data_path("benchmarks")
         names = dict.fromkeys(name for part in self.parts.values() for name in part)
         # Freestanding keeps loops from becoming calls of memset, which belong to no activity.
-        sources = Sources(
-            tuple(root / name for name in names), (root,), self.defines, ("-ffreestanding",)
-        )
+        files = tuple(root / name for name in names)
+        sources = Sources(files, (root,), self.defines, ("-ffreestanding",), freestanding=True)
         return Launch(sources, self.header + self.driver_input + self.operands, (), self.devices)
 
 

@@ -1,6 +1,7 @@
 #include "run/simulation.hpp"
 
 #include "isa/arm/armv5te.hpp"
+#include "isa/riscv/rv32.hpp"
 #include "plugins/extensions.hpp"
 #include "run/execution.hpp"
 
@@ -25,6 +26,11 @@ struct Plugins {
     }
 };
 
+const InstructionSet &instruction_set(Isa isa)
+{
+    return isa == Isa::Armv5te ? arm::armv5te() : riscv::rv32(isa == Isa::Rv32imc);
+}
+
 std::vector<Result> execute_once(const Program &program, const Request &request,
                                  const Plugins &plugins, const std::vector<Machine> &machines,
                                  const std::function<void()> &pulse)
@@ -36,9 +42,9 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
         for (size_t i = 0; i < plugins.libraries.size(); i++)
             if (const opgain_device *device = plugins.libraries[i].plugin().device)
                 bus.attach(*device, request.plugins[i].parameters);
-        results =
-            Execution(arm::armv5te(), program, request, plugins.extensions, machines, bus, console)
-                .run(pulse);
+        results = Execution(instruction_set(machines.front().predictors.isa), program, request,
+                            plugins.extensions, machines, bus, console)
+                      .run(pulse);
     } catch (const RunError &error) {
         results.assign(machines.size(), {.error = error});
     }
@@ -48,6 +54,21 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
         result.errors = console.errors;
     }
     return results;
+}
+
+std::vector<Result> execute_shared(const Program &program, const Request &request,
+                                   const Plugins &plugins, const std::vector<Machine> &machines,
+                                   const std::function<void()> &pulse)
+{
+    try {
+        return execute_once(program, request, plugins, machines, pulse);
+    } catch (const CannotShare &) {
+        std::vector<Result> results;
+        results.reserve(machines.size());
+        for (const Machine &machine : machines)
+            results.push_back(execute_once(program, request, plugins, {machine}, pulse).front());
+        return results;
+    }
 }
 
 } // namespace
@@ -79,7 +100,7 @@ std::vector<Result> simulate(const Program &program, const Request &request,
                     group.push_back(machines[other]);
                 }
             }
-            std::vector<Result> shared = execute_once(program, request, plugins, group, pulse);
+            std::vector<Result> shared = execute_shared(program, request, plugins, group, pulse);
             for (size_t i = 0; i < members.size(); i++)
                 results[members[i]] = std::move(shared[i]);
         }

@@ -1,0 +1,88 @@
+"""Each instruction set's compiler, start-up code and libraries."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.base.errors import InputError
+from opgain.base.paths import data_path
+from opgain.targets import ARMV5TE, RV32IM, Target
+from opgain.toolchain.tools import ARM_AR, ARM_CC, Tool, newlib
+
+_RISCV_BINUTILS = "binutils-riscv64-unknown-elf"
+RISCV_CC = Tool(RV32IM.tool("gcc"), "the compiler for RISC-V", "gcc-riscv64-unknown-elf")
+RISCV_AR = Tool(RV32IM.tool("ar"), "the archiver for RISC-V", _RISCV_BINUTILS)
+# The compiler finds no libraries for a -march with Zba in it, and those with compressed code need
+# atomics too. So every RISC-V program gets these.
+_RISCV_LIBRARIES = "rv32im/ilp32"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What a program is linked with."""
+
+    sources: tuple[Path, ...]
+    compiler_flags: tuple[str, ...]
+    """They find the library's headers."""
+    libraries: tuple[str, ...]
+    archive: Path
+    """Stands for all the libraries in telling whether they have changed."""
+
+
+def compiler(target: Target) -> Tool:
+    return ARM_CC if target is ARMV5TE else RISCV_CC
+
+
+def archiver(target: Target) -> Tool:
+    return ARM_AR if target is ARMV5TE else RISCV_AR
+
+
+def disassembler(target: Target) -> Tool:
+    package = "binutils-arm-none-eabi" if target is ARMV5TE else _RISCV_BINUTILS
+    return Tool(target.tool("objdump"), "the disassembler", package)
+
+
+def runtime(target: Target, files: Sequence[Path] = (), freestanding: bool = False) -> Runtime:
+    folder = data_path("benchmarks", "runtime")
+    if target is ARMV5TE:
+        libraries = (*_cxx_library(files), "-lm", "-lc", "-lgcc")
+        return Runtime((folder / "start.c", folder / "syscalls.c"), (), libraries, newlib())
+    folder /= "riscv"
+    libgcc = Path(RISCV_CC.ask(f"-print-file-name={_RISCV_LIBRARIES}/libgcc.a"))
+    libraries = ("-nostdlib", f"-L{libgcc.parent}", "-lgcc")
+    if freestanding:
+        flags = ("-ffreestanding", "-nostdinc", f"-I{folder / 'freestanding'}")
+        flags += (f"-isystem{RISCV_CC.ask('-print-file-name=include')}",)
+        sources = (folder / "freestanding" / "start.c", folder / "freestanding" / "library.c")
+        return Runtime(sources, flags, libraries, libgcc)
+    headers, libc = picolibc()
+    return Runtime(
+        (folder / "start.c", folder / "syscalls.c", folder / "streams.c"),
+        (f"-isystem{headers}", "-ftls-model=local-exec"),
+        # Asking for sbrk at once brings in ours, ahead of picolibc's for bare metal.
+        (*libraries, "-usbrk", f"-L{libc.parent}", "-lm", "-lc"),
+        libc,
+    )
+
+
+def picolibc() -> tuple[Path, Path]:
+    """RISC-V's C library: its headers and its archive, in the build that favours speed."""
+    specs = Path(RISCV_CC.ask("-print-file-name=picolibc.specs"))
+    text = specs.read_text(errors="replace") if specs.is_absolute() else ""
+    for root in map(Path, re.findall(r"[ :](/[^\s;}]+)/include\b", text)):
+        for build in ("release", ""):
+            archive = root / "lib" / build / _RISCV_LIBRARIES / "libc.a"
+            if archive.is_file():
+                return root / "include" / build, archive
+    raise InputError(
+        "picolibc, the C library for your own programs on RISC-V, is missing; "
+        "on Debian, install it with 'apt-get install picolibc-riscv64-unknown-elf'."
+    )
+
+
+def _cxx_library(files: Sequence[Path]) -> list[str]:
+    """It is a package of its own, and C++ that uses none of it links without."""
+    wanted = any(path.suffix in (".cc", ".cpp") for path in files)
+    installed = wanted and Path(ARM_CC.ask("-print-file-name=libstdc++.a")).is_absolute()
+    return ["-lstdc++"] if installed else []

@@ -1,0 +1,227 @@
+#include "isa/riscv/decoder.hpp"
+
+#include "isa/riscv/compressed.hpp"
+#include "isa/riscv/meanings.hpp"
+#include "isa/riscv/ops.hpp"
+
+#include <string_view>
+
+namespace opgain::riscv {
+namespace {
+
+using enum Form;
+using Word = uint32_t;
+
+// `pattern` has the bits from 31 down, with a dot for each that is free.
+constexpr Row row(std::string_view pattern, Form form, Handler run = nullptr,
+                  const char *unit = "alu", MicroOp::Variety variety = MicroOp::Plain)
+{
+    Row made{0, 0, form, run, unit, variety};
+    for (const char bit : pattern) {
+        if (bit != ' ') {
+            made.mask = made.mask << 1 | (bit != '.' ? 1 : 0);
+            made.match = made.match << 1 | (bit == '1' ? 1 : 0);
+        }
+    }
+    return made;
+}
+
+template <auto meaning>
+constexpr Row registers(std::string_view pattern, const char *unit = "alu",
+                        MicroOp::Variety variety = MicroOp::Plain)
+{
+    return row(pattern, Registers, with_register<meaning>, unit, variety);
+}
+
+template <auto meaning>
+constexpr Row immediate(std::string_view pattern, MicroOp::Variety variety = MicroOp::Plain)
+{
+    return row(pattern, Immediate, with_immediate<meaning>, "alu", variety);
+}
+
+template <class Value, Form form> constexpr Row access(std::string_view pattern)
+{
+    Row made = row(pattern, form, transfer<Value, form == Load>, "mem");
+    made.run_straddling = transfer_straddling<Value, form == Load>;
+    return made;
+}
+
+// clang-format off
+constexpr auto ADD    = [](Word a, Word b) { return a + b; };
+constexpr auto SUB    = [](Word a, Word b) { return a - b; };
+constexpr auto XOR    = [](Word a, Word b) { return a ^ b; };
+constexpr auto OR     = [](Word a, Word b) { return a | b; };
+constexpr auto AND    = [](Word a, Word b) { return a & b; };
+constexpr auto SLL    = [](Word a, Word b) { return a << b % 32; };
+constexpr auto SRL    = [](Word a, Word b) { return a >> b % 32; };
+constexpr auto SRA    = [](Word a, Word b) { return as_signed(a) >> b % 32; };
+constexpr auto EQ     = [](Word a, Word b) { return a == b; };
+constexpr auto NE     = [](Word a, Word b) { return a != b; };
+constexpr auto LT     = [](Word a, Word b) { return as_signed(a) < as_signed(b); };
+constexpr auto GE     = [](Word a, Word b) { return as_signed(a) >= as_signed(b); };
+constexpr auto LTU    = [](Word a, Word b) { return a < b; };
+constexpr auto GEU    = [](Word a, Word b) { return a >= b; };
+constexpr auto MUL    = [](Word a, Word b) { return a * b; };
+constexpr auto MULH   = [](Word a, Word b) { return as_signed(a) * as_signed(b) >> 32; };
+constexpr auto MULHSU = [](Word a, Word b) { return as_signed(a) * b >> 32; };
+constexpr auto MULHU  = [](Word a, Word b) { return uint64_t{a} * b >> 32; };
+constexpr auto DIV    = [](Word a, Word b) { return quotient(as_signed(a), as_signed(b)); };
+constexpr auto DIVU   = [](Word a, Word b) { return quotient(a, b); };
+constexpr auto REM    = [](Word a, Word b) { return remainder(as_signed(a), as_signed(b)); };
+constexpr auto REMU   = [](Word a, Word b) { return remainder(a, b); };
+constexpr auto SH1ADD = [](Word a, Word b) { return (a << 1) + b; };
+constexpr auto SH2ADD = [](Word a, Word b) { return (a << 2) + b; };
+constexpr auto SH3ADD = [](Word a, Word b) { return (a << 3) + b; };
+constexpr auto ANDN   = [](Word a, Word b) { return a & ~b; };
+constexpr auto ORN    = [](Word a, Word b) { return a | ~b; };
+constexpr auto XNOR   = [](Word a, Word b) { return a ^ ~b; };
+constexpr auto MIN    = [](Word a, Word b) { return LT(a, b) ? a : b; };
+constexpr auto MINU   = [](Word a, Word b) { return a < b ? a : b; };
+constexpr auto MAX    = [](Word a, Word b) { return LT(a, b) ? b : a; };
+constexpr auto MAXU   = [](Word a, Word b) { return a < b ? b : a; };
+constexpr auto ROL    = [](Word a, Word b) { return std::rotl(a, static_cast<int>(b % 32)); };
+constexpr auto ROR    = [](Word a, Word b) { return std::rotr(a, static_cast<int>(b % 32)); };
+constexpr auto CLZ    = [](Word a, Word) { return std::countl_zero(a); };
+constexpr auto CTZ    = [](Word a, Word) { return std::countr_zero(a); };
+constexpr auto CPOP   = [](Word a, Word) { return std::popcount(a); };
+constexpr auto SEXT_B = [](Word a, Word) { return sign_extended(a, 8); };
+constexpr auto SEXT_H = [](Word a, Word) { return sign_extended(a, 16); };
+constexpr auto ZEXT_H = [](Word a, Word) { return a & 0xffff; };
+constexpr auto ORC_B  = [](Word a, Word) { return saturate_bytes(a); };
+constexpr auto REV8   = [](Word a, Word) { return __builtin_bswap32(a); };
+constexpr auto CLMUL  = [](Word a, Word b) { return carryless_product(a, b); };
+constexpr auto CLMULR = [](Word a, Word b) { return carryless_product(a, b) >> 31; };
+constexpr auto CLMULH = [](Word a, Word b) { return carryless_product(a, b) >> 32; };
+
+// The first row that matches counts.
+constexpr std::array ROWS = {
+    // The marks are SLTI into x0, a hint that the standard leaves to custom use.
+    row(                    "0000000 00001 ..... 010 00000 0010011", BeginRegion, hand_on_region),
+    row(                    "0000000 00010 ..... 010 00000 0010011", EndRegion, hand_on_region),
+    // RV32I
+    row(                    "....... ..... ..... ... ..... 0110111", Upper),
+    row(                    "....... ..... ..... ... ..... 0010111", UpperPlusPc),
+    row(                    "....... ..... ..... ... ..... 1101111", Jump, nullptr, "alu", MicroOp::Jump),
+    row(                    "....... ..... ..... 000 ..... 1100111", JumpRegister, hand_on_target, "alu", MicroOp::Jump),
+    row(                    "....... ..... ..... 000 ..... 1100011", Branch, branch<EQ>),
+    row(                    "....... ..... ..... 001 ..... 1100011", Branch, branch<NE>),
+    row(                    "....... ..... ..... 100 ..... 1100011", Branch, branch<LT>),
+    row(                    "....... ..... ..... 101 ..... 1100011", Branch, branch<GE>),
+    row(                    "....... ..... ..... 110 ..... 1100011", Branch, branch<LTU>),
+    row(                    "....... ..... ..... 111 ..... 1100011", Branch, branch<GEU>),
+    access<int8_t, Load>(   "....... ..... ..... 000 ..... 0000011"),
+    access<int16_t, Load>(  "....... ..... ..... 001 ..... 0000011"),
+    access<uint32_t, Load>( "....... ..... ..... 010 ..... 0000011"),
+    access<uint8_t, Load>(  "....... ..... ..... 100 ..... 0000011"),
+    access<uint16_t, Load>( "....... ..... ..... 101 ..... 0000011"),
+    access<uint8_t, Store>( "....... ..... ..... 000 ..... 0100011"),
+    access<uint16_t, Store>("....... ..... ..... 001 ..... 0100011"),
+    access<uint32_t, Store>("....... ..... ..... 010 ..... 0100011"),
+    immediate<ADD>(         "....... ..... ..... 000 ..... 0010011"),
+    immediate<LT>(          "....... ..... ..... 010 ..... 0010011"),
+    immediate<LTU>(         "....... ..... ..... 011 ..... 0010011"),
+    immediate<XOR>(         "....... ..... ..... 100 ..... 0010011"),
+    immediate<OR>(          "....... ..... ..... 110 ..... 0010011"),
+    immediate<AND>(         "....... ..... ..... 111 ..... 0010011"),
+    immediate<SLL>(         "0000000 ..... ..... 001 ..... 0010011"),
+    immediate<SRL>(         "0000000 ..... ..... 101 ..... 0010011"),
+    immediate<SRA>(         "0100000 ..... ..... 101 ..... 0010011"),
+    registers<ADD>(         "0000000 ..... ..... 000 ..... 0110011"),
+    registers<SUB>(         "0100000 ..... ..... 000 ..... 0110011"),
+    registers<SLL>(         "0000000 ..... ..... 001 ..... 0110011"),
+    registers<LT>(          "0000000 ..... ..... 010 ..... 0110011"),
+    registers<LTU>(         "0000000 ..... ..... 011 ..... 0110011"),
+    registers<XOR>(         "0000000 ..... ..... 100 ..... 0110011"),
+    registers<SRL>(         "0000000 ..... ..... 101 ..... 0110011"),
+    registers<SRA>(         "0100000 ..... ..... 101 ..... 0110011"),
+    registers<OR>(          "0000000 ..... ..... 110 ..... 0110011"),
+    registers<AND>(         "0000000 ..... ..... 111 ..... 0110011"),
+    row(                    "....... ..... ..... 000 ..... 0001111", Fence, run_next, "alu", MicroOp::Fence),
+    row(                    "....... ..... ..... 001 ..... 0001111", Fence, run_next, "alu", MicroOp::FenceCode),
+    row(                    "0000000 00000 00000 000 00000 1110011", SystemCall, run_next),
+    // cycle and instret, their upper halves, and machine mode's names for all four
+    row(                    "1100.00 000.0 00000 .1. ..... 1110011", Counter, read_counter, "alu", MicroOp::ReadsCounter),
+    row(                    "1011.00 000.0 00000 .1. ..... 1110011", Counter, read_counter, "alu", MicroOp::ReadsCounter),
+    // M
+    registers<MUL>(         "0000001 ..... ..... 000 ..... 0110011", "mul"),
+    registers<MULH>(        "0000001 ..... ..... 001 ..... 0110011", "mul", MicroOp::HighProduct),
+    registers<MULHSU>(      "0000001 ..... ..... 010 ..... 0110011", "mul", MicroOp::HighProduct),
+    registers<MULHU>(       "0000001 ..... ..... 011 ..... 0110011", "mul", MicroOp::HighProduct),
+    row(                    "0000001 ..... ..... 100 ..... 0110011", Division, divide<DIV>, "div"),
+    row(                    "0000001 ..... ..... 101 ..... 0110011", Division, divide<DIVU>, "div"),
+    row(                    "0000001 ..... ..... 110 ..... 0110011", Division, divide<REM>, "div"),
+    row(                    "0000001 ..... ..... 111 ..... 0110011", Division, divide<REMU>, "div"),
+    // Zba
+    registers<SH1ADD>(      "0010000 ..... ..... 010 ..... 0110011"),
+    registers<SH2ADD>(      "0010000 ..... ..... 100 ..... 0110011"),
+    registers<SH3ADD>(      "0010000 ..... ..... 110 ..... 0110011"),
+    // Zbb
+    registers<XNOR>(        "0100000 ..... ..... 100 ..... 0110011"),
+    registers<ORN>(         "0100000 ..... ..... 110 ..... 0110011"),
+    registers<ANDN>(        "0100000 ..... ..... 111 ..... 0110011"),
+    registers<MIN>(         "0000101 ..... ..... 100 ..... 0110011"),
+    registers<MINU>(        "0000101 ..... ..... 101 ..... 0110011"),
+    registers<MAX>(         "0000101 ..... ..... 110 ..... 0110011"),
+    registers<MAXU>(        "0000101 ..... ..... 111 ..... 0110011"),
+    registers<ROL>(         "0110000 ..... ..... 001 ..... 0110011", "alu", MicroOp::Rotate),
+    registers<ROR>(         "0110000 ..... ..... 101 ..... 0110011", "alu", MicroOp::Rotate),
+    immediate<ROR>(         "0110000 ..... ..... 101 ..... 0010011", MicroOp::Rotate),
+    immediate<CLZ>(         "0110000 00000 ..... 001 ..... 0010011"),
+    immediate<CTZ>(         "0110000 00001 ..... 001 ..... 0010011"),
+    immediate<CPOP>(        "0110000 00010 ..... 001 ..... 0010011"),
+    immediate<SEXT_B>(      "0110000 00100 ..... 001 ..... 0010011"),
+    immediate<SEXT_H>(      "0110000 00101 ..... 001 ..... 0010011"),
+    immediate<ZEXT_H>(      "0000100 00000 ..... 100 ..... 0110011"),
+    immediate<ORC_B>(       "0010100 00111 ..... 101 ..... 0010011"),
+    immediate<REV8>(        "0110100 11000 ..... 101 ..... 0010011"),
+    // Zbc
+    registers<CLMUL>(       "0000101 ..... ..... 001 ..... 0110011", "poly_mul"),
+    registers<CLMULR>(      "0000101 ..... ..... 010 ..... 0110011", "poly_mul"),
+    registers<CLMULH>(      "0000101 ..... ..... 011 ..... 0110011", "poly_mul"),
+};
+// clang-format on
+
+Instruction with_operands(const Row &found, uint32_t word)
+{
+    const auto rd = static_cast<uint8_t>(bits(word, 11, 7));
+    const auto rs1 = static_cast<uint8_t>(bits(word, 19, 15));
+    const auto rs2 = static_cast<uint8_t>(bits(word, 24, 20));
+    const Form form = found.form;
+    switch (form) {
+    case Registers:
+    case Division:
+        return {&found, form, rd, rs1, rs2};
+    case Upper:
+    case UpperPlusPc:
+        return {&found, form, rd, ZERO, ZERO, word & 0xfffff000};
+    case Store:
+        return {&found, form, ZERO, rs1, rs2, sign_extended(bits(word, 31, 25) << 5 | rd, 12)};
+    case Branch: {
+        const uint32_t offset = bits(word, 31, 31) << 12 | bits(word, 7, 7) << 11 |
+                                bits(word, 30, 25) << 5 | bits(word, 11, 8) << 1;
+        return {&found, form, ZERO, rs1, rs2, sign_extended(offset, 13)};
+    }
+    case Jump: {
+        const uint32_t offset = bits(word, 31, 31) << 20 | bits(word, 19, 12) << 12 |
+                                bits(word, 20, 20) << 11 | bits(word, 30, 21) << 1;
+        return {&found, form, rd, ZERO, ZERO, sign_extended(offset, 21)};
+    }
+    case Fence:
+        return {&found, form};
+    default:
+        return {&found, form, rd, rs1, ZERO, sign_extended(bits(word, 31, 20), 12)};
+    }
+}
+
+} // namespace
+
+Instruction decode(uint32_t word)
+{
+    const uint32_t full = size_of(word) == 4 ? word : expand(word);
+    for (const Row &each : ROWS)
+        if ((full & each.mask) == each.match)
+            return with_operands(each, full);
+    return {};
+}
+
+} // namespace opgain::riscv

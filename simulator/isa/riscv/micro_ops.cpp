@@ -1,0 +1,66 @@
+#include "isa/riscv/micro_ops.hpp"
+
+#include "isa/riscv/decoder.hpp"
+
+namespace opgain::riscv {
+namespace {
+
+// Nothing waits for x0, so its bit is free to pass an address from its calculation to its access.
+constexpr ResourceSet ADDRESS = 1;
+
+constexpr ResourceSet only(unsigned reg)
+{
+    return (ResourceSet{1} << reg) & ~ADDRESS;
+}
+
+MicroOp extension(const StaticInstruction &it, const Core &core)
+{
+    const opgain_instruction &definition = *it.extension->definition;
+    MicroOp op;
+    for (const uint8_t shift : std::span(definition.source_shift, definition.source_count))
+        op.sources |= only(it.word >> shift & REGISTER_MASK);
+    for (const uint8_t shift : std::span(definition.result_shift, definition.result_count))
+        op.results |= only(it.word >> shift & REGISTER_MASK);
+    add_extension(op, *it.extension, core);
+    return op;
+}
+
+std::vector<MicroOp> accesses(const Instruction &it, unsigned words, const Core &core)
+{
+    std::vector<MicroOp> ops;
+    const ResourceSet address = core.address_uops ? ADDRESS : only(it.rs1);
+    for (unsigned word = 0; word < words; word++) {
+        if (core.address_uops)
+            ops.push_back({only(it.rs1), ADDRESS});
+        if (it.form == Form::Store)
+            ops.push_back({address | only(it.rs2), 0, address, MicroOp::Store, MEM, 1});
+        else
+            ops.push_back({address, word + 1 == words ? only(it.rd) : 0, 0, MicroOp::Load, MEM, 1});
+    }
+    return ops;
+}
+
+} // namespace
+
+std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core)
+{
+    if (instruction.extension != nullptr)
+        return {extension(instruction, core)};
+    const Instruction it = decode(instruction.word);
+    if (it.row == nullptr)
+        return {MicroOp{}};
+    if (it.form == Form::Load || it.form == Form::Store)
+        return accesses(it, instruction.straddles ? 2 : 1, core);
+    const MicroOp::Variety variety = it.row->variety;
+    return {MicroOp{
+        .sources = only(it.rs1) | only(it.rs2),
+        .results = only(it.rd),
+        .role = it.form == Form::SystemCall ? MicroOp::SystemCall : MicroOp::Compute,
+        .unit = static_cast<uint8_t>(core.unit_named(it.row->unit)),
+        .writes_pc =
+            it.form == Form::Branch || variety == MicroOp::Jump || variety == MicroOp::FenceCode,
+        .variety = it.form == Form::Division && !executed ? MicroOp::ZeroDivisor : variety,
+    }};
+}
+
+} // namespace opgain::riscv

@@ -1,0 +1,11 @@
+// How a RISC-V instruction splits into micro-operations.
+#pragma once
+
+#include "trace/micro_op.hpp"
+
+namespace opgain::riscv {
+
+// A division counts as `executed` unless its divisor is zero.
+std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core);
+
+} // namespace opgain::riscv

@@ -1,0 +1,115 @@
+// The handlers of RISC-V's ops. An op's rn is rs1, and its rm is rs2.
+#pragma once
+
+#include "isa/riscv/instruction.hpp"
+
+namespace opgain::riscv {
+
+template <auto meaning> void with_register(const Op *op, Cpu &cpu)
+{
+    cpu.r[op->rd] = meaning(cpu.r[op->rn], cpu.r[op->rm]);
+    run_next(op, cpu);
+}
+
+template <auto meaning> void with_immediate(const Op *op, Cpu &cpu)
+{
+    cpu.r[op->rd] = meaning(cpu.r[op->rn], op->immediate);
+    run_next(op, cpu);
+}
+
+// Here and in `branch`, the immediate is the instruction's bit in Cpu::passed.
+template <auto meaning> void divide(const Op *op, Cpu &cpu)
+{
+    cpu.passed |= cpu.r[op->rm] != 0 ? op->immediate : 0;
+    with_register<meaning>(op, cpu);
+}
+
+template <auto holds> void branch(const Op *op, Cpu &cpu)
+{
+    if (holds(cpu.r[op->rn], cpu.r[op->rm]))
+        cpu.passed |= op->immediate;
+}
+
+inline void hand_on_target(const Op *op, Cpu &cpu)
+{
+    cpu.r[HANDED_ON] = (cpu.r[op->rn] + op->immediate) & ~1U;
+    run_next(op, cpu);
+}
+
+inline void hand_on_region(const Op *op, Cpu &cpu)
+{
+    cpu.r[HANDED_ON] = cpu.r[op->rn];
+}
+
+// The immediate is the counter's number: bit 1 chooses instructions, and bit 7 the upper half.
+inline void read_counter(const Op *op, Cpu &cpu)
+{
+    const uint64_t count = (op->immediate & 2) != 0 ? cpu.retired : cpu.cycles;
+    cpu.r[op->rd] = count >> ((op->immediate & 0x80) != 0 ? 32 : 0);
+}
+
+// A misaligned access moves whole words: one, or two if it straddles them. Devices take none.
+template <class Value, bool loads>
+void transfer_in_words(const Op *op, Cpu &cpu, uint32_t address, unsigned words)
+{
+    if (on_bus(address))
+        DataPort::require_aligned(address, sizeof(Value));
+    const unsigned shift = 8 * (address % 4);
+    const uint64_t stored = uint64_t{std::make_unsigned_t<Value>(cpu.r[op->rm])} << shift;
+    const uint64_t replaced = uint64_t{std::make_unsigned_t<Value>(-1)} << shift;
+    uint64_t loaded = 0;
+    for (unsigned word = 0; word < words; word++) {
+        const uint32_t at = (address & ~3U) + 4 * word;
+        if constexpr (loads) {
+            loaded |= uint64_t{cpu.data.load<uint32_t>(at, op->rs + word)} << 32 * word;
+        } else {
+            cpu.data.memory.check_write(at);
+            const uint32_t kept = cpu.data.memory.get<uint32_t>(at) & ~(replaced >> 32 * word);
+            cpu.data.store<uint32_t>(at, kept | stored >> 32 * word);
+        }
+    }
+    if constexpr (loads)
+        cpu.r[op->rd] = int64_t{static_cast<Value>(loaded >> shift)};
+}
+
+template <class Value, bool loads> void transfer_straddling(const Op *op, Cpu &cpu)
+{
+    cpu.stopped_at = op;
+    transfer_in_words<Value, loads>(op, cpu, cpu.r[op->rn] + op->immediate, 2);
+}
+
+// Misses, devices, misalignment and faults, apart so that a hit needs no stack frame.
+template <class Value, bool loads>
+[[gnu::noinline]] void transfer_slowly(const Op *op, Cpu &cpu, uint32_t address)
+{
+    cpu.stopped_at = op;
+    cpu.straddles = address % 4 + sizeof(Value) > 4;
+    cpu.wants_bus = !cpu.straddles && cpu.data.must_wait_for_bus(address);
+    if (cpu.straddles || cpu.wants_bus)
+        return;
+    if (address % sizeof(Value) != 0)
+        transfer_in_words<Value, loads>(op, cpu, address, 1);
+    else if constexpr (loads)
+        cpu.r[op->rd] = int64_t{cpu.data.load<Value>(address, op->rs)};
+    else
+        cpu.data.store<Value>(address, cpu.r[op->rm]);
+    run_next(op, cpu);
+}
+
+template <class Value, bool loads> void transfer(const Op *op, Cpu &cpu)
+{
+    const uint32_t address = cpu.r[op->rn] + op->immediate;
+    const bool hit =
+        loads ? cpu.data.try_load_hit<Value>(address) : cpu.data.try_store_hit<Value>(address);
+    if (!hit) [[unlikely]] {
+        transfer_slowly<Value, loads>(op, cpu, address);
+        return;
+    }
+    if constexpr (loads)
+        cpu.r[op->rd] = int64_t{cpu.data.finish_load<Value>(address, op->rs)};
+    else
+        cpu.data.finish_store<Value>(address, cpu.r[op->rm]);
+    run_next(op, cpu);
+}
+
+} // namespace opgain::riscv
