@@ -6,6 +6,7 @@ from typing import cast
 
 import pandas as pd
 
+from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.hybrid.microcode import LadderCurve
 from opgain.base.keys import Value
 from opgain.reference.genus2 import Genus2Curve
@@ -25,6 +26,10 @@ class DeviceRun:
 
     def key(self, name: str) -> int:
         return int(self.row[f"coprocessor.{self.device}.{name}"])
+
+    def has_default(self, name: str) -> bool:
+        """Whether a key has its shipped value. A user's own value is not a calibrated one."""
+        return self.key(name) == DeviceKeys(self.device, {}).integer(name)
 
     def counter(self, name: str) -> int:
         column = f"device.{self.device}.{name}"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Lines, Stack, Table
-from opgain_analysis.wording import listed
+from opgain_analysis.wording import counted, listed
 
 from opgain.accelerators import Accelerators
 from opgain.accelerators.cells import combined, times
@@ -47,7 +47,7 @@ _CALIBRATED = (
     "calibrated: the two cycles that the extended form adds to each operation, which we spend on "
     "reading and writing its register file, are taken from the paper's Table 5."
 )
-_HOST = "The paper's host is an 8-bit AVR and ours a 32-bit ARM core."
+_HOST = "The paper's host is an 8-bit AVR and ours a 32-bit core."
 
 
 def _with_designs(runs: pd.DataFrame) -> pd.DataFrame:
@@ -59,6 +59,13 @@ def _with_designs(runs: pd.DataFrame) -> pd.DataFrame:
         return _SOFTWARE
 
     return runs.assign(Design=[design(point(row)) for _, row in runs.iterrows()])
+
+
+def _bus(runs: pd.DataFrame) -> str:
+    width, latency = (
+        round(mean(runs.dropna(subset=key), key)) for key in ("bus.bytes", "bus.latency")
+    )
+    return f"Our bus moves {counted(width, 'byte')} in {counted(latency, 'bus cycle')}."
 
 
 def _device_cycles(runs: pd.DataFrame, operation: str) -> float:
@@ -93,7 +100,7 @@ def scalar_multiplication(results: Results) -> Iterator[Item]:
     yield Finding(
         f"For {subject(runs)}, the 32-bit CKM, the FFCP and the FFCP with a register file are "
         f"{listed(ours)} times as fast as software: {'the' if ranked else 'not the'} order of the "
-        f"paper, whose figures are {listed(theirs)}. {_HOST}",
+        f"paper, whose figures are {listed(theirs)}. {_HOST} {_bus(runs)}",
         headline=True,
     )
     yield Measurement(
@@ -130,7 +137,7 @@ def where_time_goes(results: Results) -> Iterator[Item]:
     )
     basic, extended = (select(runs, {"Design": design}) for design in (_FFCP, _EXTENDED))
     yield Finding(
-        f"The register file cuts the FFCP's traffic from "
+        f"The register file takes the FFCP's traffic from "
         f"{mean(basic, 'bus.bytes_moved'):,.0f} to {mean(extended, 'bus.bytes_moved'):,.0f} bytes."
     )
 
@@ -220,10 +227,13 @@ def segments(results: Results) -> Iterator[Item]:
             ("NAND2 equivalents", cost(own, results.question)),
         )
     ]
+    form = "extended " if runs["coprocessor.ffcp.extended"].all() else ""
+    width = results.question.settings.get("coprocessor.ffcp.width")
+    multiplier = f"a CKM of width {width}" if width else "the narrowest CKM that holds a segment"
     yield Figure(
         "ernst-segments",
         "Segments against time and area",
-        "The extended FFCP, with the narrowest CKM that holds a segment. The paper builds k = 5.",
+        f"The {form}FFCP, with {multiplier}. The paper builds k = 5.",
         pd.DataFrame(rows, columns=["Segments", "Quantity", "Value"]),
         Lines(x="Segments", y="Value", column="Quantity", share_y=False),
     )
@@ -282,9 +292,9 @@ STUDY = Study(
     "A word multiplier and a field coprocessor on a narrow bus",
     "Ernst, Jung, Madlener, Huss and Blümel (CHES 2002) speed up 113-bit elliptic-curve "
     "cryptography with a combinational Karatsuba multiplier (CKM) and with a finite-field "
-    "coprocessor (FFCP). Their host is an 8-bit AVR. Ours is the ARM core, with bus.bytes = 1 and "
-    "a byte a cycle, so the devices' own cycles and the designs' order can be compared with "
-    "theirs, and the host's cycles cannot.",
+    "coprocessor (FFCP). Their host is an 8-bit AVR, which moves a byte a cycle. Ours is a 32-bit "
+    "core, so the devices' own cycles and the designs' order can be compared with theirs, and the "
+    "host's cycles cannot.",
     ("ernst-kp", "ernst-step", "ernst-field", "ernst-segments"),
     (
         scalar_multiplication,

@@ -53,3 +53,14 @@ def seeds_remark(runs: pd.DataFrame, intervals: bool = True) -> str:
     if seeds < 2:
         return ""
     return f" Means of {seeds} seeds{', with 95% intervals' if intervals else ''}."
+
+
+def equipment(runs: pd.DataFrame) -> str:
+    """`in software` or `with MULGF`, from the runs themselves, since a user can change it."""
+    accels = list(runs["accel"].unique())
+    return "in software" if accels == ["none"] else f"with {listed(list(map(named, accels)))}"
+
+
+def factor(ratio: float) -> str:
+    """A speed-up in whole numbers if it is large, and never rounded to 0 or 1."""
+    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.3g}"

@@ -8,7 +8,7 @@ from opgain_analysis.wording import listed
 
 from opgain.studies.base import Item, Measurement, Results, Study, Where, mean, select
 from opgain.studies.claims import all_claims, published
-from opgain.studies.naming import named
+from opgain.studies.naming import factor, named, subject
 from opgain.studies.run_summaries import cost
 from opgain.workloads.benchmarks import find_curve
 
@@ -113,8 +113,8 @@ def table2(results: Results) -> Iterator[Item]:
     yield Finding(
         "Against the paper's Table 2 our device cycles differ by "
         + listed(f"{own.min():+.1f}% to {own.max():+.1f}% for {name}" for name, own in differences)
-        + ". The paper prints only its ECC doubling. The other formulas are ours, and nothing is "
-        "added to them to match it."
+        + ". The paper prints only its ECC doubling. Nothing is added to the other formulas to "
+        "match it."
     )
     yield Table(
         "sakiyama-table2",
@@ -163,8 +163,8 @@ def system_types(results: Results) -> Iterator[Item]:
     yield Figure(
         "sakiyama-fig5",
         "Fig. 5: the four system types",
-        "The core's cycles for hecc-kp. Types III and IV have a data memory; II and IV have "
-        "microcode. Input and output is all time in which the device stands idle.",
+        f"The core's cycles for {subject(runs)}. Types III and IV have a data memory; II and IV "
+        "have microcode. Input and output is all time in which the device stands idle.",
         runs.melt("Design", ["Device", "Input and output"], "Activity", "Cycles"),
         Stack(bar="Design", value="Cycles", part="Activity"),
     )
@@ -256,7 +256,7 @@ def baselines(results: Results) -> Iterator[Item]:
     runs["Accelerator"] = runs["accel"].map(named)
     yield Figure(
         "sakiyama-baselines",
-        "The three cryptosystems without a coprocessor",
+        "The three cryptosystems with and without the coprocessor",
         "The core's cycles for a scalar multiplication, with the driver and its transfers.",
         runs,
         Bars(x="System", y="cycles", colour="Accelerator", log_y=True),
@@ -266,7 +266,7 @@ def baselines(results: Results) -> Iterator[Item]:
         software, mulgf, malu = (
             mean(own, "cycles", {"accel": a}) for a in ("none", "mulgf", "malu")
         )
-        phrases.append(f"{software / malu:.0f} and {mulgf / malu:.0f} for {name}")
+        phrases.append(f"{factor(software / malu)} and {factor(mulgf / malu)} for {name}")
     yield Finding(
         f"The MALU's speed-ups over {runs['code'].iloc[0]} code in software and with MULGF are "
         f"{'; '.join(phrases)}."
@@ -278,8 +278,7 @@ STUDY = Study(
     "A superscalar coprocessor for three cryptosystems",
     "Sakiyama, Batina, Preneel and Verbauwhede (CHES 2006) run ECC over GF(2^163), ECC over "
     "GF((2^83)^2) and genus-2 HECC over GF(2^83) on digit-serial multiply-add units (MALUs) that "
-    "issue out of order. They print only the ECC doubling. Our other formulas are shorter or more "
-    "parallel than theirs, so many HECC and composite-field cycle counts are lower.",
+    "issue out of order. They print only the ECC doubling, so the other formulas are not theirs.",
     ("sakiyama-table2", "sakiyama-fig5", "sakiyama-fig6", "sakiyama-baselines"),
     (speedups, table2, system_types, window, profile, prototypes, baselines),
 )

@@ -72,7 +72,7 @@ def where_cycles_go(results: Results) -> Iterator[Item]:
         "tuned-stalls",
         "Where the cycles go",
         f"Cycles per instruction of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 "
-        "and one pipelined multiplier.",
+        "and a multiplier that accepts an instruction every cycle.",
         rows.melt(["Run", "Order"], None, "Cause", "Cycles per instruction"),
         Stack(bar="Run", value="Cycles per instruction", part="Cause", column="Order"),
     )

@@ -9,8 +9,8 @@ STUDY = Study(
     "Bartolini, Branovic, Giorgi and Martinelli (IEEE Transactions on Computers, 2008) profiled "
     "elliptic-curve cryptography over GF(2^m) on an XScale model, and added a 32-bit carry-less "
     "multiply. Here are their figures and tables again, under their numbers. They ran an extended "
-    "MIRACL library on SimpleScalar; we run our own generic library, which is neither slowed nor "
-    "specialised to match it.",
+    "MIRACL library on SimpleScalar; we run our own, which is neither slowed nor specialised to "
+    "match it.",
     (
         *(f"bartolini-fig{number}" for number in range(1, 11)),
         "bartolini-table2",

@@ -8,7 +8,7 @@ from opgain_analysis.wording import listed
 
 from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, mean, select
-from opgain.studies.naming import named, seeds_remark
+from opgain.studies.naming import equipment, named, seeds_remark
 
 _KINDS = {
     "field-reduce": "reduction",
@@ -34,7 +34,7 @@ def figure1(results: Results) -> Iterator[Item]:
     )
     yield Figure(
         "bartolini-fig1",
-        "Fig. 1. Field operations in software",
+        f"Fig. 1. Field operations {equipment(runs)}",
         f"Cycles of one operation, reduction included, on a logarithmic scale. The fastest "
         f"multiplication is {winners}.{seeds_remark(runs)}",
         runs,
@@ -47,7 +47,8 @@ def figure1(results: Results) -> Iterator[Item]:
 
     karatsuba, euclid = cycles("Karatsuba"), cycles("Euclid\ninversion")
     yield Finding(
-        f"On B-163 a Karatsuba multiplication takes {karatsuba:,.0f} cycles in software: "
+        f"On B-163 a Karatsuba multiplication takes {karatsuba:,.0f} cycles "
+        f"{equipment(small)}: "
         f"{karatsuba / cycles('squaring'):.1f} squarings. The comb with window 4 takes "
         f"{cycles('comb 4') / karatsuba:.2f} times as long, and Euclid's inversion "
         f"{euclid / karatsuba:.1f} times."
@@ -66,12 +67,14 @@ def figure5(results: Results) -> Iterator[Item]:
     first = select(runs, {"curve": runs["curve"].iloc[0], "workload": "field-mul"})
     cycles = first.groupby(["Operation", "accel"], sort=False)["cycles"].mean().unstack()
     savings = 100 * (1 - cycles["mulgf"] / cycles["none"])
+    by_table = runs["sqr"].dropna().eq("table").all()
+    squaring = " Squaring is by table, and has no use for it." if by_table else ""
     yield Figure(
         "bartolini-fig5",
         "Fig. 5. Field operations with MULGF",
         f"Cycles of one operation, reduction included. On {first['curve'].iloc[0]}, MULGF saves "
         f"{listed(f'{saving:.0f}% of {name}' for name, saving in savings.items())}."
-        f" Squaring is by table, and has no use for it. Each panel has its own scale."
+        f"{squaring} Each panel has its own scale."
         f"{seeds_remark(runs)}",
         runs,
         Bars(x="Operation", y="cycles", colour="Word multiply", column="curve", share_y=False),

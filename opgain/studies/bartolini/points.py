@@ -7,7 +7,7 @@ from opgain_analysis.content import Figure, Finding, Stack, Table
 
 from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, Where, mean, select
-from opgain.studies.naming import algorithm_name, named, seeds_remark, subject
+from opgain.studies.naming import algorithm_name, equipment, named, seeds_remark, subject
 from opgain.studies.profiles import activities, by_activity, operations, share
 
 _LADDER: Where = {"method": "ladder"}
@@ -120,7 +120,7 @@ def figure2(results: Results) -> Iterator[Item]:
     means = runs.groupby("Algorithm")[["cycles", "computation"]].mean()
     yield Figure(
         "bartolini-fig2",
-        "Fig. 2. Scalar multiplication in software",
+        f"Fig. 2. Scalar multiplication {equipment(runs)}",
         f"Cycles of {subject(runs)}. Fastest: {means['cycles'].idxmin()}, at "
         f"{means['cycles'].min():,.0f} cycles. Where precomputation can be kept for a fixed point: "
         f"{means['computation'].idxmin()}, at {means['computation'].min():,.0f}."
@@ -143,7 +143,7 @@ def figure3(results: Results) -> Iterator[Item]:
     yield Figure(
         "bartolini-fig3-cycles",
         "Fig. 3, left. Where a scalar multiplication's cycles go",
-        f"Cycles of {subject(runs)} in software, by activity.",
+        f"Cycles of {subject(runs)} {equipment(runs)}, by activity.",
         by_activity(runs, ["Point"]),
         Stack(bar="Point", value="Cycles", part="Activity"),
     )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 from opgain_analysis.content import Figure, Finding, Stack
-from opgain_analysis.wording import listed
+from opgain_analysis.wording import counted, listed
 
 from opgain.studies.base import Item, Measurement, Results, select
-from opgain.studies.naming import method_name, named, subject
+from opgain.studies.naming import equipment, method_name, named, subject
 from opgain.studies.profiles import ACTIVITIES, activities, by_activity, share
 
 
@@ -34,8 +34,8 @@ def figure4(results: Results) -> Iterator[Item]:
     yield Figure(
         "bartolini-fig4",
         "Fig. 4. Where the protocols' cycles go",
-        f"Cycles in software, by activity; each panel has its own scale. On average the word "
-        f"multiply takes {shares}.",
+        f"Cycles {equipment(runs)}, by activity; each panel has its own scale. On average the "
+        f"word multiply takes {shares}.",
         by_activity(runs, ["Protocol", "curve"]),
         Stack(bar="Protocol", value="Cycles", part="Activity", column="curve", share_x=False),
     )
@@ -43,11 +43,12 @@ def figure4(results: Results) -> Iterator[Item]:
 
 def figure7(results: Results) -> Iterator[Item]:
     runs = _profiled(results, "bartolini-fig7")
+    inlined = share(select(runs, {"accel": "mulgf"}), "word multiply") == 0
     yield Figure(
         "bartolini-fig7",
         "Fig. 7. The protocols with MULGF",
-        f"Cycles of {subject(runs)}, by activity. MULGF is inlined, so its time counts as field "
-        f"multiply. It saves {_savings(runs).mean():.0f}% on average.",
+        f"Cycles of {subject(runs)}, by activity. MULGF saves {_savings(runs).mean():.0f}% on "
+        f"average.{' It is inlined, so its time counts as field multiply.' if inlined else ''}",
         by_activity(runs, ["Protocol", "Word multiply"]),
         Stack(bar="Protocol", value="Cycles", part="Activity", column="Word multiply"),
     )
@@ -69,7 +70,7 @@ def figure8(results: Results) -> Iterator[Item]:
     yield Figure(
         "bartolini-fig8-shares",
         "Fig. 8, right. What is left with MULGF",
-        f"Most cycles now go to {shares}.",
+        f"The largest shares are now {shares}.",
         by_activity(fast, ["Point"], percent=True),
         Stack(bar="Point", value="Share of cycles (%)", part="Activity"),
     )
@@ -77,9 +78,11 @@ def figure8(results: Results) -> Iterator[Item]:
 
 def savings(results: Results) -> Iterator[Item]:
     """Apart from Fig. 8, since these need no profile."""
-    saved = _savings(results["bartolini-fig8"])
+    runs = results["bartolini-fig8"]
+    saved = _savings(runs)
     yield Finding(
-        "Over the five protocols and three methods, MULGF saves on average "
+        f"Over {counted(runs['workload'].nunique(), 'protocol')} and "
+        f"{counted(runs['method'].nunique(), 'method')}, MULGF saves on average "
         f"{listed(f'{percent:.0f}% on {curve}' for curve, percent in saved.items())}.",
         headline=True,
     )

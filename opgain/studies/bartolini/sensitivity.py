@@ -16,7 +16,7 @@ from opgain.studies.cores import (
     loss_from_latency,
     units_chart,
 )
-from opgain.studies.naming import core_name, subject
+from opgain.studies.naming import core_name, named, subject
 
 _Core = tuple[int, str, int, int]
 _BASE: _Core = (1, "in-order", 2, 32)
@@ -92,20 +92,21 @@ def speedups(results: Results) -> Iterator[Item]:
 
 
 def figure10(results: Results) -> Iterator[Item]:
-    runs = results["bartolini-fig10"]
+    runs = select(results["bartolini-fig10"], {"accel": ["mulgf", "macgf"]})
+    instruction = named(runs["accel"].iloc[0])
     scalar = select(runs, {"core.width": 1})
     narrow, anywhere = loss_from_latency(scalar), loss_from_latency(runs)
     yield Figure(
         "bartolini-fig10",
-        "Fig. 10. IPC against the latency of MULGF",
+        f"Fig. 10. IPC against the latency of {instruction}",
         f"IPC of {subject(runs)}. L_P is a unit that takes L cycles and accepts an instruction "
         f"every P cycles. The largest loss from latency 1 to 6 is {anywhere.percent:.1f}%, at "
         f"{anywhere.core}.",
         *latency_chart(runs),
     )
     yield Finding(
-        f"Raising the latency of MULGF from 1 to 6 cycles costs at most {narrow.percent:.1f}% of "
-        f"IPC at width 1, and {anywhere.percent:.1f}% on any core.",
+        f"Raising the latency of {instruction} from 1 to 6 cycles costs at most "
+        f"{narrow.percent:.1f}% of IPC at width 1, and {anywhere.percent:.1f}% on any core.",
         headline=True,
     )
     yield Measurement("bartolini.latency", narrow.percent, cause=causes.exposed_latency(scalar))

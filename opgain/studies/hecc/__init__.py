@@ -8,8 +8,8 @@ STUDY = Study(
     "A coprocessor for genus-2 curves",
     "How many multipliers, of what digit size, should a genus-2 coprocessor over GF(2^81) have? "
     "The HECC paper schedules the affine formulas on sixteen designs. Here each design executes "
-    "its schedule, driven by the ARM core, and the answer is checked by Cantor's algorithm. One "
-    "constant is calibrated: a cycle of register access in every operation.",
+    "its schedule, driven by the core, and the answer is checked by Cantor's algorithm. One key "
+    "has a calibrated default: the cycles of register access in every operation.",
     ("hecc-designs", "hecc-variants"),
     (
         timing.addition,

@@ -10,12 +10,12 @@ from opgain.accelerators.hecc.microcode import hecc_design
 from opgain.studies.base import Item, Measurement, Results
 from opgain.studies.device_runs import DeviceRun, deviation
 from opgain.studies.hecc import paper
-from opgain.studies.hecc.designs import designs, heading, in_words
+from opgain.studies.hecc.designs import designs, heading, in_words, is_calibrated
 from opgain.studies.hecc.paper import Size
 
 _FITTED = (
     f"calibrated: the {paper.FITTED_FIXED_GATES:,} gates beside the multipliers were fitted to "
-    "Table 8, and the cycle of register access to Table 7."
+    "Table 8"
 )
 
 
@@ -64,8 +64,10 @@ def area_time(results: Results) -> Iterator[Item]:
     )
     best = _best(fitted)
     cause = "The best designs are within a few percent of each other, as the schedules' errors are."
-    yield Measurement("hecc.optimum.digit", best[0], _FITTED, cause)
-    yield Measurement("hecc.optimum.multipliers", best[1], _FITTED, cause)
+    access = ", and the cycle of register access to Table 7" if is_calibrated(results) else ""
+    note = f"{_FITTED}{access}."
+    yield Measurement("hecc.optimum.digit", best[0], note, cause)
+    yield Measurement("hecc.optimum.multipliers", best[1], note, cause)
     yield Finding(
         f"Counting field units alone, as the paper does, the best area-time product has "
         f"{in_words(best)}; with its Table 1 as printed, {in_words(_best(printed))}. Counting the "

@@ -6,7 +6,9 @@ from opgain.studies.base import Results
 from opgain.studies.device_runs import DeviceRun, device_runs
 from opgain.studies.hecc.paper import Size
 
-CALIBRATED = "calibrated: the cycle of register access in every operation was fitted to Table 7."
+
+def is_calibrated(results: Results) -> bool:
+    return any(run.has_default("access_cycles") for run in designs(results).values())
 
 
 def size_of(run: DeviceRun) -> Size:

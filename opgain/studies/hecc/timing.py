@@ -8,9 +8,10 @@ from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain.studies.base import Item, Measurement, Results
 from opgain.studies.device_runs import DeviceRun, between, deviation
 from opgain.studies.hecc import paper
-from opgain.studies.hecc.designs import CALIBRATED, designs, heading, in_words, is_the_papers_kp
+from opgain.studies.hecc.designs import designs, heading, in_words, is_calibrated, is_the_papers_kp
 from opgain.studies.hecc.paper import Size
 
+_CALIBRATED = "calibrated: the cycle of register access in every operation was fitted to Table 7."
 _ORDER = (
     "The paper prints neither its statement order nor its register timing, and an "
     "as-soon-as-possible schedule depends on both."
@@ -35,10 +36,11 @@ def _spans(results: Results, span: str, figure: str = "cycles") -> dict[Size, fl
     return {size: run.per_span(span, figure) for size, run in designs(results).items()}
 
 
-def _claims(figure: str, measured: Mapping[Size, float]) -> Iterator[Measurement]:
+def _claims(results: Results, figure: str, measured: Mapping[Size, float]) -> Iterator[Measurement]:
+    note = _CALIBRATED if is_calibrated(results) else ""
     for size, value in measured.items():
         if paper.claimed(figure, size) is not None:
-            yield Measurement(paper.claim(figure, size), value, CALIBRATED, _ORDER)
+            yield Measurement(paper.claim(figure, size), value, note, _ORDER)
 
 
 def _against_claims(figure: str, measured: Mapping[Size, float]) -> pd.DataFrame:
@@ -54,7 +56,7 @@ def addition(results: Results) -> Iterator[Item]:
         "Device cycles from its first start to its last write, as the device executed it.",
         table,
     )
-    yield from _claims("add", cycles)
+    yield from _claims(results, "add", cycles)
     yield Finding(
         f"An addition takes {min(cycles.values()):,.0f} to {max(cycles.values()):,.0f} cycles, "
         f"{between(table['Deviation (%)'].dropna())} from the paper's Table 2."
@@ -73,10 +75,10 @@ def doubling(results: Results) -> Iterator[Item]:
     yield Table(
         "hecc-table3",
         "Table 3: a group doubling",
-        "Device cycles. After an addition a doubling starts sooner, in gaps, and so lasts longer.",
+        "Device cycles. A doubling that starts in the gaps of an addition counts from that start.",
         table[["After", *after["doubling"].columns]].reset_index(drop=True),
     )
-    yield from _claims("double", cycles)
+    yield from _claims(results, "double", cycles)
     spread = {name: between(rows["Deviation (%)"].dropna()) for name, rows in after.items()}
     yield Finding(
         f"A doubling after a doubling is {spread['doubling']} from Table 3, and after an addition "
@@ -96,8 +98,7 @@ def overlap(results: Results) -> Iterator[Item]:
     yield Finding(
         f"A doubling overlaps the addition before it by {min(cycles.values()):,.0f} to "
         f"{max(cycles.values()):,.0f} cycles, {between(table['Deviation (%)'].dropna())} from "
-        "Table 4. The overlap begins with one squaring, as soon as the addition has its first "
-        "coefficient, so it depends on a statement order that the paper does not print."
+        "Table 4. Any overlap depends on a statement order that the paper does not print."
     )
 
 
@@ -152,15 +153,15 @@ def multiplication(results: Results) -> Iterator[Item]:
     yield Table(
         "hecc-table7",
         "Table 7: a scalar multiplication",
-        "Device cycles. Group operations overlap, so their spans add up to more than the whole.",
+        "Device cycles. Where group operations overlap, their spans add up to more than the whole.",
         table,
     )
-    yield from _claims("kp", comparable)
+    yield from _claims(results, "kp", comparable)
     fastest = min(cycles, key=lambda size: cycles[size])
     inverting = runs[fastest].counter("unit.inverter1") / cycles[fastest]
     agreement = (
         f" The designs are {between(table['Deviation (%)'].dropna())} from the paper's Table 7, "
-        "with one calibrated constant."
+        f"with {'one' if is_calibrated(results) else 'no'} calibrated constant."
         if comparable
         else ""
     )

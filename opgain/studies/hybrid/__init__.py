@@ -8,8 +8,8 @@ STUDY = Study(
     "Hybrid-double multipliers for Edwards and Hessian curves",
     "A hybrid-double multiplier finds a product of three elements in one cycle more than a product "
     "of two, and so removes a round from the w-coordinate ladder. Here each of the paper's designs "
-    "executes its schedule in a Gaussian normal basis, driven by the ARM core, and recovers the "
-    "full point, which is checked. Two constants are calibrated: a multiplier's extra cycles and "
+    "executes its schedule in a Gaussian normal basis, driven by the core, and recovers the full "
+    "point, which is checked. Two keys have calibrated defaults: a multiplier's extra cycles and "
     "the controller's cycles in a step.",
     ("hybrid-designs", "hybrid-single", "hybrid-uncalibrated", "hybrid-software"),
     (

@@ -1,20 +1,21 @@
 """Table 3: a scalar multiplication, phase by phase, and the same curves in software."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
 
 from opgain.accelerators.cost import design_cost
 from opgain.studies.base import Item, Measurement, MissingError, Results, mean, select
+from opgain.studies.claims import all_claims
 from opgain.studies.device_runs import between, deviation
 from opgain.studies.hybrid.designs import SYNTHESIS, LadderRun, ladder_runs
-from opgain.studies.naming import named
+from opgain.studies.naming import factor, named
 
-_CALIBRATED = (
-    "calibrated: a multiplier's two extra cycles come from Table 3's column q + 3, and the "
-    "controller's three a step from the paper's step of 2M + 11."
-)
+_CALIBRATED = {
+    "pipeline_cycles": "a multiplier's two extra cycles come from Table 3's column q + 3",
+    "control_cycles": "the controller's three cycles a step come from the paper's step of 2M + 11",
+}
 _UNITEMISED = "The paper does not say what its total includes besides the ladder."
 _PHASES = {
     "Ladder": ("ladder",),
@@ -29,8 +30,21 @@ def _phases(run: LadderRun) -> dict[str, int]:
     return {name: sum(run.counter(f"phase.{p}") for p in parts) for name, parts in _PHASES.items()}
 
 
+def _calibrated(runs: Collection[LadderRun]) -> list[str]:
+    """The sources of the calibrated constants that these runs use."""
+    return [text for key, text in _CALIBRATED.items() if any(run.has_default(key) for run in runs)]
+
+
+def _agree(runs: Collection[LadderRun]) -> bool:
+    claims = [(all_claims()[run.claim], run.latency) for run in runs if run.published is not None]
+    return bool(claims) and all(claim.low <= value <= claim.high for claim, value in claims)
+
+
 def latency(results: Results) -> Iterator[Item]:
     runs = ladder_runs(results, "hybrid-designs").values()
+    calibrated = _calibrated(runs)
+    note = f"calibrated: {', and '.join(calibrated)}." if calibrated else ""
+    constants = ("no calibrated constant", "one calibrated constant", "two calibrated constants")
     rows = []
     for run in runs:
         phases = _phases(run)
@@ -47,12 +61,12 @@ def latency(results: Results) -> Iterator[Item]:
             }
         )
         if run.published is not None:
-            yield Measurement(run.claim, run.latency, _CALIBRATED, _UNITEMISED)
+            yield Measurement(run.claim, run.latency, note, _UNITEMISED)
     table = pd.DataFrame(rows)
     yield Table(
         "hybrid-table3",
         "Table 3: a scalar multiplication",
-        "Device cycles. The ladder has m - 1 steps, and the inversion ends with the affine w of "
+        "Device cycles. The inversion ends with the affine w of "
         "the result. The recovery of x and y is shown apart, since the paper's totals leave no "
         "room for all of it.",
         table,
@@ -70,8 +84,9 @@ def latency(results: Results) -> Iterator[Item]:
     )
     yield Finding(
         f"The hybrid-double processor's ladder and final inversion are "
-        f"{between(table['Deviation (%)'].dropna())} from the paper's Table 3, with two calibrated "
-        f"constants. Recovering the full point takes a further {table['Recovery'].min():,} to "
+        f"{between(table['Deviation (%)'].dropna())} from the paper's Table 3, with "
+        f"{constants[len(calibrated)]}. "
+        f"Recovering the full point takes a further {table['Recovery'].min():,} to "
         f"{table['Recovery'].max():,} cycles.",
         headline=True,
     )
@@ -96,10 +111,16 @@ def calibration(results: Results) -> Iterator[Item]:
         "Device cycles when pipeline_cycles and control_cycles are 0.",
         table,
     )
+    designs = ladder_runs(results, "hybrid-designs").values()
+    lesson = (
+        " So the agreement confirms the schedule's shape and the count of steps, and not the fixed "
+        "cycles of a step, which are the paper's own."
+        if _calibrated(designs) and _agree(designs) and not _agree(runs)
+        else ""
+    )
     yield Finding(
         f"With both constants at zero the results are {between(table['Deviation (%)'].dropna())} "
-        "from Table 3. So the agreement confirms the schedule's shape and the count of steps, and "
-        "not the fixed cycles of a step, which are the paper's own."
+        f"from Table 3.{lesson}"
     )
 
 
@@ -138,6 +159,6 @@ def software(results: Results) -> Iterator[Item]:
     )
     yield Finding(
         f"On {curve} a scalar multiplication takes {device:,.0f} core cycles with the processor: "
-        f"{none / device:,.0f} times as fast as {runs['code'].iloc[0]} software, and "
-        f"{mulgf / device:,.0f} times as fast as with MULGF."
+        f"{factor(none / device)} times as fast as {runs['code'].iloc[0]} software, and "
+        f"{factor(mulgf / device)} times as fast as with MULGF."
     )

@@ -123,8 +123,8 @@ def rounds(results: Results) -> Iterator[Item]:
     )
     yield Finding(
         f"Hybrid-double multipliers take a ladder step's rounds {listed(said)}. The ladder's "
-        f"cycles change by {change}, against the paper's third: additions, squarings and control "
-        "stay, and matter more as digits grow.",
+        f"cycles change by {change}, against the paper's third, which counts rounds of products "
+        "alone.",
         headline=True,
     )
 
