@@ -6,13 +6,21 @@
  *     uint64_t word_mul(uint32_t a, uint32_t b);                  a * b
  *     uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b);    sum + a * b
  *
- * and then includes this one, so that an instruction is inlined where it is used.
+ * and then includes this one, so that an instruction is inlined where it is used. It may leave
+ * word_mac to this file by defining WORD_MAC_FROM_MUL. A driver's file is wrapped in this way.
  */
 #ifndef BENCHMARKS_FIELD_WORD_PRODUCTS_H
 #define BENCHMARKS_FIELD_WORD_PRODUCTS_H
 
 #include "field/poly.h"
 #include "field/shift.h"
+
+#ifdef WORD_MAC_FROM_MUL
+POLY_INLINE uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
+{
+    return sum ^ word_mul(a, b);
+}
+#endif
 
 POLY_INLINE uint32_t low_word(uint64_t pair)
 {

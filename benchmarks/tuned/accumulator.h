@@ -12,7 +12,7 @@ typedef struct {
     volatile uint32_t *memory; /* as many, for the words that are parked */
     const uint32_t *addend;    /* an element that the sum starts from, or null for 0 */
     uint32_t started, parked;  /* a bit for each word */
-    /* With MULGF alone a product is added after the next has been issued, to hide the latency. */
+    /* Without word_mac a product is added after the next has been issued, to hide the latency. */
     bool in_flight;
     int flight_place;
     uint32_t flight_low, flight_high;
@@ -63,29 +63,47 @@ INLINE void land(accumulator *c)
     c->in_flight = false;
 }
 
-/*
- * Adds the carry-less product ab at word `place`; the sum is complete after land(). The intrinsics
- * of <opgain.h> would tie each result to an even register and the next, but these pairs overlap.
- */
+#if !HAS_INSTRUCTION /* reduce.h then adds no product */
+#define WORD_MUL_HALVES(low, high, a, b) ((low) = (high) = 0, (void)(a), (void)(b))
+#endif
+
+/* A driver may define these two, to leave the choice of registers wholly to the compiler. */
+#define SPLIT_HERE(low, high, value)                                                               \
+    do {                                                                                           \
+        const uint64_t pair = (value);                                                             \
+        (low) = (uint32_t)pair;                                                                    \
+        (high) = (uint32_t)(pair >> 32);                                                           \
+        __asm__ volatile("" : "+r"(low), "+r"(high));                                              \
+    } while (0)
+#ifndef WORD_MUL_HALVES
+#define WORD_MUL_HALVES(low, high, a, b) SPLIT_HERE(low, high, word_mul(a, b))
+#endif
+#ifndef WORD_MAC_HALVES
+#define WORD_MAC_HALVES(low, high, a, b)                                                           \
+    SPLIT_HERE(low, high, word_mac((uint64_t)(high) << 32 | (low), a, b))
+#endif
+
+/* Adds the carry-less product ab at word `place`; the sum is complete after land(). */
 INLINE void add_product(accumulator *c, int place, uint32_t a, uint32_t b)
 {
     uint32_t low, high;
-    if (TUNED_MULTIPLIER == TUNED_MACGF &&
-        !(is_still_zero(c, place) && is_still_zero(c, place + 1))) {
+#if TUNED_MULTIPLIER == TUNED_MAC
+    if (!(is_still_zero(c, place) && is_still_zero(c, place + 1))) {
         low = *word(c, place);
         high = *word(c, place + 1);
-        __asm__ volatile("macgf %0, %1, %2, %3" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+        WORD_MAC_HALVES(low, high, a, b);
         c->w[place] = low;
         c->w[place + 1] = high;
         return;
     }
-    __asm__ volatile("mulgf %0, %1, %2, %3" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+#endif
+    WORD_MUL_HALVES(low, high, a, b);
     land(c);
     c->in_flight = true;
     c->flight_place = place;
     c->flight_low = low;
     c->flight_high = high;
-    if (TUNED_MULTIPLIER == TUNED_MACGF)
+    if (TUNED_MULTIPLIER == TUNED_MAC)
         land(c);
 }
 

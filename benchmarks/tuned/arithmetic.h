@@ -17,6 +17,16 @@ void gf_inv_by_powers(uint32_t *r, const uint32_t *a);
 
 #if HAS_INSTRUCTION
 #include "tuned/scanning.h"
+#elif defined TUNED_DRIVER_SQUARES
+#include "tuned/reduce.h"
+
+INLINE element square(element a)
+{
+    gf power;
+    store(power.w, a);
+    gf_sqr(&tuned_field, &power, &power);
+    return load(power.w);
+}
 #else
 #include "tuned/spread.h"
 #endif

@@ -15,11 +15,12 @@
 #include "field/gf.h"
 
 /* The values of TUNED_MULTIPLIER. */
-#define TUNED_COMB 1
-#define TUNED_MULGF 2
-#define TUNED_MACGF 3
-#define TUNED_CKM 4
-#define TUNED_NARROW_CKM 5 /* by poly_mul_karatsuba, since the driver's word multiply dwarfs it */
+#define TUNED_COMB 1    /* software */
+#define TUNED_MUL 2     /* an instruction, in a driver's word_mul that is included first */
+#define TUNED_MAC 3     /* the same with word_mac too */
+#define TUNED_DEVICE 4  /* a device, in such a word_mul */
+#define TUNED_LIBRARY 5 /* poly_mul_karatsuba, over a word_mul that cannot be included twice */
+#define TUNED_DRIVER 6  /* a driver's gf_mul */
 
 /* The field of B-163 stands in for tools that read a file by itself. */
 #ifndef TUNED_M
@@ -32,7 +33,7 @@
 #define TUNED_MULTIPLIER TUNED_COMB
 #endif
 
-#define HAS_INSTRUCTION (TUNED_MULTIPLIER == TUNED_MULGF || TUNED_MULTIPLIER == TUNED_MACGF)
+#define HAS_INSTRUCTION (TUNED_MULTIPLIER == TUNED_MUL || TUNED_MULTIPLIER == TUNED_MAC)
 
 #define INLINE static inline __attribute__((always_inline))
 /* A routine with a name of its own in profiles. */
@@ -51,6 +52,9 @@ _Static_assert(TOP_BITS > 0 && TOP_BITS <= 29, "an element times a nibble must f
 typedef struct {
     uint32_t w[WORDS];
 } element;
+
+/* The field, for a driver's functions. */
+extern const gf_field tuned_field;
 
 /* A polynomial of twice the length. */
 typedef struct {

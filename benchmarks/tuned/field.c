@@ -6,21 +6,41 @@
 #include "tuned/arithmetic.h"
 #include "tuned/euclid.h"
 
-#if TUNED_MULTIPLIER == TUNED_CKM
+#if TUNED_MULTIPLIER == TUNED_DEVICE
 #include "tuned/karatsuba.h"
 #endif
 
 #define REPLACEABLE __attribute__((weak))
+
+#if TUNED_MULTIPLIER == TUNED_DRIVER || defined TUNED_DRIVER_SQUARES || defined TUNED_DRIVER_INVERTS
+#define TERM(exponent, i) ((exponent) / 32 == (i) ? 1U << (exponent) % 32 : 0)
+#define MODULUS(i)                                                                                 \
+    (TERM(M, i) | TERM(TUNED_K3, i) | TERM(TUNED_K2, i) | TERM(TUNED_K1, i) | TERM(0, i))
+_Static_assert(WORDS <= 9, "the modulus below needs more words");
+
+const gf_field tuned_field = {
+    .m = M,
+    .words = WORDS,
+    .terms = TERMS,
+    .exponent = {TUNED_K3, TUNED_K2, TUNED_K1, 0},
+    .modulus = {{MODULUS(0), MODULUS(1), MODULUS(2), MODULUS(3), MODULUS(4), MODULUS(5), MODULUS(6),
+                 MODULUS(7), MODULUS(8)}},
+};
+#endif
 
 #if TUNED_MULTIPLIER != TUNED_COMB /* comb.c has its own */
 OUT_OF_LINE void gf_mul_words(uint32_t *r, const uint32_t *a, const uint32_t *b)
 {
 #if HAS_INSTRUCTION
     multiply(r, a, b, NULL);
-#elif TUNED_MULTIPLIER == TUNED_CKM
+#elif TUNED_MULTIPLIER == TUNED_DEVICE
     wide c;
     karatsuba(&c, a, b);
     store(r, reduce_words(&c, PRODUCT_DEGREE));
+#elif TUNED_MULTIPLIER == TUNED_DRIVER
+    gf product; /* the driver may write a whole gf, which is longer than r */
+    gf_mul(&tuned_field, &product, (const gf *)a, (const gf *)b);
+    store(r, load(product.w));
 #else
     wide in_memory;
     poly_mul_karatsuba(in_memory.w, a, b, WORDS);
@@ -41,6 +61,11 @@ OUT_OF_LINE void gf_sqr_words(uint32_t *r, const uint32_t *a, int times)
 
 void gf_inv_by_powers(uint32_t *r, const uint32_t *a)
 {
+#ifdef TUNED_DRIVER_INVERTS
+    gf inverse;
+    gf_inv(&tuned_field, &inverse, (const gf *)a);
+    store(r, load(inverse.w));
+#else
     /* power = a^(2^n - 1), where n is the leading bits of m - 1. */
     element power, shifted;
     store(power.w, load(a));
@@ -53,6 +78,7 @@ void gf_inv_by_powers(uint32_t *r, const uint32_t *a)
         }
     }
     gf_sqr_words(r, power.w, 1);
+#endif
 }
 
 REPLACEABLE void gf_add(const gf_field *f, gf *r, const gf *a, const gf *b)
@@ -61,12 +87,15 @@ REPLACEABLE void gf_add(const gf_field *f, gf *r, const gf *a, const gf *b)
     UNROLLED for (int i = 0; i < WORDS; i++) r->w[i] = a->w[i] ^ b->w[i];
 }
 
+#if TUNED_MULTIPLIER != TUNED_DRIVER
 REPLACEABLE void gf_mul(const gf_field *f, gf *r, const gf *a, const gf *b)
 {
     (void)f;
     multiply(r->w, a->w, b->w, NULL);
 }
+#endif
 
+#ifndef TUNED_DRIVER_SQUARES
 REPLACEABLE void gf_sqr(const gf_field *f, gf *r, const gf *a)
 {
     (void)f;
@@ -76,6 +105,7 @@ REPLACEABLE void gf_sqr(const gf_field *f, gf *r, const gf *a)
     store(r->w, square_without_table(load(a->w)));
 #endif
 }
+#endif
 
 REPLACEABLE void gf_reduce(const gf_field *f, gf *r, gf_wide *c)
 {

@@ -1,8 +1,7 @@
-/* Unrolled Karatsuba over a CKM of 32 bits or more, where every word product crosses the bus. */
+/* Unrolled Karatsuba over a device's word_mul, where every word product crosses the bus. */
 #ifndef BENCHMARKS_TUNED_KARATSUBA_H
 #define BENCHMARKS_TUNED_KARATSUBA_H
 
-#include "drivers/ckm.h"
 #include "tuned/element.h"
 
 typedef void piece_product(uint32_t *r, const uint32_t *a, const uint32_t *b);
@@ -39,7 +38,7 @@ INLINE void by_pieces(uint32_t *r, const uint32_t *a, const uint32_t *b, int pie
 
 INLINE void product_1(uint32_t *r, const uint32_t *a, const uint32_t *b)
 {
-    const uint64_t product = ckm_product32(*a, *b);
+    const uint64_t product = word_mul(*a, *b);
     r[0] = (uint32_t)product;
     r[1] = (uint32_t)(product >> 32);
 }

@@ -15,7 +15,7 @@ INLINE bool worth_multiplying(uint32_t constant)
     const int shifts = 2 * __builtin_popcount(constant) - (int)(constant & 1);
     /* A trinomial's few MACGFs would wait for each other. */
     const int macgf_cost = TERMS > 2 ? 1 : 2;
-    return shifts > (TUNED_MULTIPLIER == TUNED_MACGF ? macgf_cost : 4) && HAS_INSTRUCTION;
+    return shifts > (TUNED_MULTIPLIER == TUNED_MAC ? macgf_cost : 4) && HAS_INSTRUCTION;
 }
 
 /* A constant of up to 16 bits in a row, made here: the compiler would reserve a register for it. */
@@ -90,7 +90,7 @@ INLINE element reduce(accumulator *c, int degree)
     }
 
     const uint32_t excess = *word(c, WORDS - 1) >> TOP_BITS;
-    if (TUNED_MULTIPLIER == TUNED_MACGF && TERMS > 2 && TUNED_K3 < 32) {
+    if (TUNED_MULTIPLIER == TUNED_MAC && TERMS > 2 && TUNED_K3 < 32) {
         add_product(c, 0, excess, in_register(lower_terms(0, 0)));
     } else {
         UNROLLED for (int part = 0; part <= TUNED_K3 / 32; part++)

@@ -1,5 +1,5 @@
 /*
- * Multiplication and squaring with MULGF or MACGF.
+ * Multiplication and squaring with an instruction such as MULGF or MACGF.
  *
  * A block of a's words stays in registers while b's words pass by. The columns of the product that
  * are still open stay in registers too, and MACGF adds straight into them. Several columns are open
@@ -17,7 +17,7 @@
 
 /* A block of n words takes 2n + 2 of the 14 registers, and MULGF's products in flight 4 more. */
 enum {
-    FLIGHT_REGISTERS = TUNED_MULTIPLIER == TUNED_MACGF ? 0 : 4,
+    FLIGHT_REGISTERS = TUNED_MULTIPLIER == TUNED_MAC ? 0 : 4,
     WIDEST_BLOCK = (12 - POINTER_REGISTERS - FLIGHT_REGISTERS) / 2,
     BLOCKS = (WORDS + WIDEST_BLOCK - 1) / WIDEST_BLOCK,
     BLOCK = (WORDS + BLOCKS - 1) / BLOCKS,

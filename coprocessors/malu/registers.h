@@ -23,24 +23,25 @@ enum { MALU_FULL = 1, MALU_BUSY = 2 };
 enum { MALU_INSTRUCTION = 1, MALU_CALL = 2 };
 enum { MALU_FIELD_D, MALU_FIELD_C, MALU_FIELD_B, MALU_FIELD_A, MALU_FIELD_R };
 enum { MALU_CALL_START, MALU_CALL_LENGTH, MALU_CALL_REPEATS };
-enum { MALU_MAX_WORDS = 64, MALU_MAX_MICROCODE = 1024 };
+enum { MALU_OPCODE_SHIFT = 30, MALU_ADDRESS_BITS = 6, MALU_CALL_BITS = 10 };
+enum { MALU_MAX_WORDS = 1 << MALU_ADDRESS_BITS, MALU_MAX_MICROCODE = 1 << MALU_CALL_BITS };
 
 /* Addresses 0 and 1 are those constants. */
 enum { MALU_FIRST_VARIABLE = 2 };
 
 static inline uint32_t malu_opcode(uint32_t command)
 {
-    return command >> 30;
+    return command >> MALU_OPCODE_SHIFT;
 }
 
 static inline uint32_t malu_address(uint32_t instruction, unsigned field)
 {
-    return instruction >> (6 * field) & (MALU_MAX_WORDS - 1);
+    return instruction >> (MALU_ADDRESS_BITS * field) & (MALU_MAX_WORDS - 1);
 }
 
 static inline uint32_t malu_call_field(uint32_t call, unsigned field)
 {
-    return call >> (10 * field) & (MALU_MAX_MICROCODE - 1);
+    return call >> (MALU_CALL_BITS * field) & (MALU_MAX_MICROCODE - 1);
 }
 
 #endif

@@ -1,24 +1,21 @@
 """Ernst's combinational Karatsuba multiplier, in place of the word multiply."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from opgain.accelerators.accelerator import Accelerator
 from opgain.accelerators.cells import BUS_BITS, Bill, bus_interface, combined, register
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.karatsuba import gate_counts
 from opgain.model.job import Machine
 from opgain.model.workload import Params
-from opgain.workloads.build import Build
-from opgain.workloads.case import Case
 
 
 class Ckm(Accelerator):
-    def tuned_multiplier(self, machine: Machine) -> str:
-        return "TUNED_CKM" if _width(machine) >= BUS_BITS else "TUNED_NARROW_CKM"
-
-    def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
+    def driver(self, machine: Machine) -> Sequence[Path]:
         if _width(machine) >= BUS_BITS:
-            return super().adapt(build, case, machine)
-        narrow = ("drivers/ckm_narrow.c",)
-        return self.attached(build.with_parts(word_mul=narrow, driver=narrow))
+            return self.entry.sources
+        return (self.plugin.file.parent / "narrow_driver.c",)
 
     def bill(self, params: Params, machine: Machine) -> Bill:
         width = _width(machine)

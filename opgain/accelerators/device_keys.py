@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgain.accelerators.registry import shipped_plugins
 from opgain.base.keys import Value
+from opgain.model.job import Machine
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class DeviceKeys:
 
     device: str
     machine: Mapping[str, Value | None]
+
+    @property
+    def given(self) -> Machine:
+        return {name: value for name, value in self.machine.items() if value is not None}
 
     def key(self, name: str) -> str:
         return f"coprocessor.{self.device}.{name}"

@@ -12,9 +12,6 @@ _OPCODE_BITS = 12
 
 
 class PolyMul(Accelerator):
-    def tuned_multiplier(self, machine: Machine) -> str:
-        return f"TUNED_{self.name.upper()}"
-
     def bill(self, params: Params, machine: Machine) -> Bill:
         return _poly_mul_bill(machine, accumulates=self.name == "macgf")
 

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from opgain.accelerators.accelerator import Accelerator
+from opgain.base.errors import InputError, located
 from opgain.plugins import PluginSet, load_plugins
 from opgain.plugins.model import Device, Extension
 from opgain.workloads.benchmarks import Benchmark, benchmarks
@@ -20,13 +21,14 @@ class Accelerators(Mapping[str, Accelerator]):
         devices = sorted(plugins.devices, key=lambda device: device.base or 0)
         members: list[Extension | Device] = [*plugins.extensions, *devices]
         self._entries = {entry.name: (each, entry) for each in members for entry in each.suite}
+        self._made: dict[str, Accelerator] = {}
 
     def __getitem__(self, name: str) -> Accelerator:
-        plugin, entry = self._entries[name]
-        model: type[Accelerator] = (
-            import_module(entry.module).MODEL if entry.module else Accelerator
-        )
-        return model(plugin, entry)
+        if name not in self._made:
+            plugin, entry = self._entries[name]
+            with located(plugin.file):
+                self._made[name] = _model(entry.module)(plugin, entry)
+        return self._made[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._entries
@@ -36,6 +38,16 @@ class Accelerators(Mapping[str, Accelerator]):
 
     def __len__(self) -> int:
         return len(self._entries)
+
+
+def _model(module: str | None) -> type[Accelerator]:
+    try:
+        model = import_module(module).MODEL if module else Accelerator
+    except (ImportError, AttributeError, TypeError) as error:
+        raise InputError(f"suite.module cannot be loaded: {error}.") from None
+    if not (isinstance(model, type) and issubclass(model, Accelerator)):
+        raise InputError(f"the MODEL of {module} must be a subclass of Accelerator.")
+    return model
 
 
 def suite(plugins: PluginSet | None = None) -> Mapping[str, Benchmark]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from opgain.accelerators.cells import (
     Bill,
@@ -16,31 +17,36 @@ from opgain.accelerators.cells import (
     times,
 )
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.registry import suite
+from opgain.accelerators.microcoded import Microcoded
 from opgain.base.errors import InputError
 from opgain.base.wording import listed
 from opgain.formula import Formula
-from opgain.model.workload import Params
+from opgain.model.job import Machine
 from opgain.schedule.controller import Strategy
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.microcode import Microcode
 from opgain.schedule.placement import as_policy
 from opgain.schedule.programs import read_programs
-from opgain.workloads.benchmarks import find_curve
-from opgain.workloads.case import Case
-
-WHOLE_MULTIPLICATION = ("coords", "method", "window")
-HOST_FIELD = ("mul", "sqr", "inv")
 
 
 @dataclass(frozen=True)
 class ScheduledFirmware:
-    """A device as it is built for one curve."""
-
     datapath: Datapath
     microcode: Microcode
     parameters: Mapping[str, str]
-    """What its model needs beyond its machine keys."""
+
+    def driver_input(self) -> bytes:
+        """None: the microcode is in the device's ROM."""
+        return b""
+
+
+class Scheduled(Microcoded[ScheduledFirmware]):
+    usual_degree: ClassVar[int]
+    """That of its paper's field."""
+
+    def datapath(self, degree: int, machine: Machine) -> Datapath:
+        """Its units and ports, for `opgain schedule`."""
+        raise NotImplementedError
 
 
 def device_strategy(keys: DeviceKeys) -> Strategy:
@@ -59,13 +65,6 @@ def replacements(keys: DeviceKeys, *names: str) -> Mapping[str, Formula]:
                 f"{path}: {keys.device} runs no program {name}; begin it with {lines}."
             )
     return programs
-
-
-def costed_case(benchmark: str, params: Params) -> Case:
-    """The case whose curve a bill is for: the point's, or else the benchmark's own."""
-    name = params.get("curve") or suite()[benchmark].resolve({})["curve"]
-    family, curve = find_curve(str(name))
-    return Case(benchmark, family.name, curve, params)
 
 
 def scheduled_bill(design: ScheduledFirmware, units: Cells, ports: Cells, scalar_bits: int) -> Bill:

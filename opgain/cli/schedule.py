@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from opgain import schedule as scheduler
-from opgain.accelerators.hecc.microcode import hecc_datapath
-from opgain.accelerators.hybrid.microcode import hybrid_datapath
+from opgain.accelerators import Accelerators
+from opgain.accelerators.scheduled import Scheduled
 from opgain.base.errors import InputError
 from opgain.base.wording import listed, shown, suggest
 from opgain.cli import options
@@ -26,7 +26,6 @@ JSON_FORMAT = 1
 LANE_LETTERS = 72
 PICTURE_ENDINGS = (".png", ".pdf", ".svg")
 
-_DEVICES = {"hecc": (hecc_datapath, 81), "hybrid": (hybrid_datapath, 163)}
 _UNIT_SIZE = re.compile(r"(\d{1,9})(?:\s*:\s*(\d{1,9}))?", re.ASCII)
 
 
@@ -39,7 +38,11 @@ def schedule(
         typer.Argument(metavar="[PROGRAM]...", help="Its programs in turn; all of them if unset."),
     ] = None,
     device: Annotated[
-        str, typer.Option(metavar="|".join(_DEVICES), help="Whose units and ports to start from.")
+        str,
+        typer.Option(
+            metavar="ACCEL",
+            help="The scheduled device, such as hybrid, whose units and ports to start from.",
+        ),
     ] = "hecc",
     degree: Annotated[
         int | None,
@@ -135,11 +138,11 @@ def _sequence(file: str, names: Sequence[str]) -> list[Formula]:
 
 def _preset(device: str, degree: int | None, digit: int | None) -> Datapath:
     name = device.lower()
-    if name not in _DEVICES:
-        raise InputError(f"--device must be {listed(list(_DEVICES))}, not {shown(device)}.")
-    build, usual_degree = _DEVICES[name]
+    devices = {one.name: one for one in Accelerators().values() if isinstance(one, Scheduled)}
+    if name not in devices:
+        raise InputError(f"--device must be {listed(devices)}, not {shown(device)}.")
     machine = {} if digit is None else {f"coprocessor.{name}.digit": digit}
-    return build(degree or usual_degree, machine)
+    return devices[name].datapath(degree or devices[name].usual_degree, machine)
 
 
 def _with_units(datapath: Datapath, sizes: Mapping[str, str]) -> Datapath:

@@ -15,10 +15,11 @@ from opgain.plugins.model import Description, SuiteEntry
 
 FORMAT = 1
 COMMON_ENTRIES = ("format", "name", "summary", "sources", "include", "cost", "suite")
-HOOKS = ("word-multiply", "scalar-multiply")
+HOOKS = ("word-multiply", "field-multiply", "field-square", "scalar-multiply")
 LONGEST_NAME = 32
 MOST_ENTRIES = 256
 
+_DRIVER_SUFFIXES = (".c", ".S", ".s")
 _SUITE_ENTRIES = ("name", "label", "replaces", "sources", "module")
 _KEY_ENTRIES = ("kind", "default", "meaning", "low", "high", "choices", "power_of_two")
 
@@ -115,12 +116,26 @@ def _suite(given: object, owner: str, folder: Path) -> tuple[SuiteEntry, ...]:
             raise InputError(f"[suite] needs replaces, which is {listed(HOOKS)}.")
         name = plugin_name(entries.get("name", owner), "suite.name")
         hook = Key("suite.replaces", "choice", None, "", choices=HOOKS).parse(entries["replaces"])
+        if name == "none":
+            raise InputError("accel=none is software; give suite.name another value.")
+        sources = _paths(entries.get("sources", "driver.c"), "suite.sources", folder)
+        if not sources:
+            raise InputError("suite.sources is empty; name the driver's files.")
+        for source in sources:
+            if not is_file(source):
+                raise InputError(
+                    f"the driver {source} does not exist; write it, or correct suite.sources."
+                )
+            if source.suffix not in _DRIVER_SUFFIXES:
+                raise InputError(
+                    f"the driver {source.name} must end in {listed(_DRIVER_SUFFIXES)}."
+                )
         found.append(
             SuiteEntry(
                 name=name,
                 label=text(entries.get("label", name), "suite.label"),
                 replaces=str(hook),
-                sources=_paths(entries.get("sources", []), "suite.sources", folder),
+                sources=sources,
                 module=text(entries["module"], "suite.module") if "module" in entries else None,
             )
         )

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from opgain.model.job import Machine
 from opgain.model.workload import Params
@@ -19,6 +19,15 @@ class Curve(Protocol):
     def name(self) -> str: ...
 
 
+class TunedArithmetic(NamedTuple):
+    """How the files of benchmarks/tuned/ reach an accelerator."""
+
+    multiplier: str
+    """A value of their TUNED_MULTIPLIER."""
+    prelude: str = ""
+    """C to put before each of them."""
+
+
 class Multiplier(Protocol):
     """What tuned code needs to know of the point's accelerator."""
 
@@ -26,8 +35,8 @@ class Multiplier(Protocol):
     def multiplies_fast(self) -> bool:
         """Whether products are so cheap that formulas should avoid inversions."""
 
-    def tuned_multiplier(self, machine: Machine) -> str | None:
-        """A value of benchmarks/tuned's TUNED_MULTIPLIER. None if it takes whole operations."""
+    def tuned_arithmetic(self, machine: Machine) -> TunedArithmetic | None:
+        """None if it takes whole scalar multiplications."""
 
 
 @dataclass(frozen=True)

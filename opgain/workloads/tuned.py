@@ -10,7 +10,7 @@ from opgain.model.job import Machine
 from opgain.reference.field import BinaryField
 from opgain.toolchain.cache import BuildCache
 from opgain.workloads.build import Build
-from opgain.workloads.case import Case
+from opgain.workloads.case import Case, TunedArithmetic
 from opgain.workloads.families import avoids_inversions
 
 FIELDS = (
@@ -22,7 +22,7 @@ FIELDS = (
     BinaryField(283, (12, 7, 5)),
 )
 
-_SOFTWARE = "TUNED_COMB"
+_SOFTWARE = TunedArithmetic("TUNED_COMB")
 _FIELD_PARTS = ("gf_add", "gf_mul", "gf_sqr", "gf_reduce", "gf_inv")
 
 
@@ -31,13 +31,14 @@ class _HasField(Protocol):
     def field(self) -> BinaryField: ...
 
 
-def _fitted(name: str, field: BinaryField, multiplier: str) -> str:
+def _fitted(name: str, field: BinaryField, arithmetic: TunedArithmetic) -> str:
     """A file that includes tuned/NAME. Unlike defines, it leaves the other objects reusable."""
     high, middle, low = (*field.middle, 0, 0)[:3]
     text = (
         f"#define TUNED_M {field.m}\n#define TUNED_K3 {high}\n"
         f"#define TUNED_K2 {middle}\n#define TUNED_K1 {low}\n"
-        f'#define TUNED_MULTIPLIER {multiplier}\n#include "tuned/{name}"\n'
+        f"#define TUNED_MULTIPLIER {arithmetic.multiplier}\n"
+        f'{arithmetic.prelude}#include "tuned/{name}"\n'
     )
     return str(BuildCache(cache_dir() / "programs").generated({name: text}) / name)
 
@@ -54,18 +55,18 @@ class _Tuned:
 
     def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
         field = cast(_HasField, case.curve).field
-        own = case.accelerator.tuned_multiplier(machine) if case.accelerator else _SOFTWARE
+        own = case.accelerator.tuned_arithmetic(machine) if case.accelerator else _SOFTWARE
         # What a device that takes whole operations leaves to the host is tuned software.
-        multiplier = own or _SOFTWARE
-        files = ["tuned/spread.c", _fitted("field.c", field, multiplier)]
-        if multiplier == _SOFTWARE:
-            files.append(_fitted("comb.c", field, multiplier))
+        arithmetic = own or _SOFTWARE
+        files = ["tuned/spread.c", _fitted("field.c", field, arithmetic)]
+        if arithmetic.multiplier == _SOFTWARE.multiplier:
+            files.append(_fitted("comb.c", field, arithmetic))
         parts = {**dict.fromkeys(_FIELD_PARTS, ()), "tuned": files}
         if own and case.family == "genus2":
             formulas = "genus2_projective" if avoids_inversions(case) else "genus2_affine"
-            parts[formulas] = [_fitted(f"{formulas}.c", field, multiplier)]
+            parts[formulas] = [_fitted(f"{formulas}.c", field, arithmetic)]
         if own and "ec_mul" in build.parts:
-            parts["ec_mul"] = [_fitted("ladder.c", field, multiplier)]
+            parts["ec_mul"] = [_fitted("ladder.c", field, arithmetic)]
         if "order_inv" in build.parts:
             parts["order_inv"] = ["tuned/order_inv.c"]
         return build.with_parts(**parts)

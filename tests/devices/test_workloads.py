@@ -133,8 +133,8 @@ def test_the_devices_counters_agree_with_the_buss_and_leave_out_set_up_and_warm_
     ("workload", "params", "settings", "message"),
     [
         ("field-mul", {"accel": "malu"}, {}, "whole scalar multiplications"),
-        ("kp", {"accel": "malu", "curve": "edwards-163"}, {}, "no formulas for edwards-163"),
-        ("kp", {"accel": "ffcp", "curve": "composite-166"}, {}, "no formulas for composite-166"),
+        ("kp", {"accel": "malu", "curve": "edwards-163"}, {}, "cannot work on edwards-163"),
+        ("kp", {"accel": "ffcp", "curve": "composite-166"}, {}, "cannot work on composite-166"),
         ("kp", {"accel": "malu"}, keys("malu", chain=1), "too wide.*malu.chain to 2"),
         ("kp", {"accel": "malu"}, keys("malu", words=8), r"set coprocessor.malu.words to \d+"),
         ("kp", {"accel": "malu"}, keys("malu", microcode_words=8), r"need \d+ words of microcode"),

@@ -85,7 +85,7 @@ def test_a_warm_up_is_not_counted():
 @pytest.mark.parametrize(
     ("benchmark", "accel", "params", "message"),
     [
-        ("kp", "hecc", {}, "genus-2 curves alone"),
+        ("kp", "hecc", {}, "it serves genus2 curves"),
         ("hecc-kp", "hybrid", {}, "cannot work on genus2"),
         ("kp", "hybrid", {"curve": "composite-166"}, "cannot work on composite"),
         ("kp", "hybrid", {"curve": "K-283"}, "cofactor"),

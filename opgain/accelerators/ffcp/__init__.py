@@ -1,22 +1,29 @@
 """Ernst's finite-field coprocessor."""
 
-from opgain.accelerators.cells import (
-    Bill,
-)
+from collections.abc import Sequence
+from pathlib import Path
+
+from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.ffcp.bill import ffcp_bill
 from opgain.accelerators.ffcp.microcode import ffcp_plan
-from opgain.accelerators.formula_device import FormulaDevice
-from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
+from opgain.accelerators.lowering.plan import FormulaFirmware, curve_task
+from opgain.accelerators.microcoded import Microcoded
+from opgain.model.job import Machine
+from opgain.workloads.case import Curve
 
 
-class Ffcp(FormulaDevice):
-    families = ("weierstrass", "genus2")
+class Ffcp(Microcoded[FormulaFirmware]):
+    def driver(self, machine: Machine) -> Sequence[Path]:
+        engine = (
+            "extended_driver.c" if DeviceKeys(self.name, machine).flag("extended") else "driver.c"
+        )
+        return (*self.entry.sources, self.plugin.file.parent / engine)
 
-    def compile(self, task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
-        return ffcp_plan(task, keys)
+    def compile(self, curve: Curve, keys: DeviceKeys) -> FormulaFirmware:
+        return ffcp_plan(curve_task(curve, keys.text("method"), keys.path("formulas")), keys)
 
-    def cells(self, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
+    def cells(self, curve: Curve, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
         return ffcp_bill(firmware, keys)
 
 

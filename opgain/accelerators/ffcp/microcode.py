@@ -1,8 +1,9 @@
-"""Compiles a scalar multiplication for the FFCP. The encodings are those of its registers.h."""
+"""Compiles a scalar multiplication for the FFCP."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from opgain.accelerators.c_constants import c_constants
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.allocation import Placed, allocate
 from opgain.accelerators.lowering.inversion import without_inversions
@@ -10,10 +11,18 @@ from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
 from opgain.base.errors import ImpossibleError
 from opgain.formula import Operation, flatten
 
-OPCODES = {"mul": 1, "add": 2, "sqr": 3, "copy": 4}
+_DEVICE = c_constants("coprocessors", "ffcp", "registers.h")
+_DRIVER = c_constants("coprocessors", "ffcp", "driver.c")
+
+OPCODES = {
+    "mul": _DEVICE["FFCP_MULTIPLY"],
+    "add": _DEVICE["FFCP_ADD"],
+    "sqr": _DEVICE["FFCP_SQUARE"],
+    "copy": _DEVICE["FFCP_COPY"],
+}
 SHORT_COMMAND_REGISTERS = 16
 _REGISTER_FILES = (SHORT_COMMAND_REGISTERS, 32, 64, 128, 256)
-_NO_VARIABLE = 255  # as in benchmarks/drivers/ffcp.c
+_NO_VARIABLE = _DRIVER["NO_VARIABLE"]
 
 
 @dataclass
@@ -26,7 +35,8 @@ class Step:
     store: int = _NO_VARIABLE
 
     def word(self) -> int:
-        return self.load_a << 24 | self.load_b << 16 | self.opcode << 8 | self.store
+        fields = {"A": self.load_a, "B": self.load_b, "OPCODE": self.opcode, "RESULT": self.store}
+        return sum(value << _DRIVER[f"STEP_{name}"] for name, value in fields.items())
 
 
 def command_word(opcode: int, destination: int, first: int, second: int, size: int = 2) -> int:
@@ -47,7 +57,7 @@ def ffcp_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
         _, routines = _placed_routines(task, programs, (_NO_VARIABLE,), "use fewer variables")
         kept = max(task.fixed_addresses().values()) + 1
         steps = [[step.word() for step in transfer_steps(routine, kept)] for routine in routines]
-        return FormulaFirmware(task, "drivers/ffcp.c", steps, {"width": width})
+        return FormulaFirmware(task, steps, {"width": width})
 
     given = keys.optional("registers")
     mend = f"raise {keys.key('registers')}, or leave it unset" if given else "use fewer variables"
@@ -63,7 +73,7 @@ def ffcp_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
         for routine in routines
     ]
     parameters = {"width": width, "registers": registers}
-    return FormulaFirmware(task, "drivers/ffcp_extended.c", commands, parameters, (size,))
+    return FormulaFirmware(task, commands, parameters, (size,))
 
 
 def _segment_width(m: int, keys: DeviceKeys) -> int:

@@ -1,47 +1,35 @@
 """A genus-2 scalar multiplication on a static schedule."""
 
-from collections.abc import Collection
-
-from opgain.accelerators.accelerator import Accelerator
-from opgain.accelerators.cells import (
-    Bill,
-)
+from opgain.accelerators.cells import Bill
+from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.hecc.bill import hecc_bill
-from opgain.accelerators.hecc.microcode import hecc_design
-from opgain.accelerators.scheduled import (
-    HOST_FIELD,
-    WHOLE_MULTIPLICATION,
-    costed_case,
-)
+from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_design
+from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
 from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
-from opgain.model.workload import Params
 from opgain.reference.genus2 import Genus2Curve
-from opgain.workloads.build import Build
-from opgain.workloads.case import Case
+from opgain.schedule.datapath import Datapath
+from opgain.workloads.case import Curve
 
 
-def genus2_curve(case: Case) -> Genus2Curve:
-    if not isinstance(case.curve, Genus2Curve):
-        raise ImpossibleError(
-            f"accel=hecc works on genus-2 curves alone; run hecc-kp, or give {case.benchmark} "
-            "another accel."
-        )
-    return case.curve
+class Hecc(Scheduled):
+    usual_curve = "genus2-83"
+    usual_degree = 81
+
+    def datapath(self, degree: int, machine: Machine) -> Datapath:
+        return hecc_datapath(degree, machine)
+
+    def compile(self, curve: Curve, keys: DeviceKeys) -> ScheduledFirmware:
+        return hecc_design(_genus2(curve).field, keys.given)
+
+    def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+        return hecc_bill(_genus2(curve), firmware, keys)
 
 
-class Hecc(Accelerator):
-    def unused(self, case: Case) -> Collection[str]:
-        genus2_curve(case)
-        return *WHOLE_MULTIPLICATION, *HOST_FIELD
-
-    def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
-        firmware = hecc_design(genus2_curve(case).field, machine)
-        build = build.with_parts(genus2_mul=("drivers/hecc.c",))
-        return self.attached(build, **firmware.parameters)
-
-    def bill(self, params: Params, machine: Machine) -> Bill:
-        return hecc_bill(genus2_curve(costed_case("hecc-kp", params)), machine)
+def _genus2(curve: Curve) -> Genus2Curve:
+    if not isinstance(curve, Genus2Curve):
+        raise ImpossibleError(f"accel=hecc works on genus-2 curves alone, not on {curve.name}.")
+    return curve
 
 
 MODEL = Hecc

@@ -2,19 +2,14 @@
 
 from opgain.accelerators.cells import Bill, combined, counter, multiplexer, register, times
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.hecc.microcode import hecc_design
-from opgain.accelerators.scheduled import (
-    scheduled_bill,
-)
-from opgain.model.job import Machine
+from opgain.accelerators.scheduled import ScheduledFirmware, scheduled_bill
 from opgain.reference.field import BinaryField
 from opgain.reference.genus2 import Genus2Curve
 
 
-def hecc_bill(curve: Genus2Curve, machine: Machine) -> Bill:
-    m, design = curve.field.m, hecc_design(curve.field, machine)
-    datapath = design.datapath
-    digit = min(DeviceKeys("hecc", machine).integer("digit"), m)
+def hecc_bill(curve: Genus2Curve, design: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+    m, datapath = curve.field.m, design.datapath
+    digit = min(keys.integer("digit"), m)
     multiplier = combined(
         {"and2": digit * m, "xor2": digit * (m + len(curve.field.middle))},
         times(3, register(m)),

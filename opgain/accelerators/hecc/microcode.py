@@ -11,7 +11,7 @@ from opgain.schedule.datapath import Datapath, Unit
 from opgain.schedule.microcode import Phase, assemble
 from opgain.schedule.programs import shipped
 
-# In the order of benchmarks/drivers/hecc.c.
+# In the order of coprocessors/hecc/driver.c.
 ACCUMULATOR = ("u1", "u0", "v1", "v0")
 BASE = ("a1", "a0", "b1", "b0")
 

@@ -2,54 +2,48 @@
 
 from collections.abc import Collection
 
-from opgain.accelerators.accelerator import Accelerator
-from opgain.accelerators.cells import (
-    Bill,
-)
+from opgain.accelerators.cells import Bill
+from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.hybrid.bill import hybrid_bill
-from opgain.accelerators.hybrid.microcode import LadderCurve, check_curve, hybrid_design
-from opgain.accelerators.scheduled import (
-    HOST_FIELD,
-    WHOLE_MULTIPLICATION,
-    costed_case,
+from opgain.accelerators.hybrid.microcode import (
+    LadderCurve,
+    check_curve,
+    hybrid_datapath,
+    hybrid_design,
 )
+from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
 from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
-from opgain.model.workload import Params
-from opgain.workloads.build import Build
-from opgain.workloads.case import Case
-
-_LADDER_PARTS = {"weierstrass": "ec_mul", "edwards": "edwards_mul", "hessian": "hessian_mul"}
+from opgain.schedule.datapath import Datapath
+from opgain.workloads.case import Case, Curve
 
 
-def ladder_curve(case: Case) -> LadderCurve:
-    if case.benchmark.startswith(("field-", "point-")):
+class Hybrid(Scheduled):
+    usual_curve = "B-163"
+    usual_degree = 163
+
+    def unused(self, case: Case) -> Collection[str]:
+        unused = super().unused(case)
+        check_curve(_ladder_curve(case.curve))
+        return unused
+
+    def datapath(self, degree: int, machine: Machine) -> Datapath:
+        return hybrid_datapath(degree, machine)
+
+    def compile(self, curve: Curve, keys: DeviceKeys) -> ScheduledFirmware:
+        return hybrid_design(_ladder_curve(curve), keys.given)
+
+    def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+        return hybrid_bill(firmware, keys)
+
+
+def _ladder_curve(curve: Curve) -> LadderCurve:
+    if not isinstance(curve, LadderCurve):
         raise ImpossibleError(
-            f"accel=hybrid does only whole scalar multiplications; run kp or a protocol, or give "
-            f"{case.benchmark} another accel."
-        )
-    if not isinstance(case.curve, LadderCurve):
-        raise ImpossibleError(
-            f"accel=hybrid cannot work on {case.curve.name}; choose an Edwards or Hessian curve, "
+            f"accel=hybrid cannot work on {curve.name}; choose an Edwards or Hessian curve, "
             "or one that has an Edwards form, such as B-163."
         )
-    check_curve(case.curve)
-    return case.curve
-
-
-class Hybrid(Accelerator):
-    def unused(self, case: Case) -> Collection[str]:
-        """The protocols leave some field arithmetic to the host, and kp leaves none."""
-        ladder_curve(case)
-        return *WHOLE_MULTIPLICATION, *(HOST_FIELD if case.benchmark == "kp" else ())
-
-    def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
-        firmware = hybrid_design(ladder_curve(case), machine)
-        build = build.with_parts(**{_LADDER_PARTS[case.family]: ("drivers/hybrid.c",)})
-        return self.attached(build, **firmware.parameters)
-
-    def bill(self, params: Params, machine: Machine) -> Bill:
-        return hybrid_bill(ladder_curve(costed_case("kp", params)), machine)
+    return curve
 
 
 MODEL = Hybrid

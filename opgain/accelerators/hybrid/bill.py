@@ -13,12 +13,8 @@ from opgain.accelerators.cells import (
     times,
 )
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.hybrid.microcode import LadderCurve, hybrid_design
 from opgain.accelerators.hybrid.normal_basis import basis_type
-from opgain.accelerators.scheduled import (
-    scheduled_bill,
-)
-from opgain.model.job import Machine
+from opgain.accelerators.scheduled import ScheduledFirmware, scheduled_bill
 
 
 class MultiplierSize(NamedTuple):
@@ -43,9 +39,9 @@ def normal_multipliers(m: int, digit: int) -> dict[str, MultiplierSize]:
     }
 
 
-def hybrid_bill(curve: LadderCurve, machine: Machine) -> Bill:
-    m, design = curve.field.m, hybrid_design(curve, machine)
-    sizes = normal_multipliers(m, DeviceKeys("hybrid", machine).integer("digit"))
+def hybrid_bill(design: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+    m = design.datapath.degree
+    sizes = normal_multipliers(m, keys.integer("digit"))
     units = combined(
         times(design.datapath.count("multiplier"), _multiplier_cells(sizes["PIPO"])),
         times(design.datapath.count("hybrid"), _multiplier_cells(sizes["hybrid"])),

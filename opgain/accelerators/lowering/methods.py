@@ -1,4 +1,4 @@
-"""Scalar multiplications made of formula programs, for benchmarks/drivers/formula_mul.c."""
+"""Scalar multiplications made of formula programs, for coprocessors/formulas/formula_mul.c."""
 
 import random
 from collections.abc import Mapping

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opgain.accelerators.c_constants import c_constants
 from opgain.accelerators.lowering.methods import GENUS2, JACOBIAN, LADDER, Method, method_programs
 from opgain.base.errors import ImpossibleError
 from opgain.formula import ONE, ZERO, Formula
@@ -13,7 +14,7 @@ from opgain.reference.genus2 import Genus2Curve
 from opgain.reference.weierstrass import WeierstrassCurve
 from opgain.workloads import wire
 
-_PLAN_WORDS = 16384  # as in benchmarks/drivers/formula_mul.c
+_PLAN_WORDS = c_constants("coprocessors", "formulas", "formula_mul.c")["PLAN_WORDS"]
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,6 @@ class Multiplication:
 @dataclass(frozen=True)
 class FormulaFirmware:
     task: Multiplication
-    engine: str
-    """Its source file in benchmarks/."""
     routines: Sequence[Sequence[int]]
     parameters: Mapping[str, int]
     """The device's size, where its keys leave that open."""

@@ -1,20 +1,29 @@
 """Sakiyama's superscalar coprocessor of multiply-add units."""
 
-from opgain.accelerators.cells import (
-    Bill,
-)
+from collections.abc import Sequence
+from pathlib import Path
+
+from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.formula_device import FormulaDevice
-from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
+from opgain.accelerators.lowering.plan import FormulaFirmware, curve_task
 from opgain.accelerators.malu.bill import malu_bill
 from opgain.accelerators.malu.microcode import malu_plan
+from opgain.accelerators.microcoded import Microcoded
+from opgain.model.job import Machine
+from opgain.workloads.case import Curve
 
 
-class Malu(FormulaDevice):
-    def compile(self, task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
-        return malu_plan(task, keys)
+class Malu(Microcoded[FormulaFirmware]):
+    def driver(self, machine: Machine) -> Sequence[Path]:
+        engine = (
+            "driver.c" if DeviceKeys(self.name, machine).flag("memory") else "streamed_driver.c"
+        )
+        return (*self.entry.sources, self.plugin.file.parent / engine)
 
-    def cells(self, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
+    def compile(self, curve: Curve, keys: DeviceKeys) -> FormulaFirmware:
+        return malu_plan(curve_task(curve, keys.text("method"), keys.path("formulas")), keys)
+
+    def cells(self, curve: Curve, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
         return malu_bill(firmware, keys)
 
 

@@ -1,26 +1,38 @@
-"""Compiles a scalar multiplication for the MALU. The encodings are those of its registers.h."""
+"""Compiles a scalar multiplication for the MALU."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 
+from opgain.accelerators.c_constants import c_constants
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.allocation import Placed, allocate
 from opgain.accelerators.lowering.multiply_add import lower
 from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
 from opgain.base.errors import ImpossibleError
 
-MAX_WORDS = 64
-MAX_MICROCODE = 1024
+_DEVICE = c_constants("coprocessors", "malu", "registers.h")
+
+MAX_WORDS = 1 << _DEVICE["MALU_ADDRESS_BITS"]
+MAX_MICROCODE = 1 << _DEVICE["MALU_CALL_BITS"]
 _MAX_CALL_FIELD = MAX_MICROCODE - 1
-_ADDRESSES = (1 << 30) - 1
+_ADDRESSES = (1 << _DEVICE["MALU_OPCODE_SHIFT"]) - 1
+
+
+def _command(opcode: str, width: str, **fields: int) -> int:
+    """The arguments are registers.h's names, without their MALU_."""
+    bits = _DEVICE[f"MALU_{width}"]
+    operands = sum(value << bits * _DEVICE[f"MALU_{name}"] for name, value in fields.items())
+    return _DEVICE[f"MALU_{opcode}"] << _DEVICE["MALU_OPCODE_SHIFT"] | operands
 
 
 def instruction_word(r: int, a: int, b: int, c: int = 0, d: int = 0) -> int:
-    return 1 << 30 | r << 24 | a << 18 | b << 12 | c << 6 | d
+    return _command(
+        "INSTRUCTION", "ADDRESS_BITS", FIELD_R=r, FIELD_A=a, FIELD_B=b, FIELD_C=c, FIELD_D=d
+    )
 
 
 def call_word(start: int, length: int, repeats: int = 1) -> int:
-    return 2 << 30 | repeats << 20 | length << 10 | start
+    return _command("CALL", "CALL_BITS", CALL_START=start, CALL_LENGTH=length, CALL_REPEATS=repeats)
 
 
 def malu_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
@@ -38,7 +50,6 @@ def malu_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
         parameters["microcode_words"] = _microcode_words(len(microcode), keys)
     return FormulaFirmware(
         task,
-        "drivers/malu.c" if keys.flag("memory") else "drivers/malu_streamed.c",
         [[word for name in routine for word in commands[name]] for routine in task.method.routines],
         parameters,
         microcode,

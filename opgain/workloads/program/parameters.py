@@ -49,13 +49,15 @@ def mentioned_parameters(sources: Iterable[Path]) -> tuple[Key, ...]:
 
 def macros(values: Mapping[str, Value]) -> Iterator[str]:
     for name, value in values.items():
-        macro = f"PARAM_{name.upper()}"
-        if not isinstance(value, str):
-            yield f"{macro}={int(value) if isinstance(value, bool) else value}"
-            continue
-        yield f'{macro}="{"".join(map(_c_character, value.encode()))}"'
-        if _WORD.fullmatch(value):  # the preprocessor cannot compare strings
-            yield f"{macro}_{value.upper().replace('-', '_')}"
+        yield from map("=".join, value_macros(f"PARAM_{name.upper()}", value).items())
+
+
+def value_macros(macro: str, value: Value) -> dict[str, str]:
+    """Text is a string, and also defines MACRO_TEXT, since the preprocessor compares no strings."""
+    if not isinstance(value, str):
+        return {macro: str(int(value) if isinstance(value, bool) else value)}
+    choice = {f"{macro}_{value.upper().replace('-', '_')}": "1"} if _WORD.fullmatch(value) else {}
+    return {macro: f'"{"".join(map(_c_character, value.encode()))}"', **choice}
 
 
 def filled(text: str, values: Mapping[str, Value | None]) -> str:

@@ -1,5 +1,5 @@
 /* The MALU with a data memory: system types III and IV. A routine is a list of commands. */
-#include "drivers/malu.h"
+#include "driver.h"
 
 static int words;
 

@@ -1,7 +1,7 @@
 /* The FFCP with a register file. A routine is a list of commands; the configuration, their bytes.
  */
-#include "drivers/bus.h"
-#include "drivers/engine.h"
+#include "../common/bus.h"
+#include "../formulas/engine.h"
 
 static int words;
 static uint32_t command_bytes;

@@ -1,6 +1,6 @@
 /* composite_mul on a coprocessor that runs formula programs over the subfield. */
-#include "drivers/formula_mul.h"
 #include "families/composite.h"
+#include "formula_mul.h"
 
 void composite_mul(const composite_curve *c, composite_point *r, const scalar *k,
                    const composite_point *p)

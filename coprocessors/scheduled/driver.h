@@ -1,9 +1,9 @@
 /* What the drivers of hecc and hybrid share. `base` is the device's address. */
-#ifndef BENCHMARKS_DRIVERS_SCHEDULED_H
-#define BENCHMARKS_DRIVERS_SCHEDULED_H
+#ifndef OPGAIN_COPROCESSORS_SCHEDULED_DRIVER_H
+#define OPGAIN_COPROCESSORS_SCHEDULED_DRIVER_H
 
-#include "../../coprocessors/scheduled/registers.h"
-#include "drivers/bus.h"
+#include "../common/bus.h"
+#include "registers.h"
 #include "scalar/scalar.h"
 
 _Static_assert((int)SCALAR_BITS <= (int)SCHEDULED_MAX_SCALAR_BITS, "the device holds any scalar");

@@ -3,7 +3,7 @@
  * sends each instruction's operands and takes its result. Microcode saves only the commands.
  * In a routine, a call is followed by the instructions that it runs, without their opcode.
  */
-#include "drivers/malu.h"
+#include "driver.h"
 
 static const gf_field *field;
 static gf variables[MALU_MAX_WORDS];

@@ -2,8 +2,8 @@
  * A coprocessor that runs formula programs on numbered variables. A build links one engine.
  * The programs arrive compiled for it, from opgain/accelerators/.
  */
-#ifndef BENCHMARKS_DRIVERS_ENGINE_H
-#define BENCHMARKS_DRIVERS_ENGINE_H
+#ifndef OPGAIN_COPROCESSORS_FORMULAS_ENGINE_H
+#define OPGAIN_COPROCESSORS_FORMULAS_ENGINE_H
 
 #include "field/gf.h"
 

@@ -2,7 +2,7 @@
  * Scalar multiplication on the hybrid-double processor, for each kind of curve that it serves.
  * The device changes the basis, and takes a Weierstrass point to its Edwards form and back.
  */
-#include "drivers/scheduled.h"
+#include "../scheduled/driver.h"
 #include "families/edwards.h"
 #include "families/hessian.h"
 

@@ -1,6 +1,6 @@
 /* Scalar multiplication by formula programs, on the engine of engine.h. */
-#ifndef BENCHMARKS_DRIVERS_FORMULA_MUL_H
-#define BENCHMARKS_DRIVERS_FORMULA_MUL_H
+#ifndef OPGAIN_COPROCESSORS_FORMULAS_FORMULA_MUL_H
+#define OPGAIN_COPROCESSORS_FORMULAS_FORMULA_MUL_H
 
 #include "field/gf.h"
 #include "programs/harness.h"

@@ -1,4 +1,6 @@
 /* The word multiply as one MULGF. */
+#include "halves.h"
+
 #include <opgain.h>
 #include <stdint.h>
 
@@ -6,10 +8,3 @@ OPGAIN_INLINE uint64_t word_mul(uint32_t a, uint32_t b)
 {
     return mulgf(a, b);
 }
-
-OPGAIN_INLINE uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
-{
-    return sum ^ mulgf(a, b);
-}
-
-#include "field/word_products.h"

@@ -1,11 +1,11 @@
 /* Moves field elements over the device bus. */
-#ifndef BENCHMARKS_DRIVERS_BUS_H
-#define BENCHMARKS_DRIVERS_BUS_H
+#ifndef OPGAIN_COPROCESSORS_COMMON_BUS_H
+#define OPGAIN_COPROCESSORS_COMMON_BUS_H
 
 #include <opgain.h>
 
-#include "../../coprocessors/common/registers.h"
 #include "field/gf.h"
+#include "registers.h"
 
 #define BUS_LENGTH(words, function, argument)                                                      \
     case words:                                                                                    \

@@ -1,6 +1,6 @@
 /* g2_mul on a coprocessor that runs formula programs, which cover divisors of degree 2 alone. */
-#include "drivers/formula_mul.h"
 #include "families/genus2.h"
+#include "formula_mul.h"
 
 void g2_mul(const g2_curve *c, g2_divisor *r, const scalar *k, const g2_divisor *p)
 {

@@ -1,9 +1,9 @@
 /* Reads the plan that opgain/accelerators/lowering/ writes, and runs its routines for a scalar's
  * digits.
  */
-#include "drivers/formula_mul.h"
+#include "formula_mul.h"
 
-#include "drivers/engine.h"
+#include "engine.h"
 #include "programs/harness.h"
 #include "programs/io.h"
 

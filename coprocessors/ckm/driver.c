@@ -1,5 +1,5 @@
 /* The word multiply as one product on a CKM of 32 bits or more. */
-#include "drivers/ckm.h"
+#include "driver.h"
 
 static inline uint64_t word_mul(uint32_t a, uint32_t b)
 {
@@ -10,5 +10,3 @@ static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
 {
     return sum ^ ckm_product32(a, b);
 }
-
-#include "field/word_products.h"

@@ -1,10 +1,10 @@
 /* One product on the CKM, for operands of 32, 16 or 8 bits that fit its width. */
-#ifndef BENCHMARKS_DRIVERS_CKM_H
-#define BENCHMARKS_DRIVERS_CKM_H
+#ifndef OPGAIN_COPROCESSORS_CKM_DRIVER_H
+#define OPGAIN_COPROCESSORS_CKM_DRIVER_H
 
 #include <opgain.h>
 
-#include "../../coprocessors/ckm/registers.h"
+#include "registers.h"
 
 #define CKM_REGISTER(type, offset) (*(volatile type *)(OPGAIN_CKM_BASE + (offset)))
 

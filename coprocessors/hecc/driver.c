@@ -5,7 +5,7 @@
  * case, with its registers spoilt, since operations overlap. The driver then repeats the run up to
  * that bit, does the bit by Cantor's algorithm, and hands back to the device.
  */
-#include "drivers/scheduled.h"
+#include "../scheduled/driver.h"
 #include "families/genus2.h"
 #include "programs/harness.h"
 

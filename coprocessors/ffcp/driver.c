@@ -3,11 +3,13 @@
  * the top are: the variable to load into A, the one for B, the opcode, and the variable that takes
  * the result. A step leaves out what the device already holds, and a result that only feeds back.
  */
-#include "../../coprocessors/ffcp/registers.h"
-#include "drivers/bus.h"
-#include "drivers/engine.h"
+#include "../common/bus.h"
+#include "../formulas/engine.h"
+#include "registers.h"
 
 enum { NO_VARIABLE = 255 };
+/* The lowest bit of each of a step's bytes. */
+enum { STEP_A = 24, STEP_B = 16, STEP_OPCODE = 8, STEP_RESULT = 0 };
 
 static const gf_field *field;
 static gf variables[NO_VARIABLE];
@@ -29,10 +31,10 @@ OPGAIN_INLINE void run_steps(const word_list *routine, int words)
 {
     const uint32_t *end = routine->end;
     for (const uint32_t *step = routine->begin; step != end; step++) {
-        const uint32_t a = *step >> 24;
-        const uint32_t b = *step >> 16 & 255;
-        const uint8_t opcode = (uint8_t)(*step >> 8);
-        const uint32_t result = *step & 255;
+        const uint32_t a = *step >> STEP_A;
+        const uint32_t b = *step >> STEP_B & 255;
+        const uint8_t opcode = (uint8_t)(*step >> STEP_OPCODE);
+        const uint32_t result = *step >> STEP_RESULT & 255;
         if (a != NO_VARIABLE)
             bus_write(OPGAIN_FFCP_BASE + FFCP_A, 4, &variables[a], words);
         if (b != NO_VARIABLE)

@@ -1,5 +1,5 @@
 /* The word multiply on a CKM of under 32 bits: Karatsuba's halving, until the pieces fit. */
-#include "drivers/ckm.h"
+#include "driver.h"
 #include "programs/harness.h"
 
 static uint32_t width;
@@ -59,5 +59,3 @@ static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
 {
     return sum ^ word_mul(a, b);
 }
-
-#include "field/word_products.h"

@@ -1,6 +1,6 @@
 /* ec_mul on a coprocessor that runs formula programs. Software takes the exceptional cases. */
 #include "curve/ec.h"
-#include "drivers/formula_mul.h"
+#include "formula_mul.h"
 
 void ec_mul(const ec_curve *c, ec_point *r, const scalar *k, const ec_point *p)
 {

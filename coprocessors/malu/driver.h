@@ -1,10 +1,10 @@
 /* What the MALU's two engines share. Their configuration is the microcode, which may be empty. */
-#ifndef BENCHMARKS_DRIVERS_MALU_H
-#define BENCHMARKS_DRIVERS_MALU_H
+#ifndef OPGAIN_COPROCESSORS_MALU_DRIVER_H
+#define OPGAIN_COPROCESSORS_MALU_DRIVER_H
 
-#include "../../coprocessors/malu/registers.h"
-#include "drivers/bus.h"
-#include "drivers/engine.h"
+#include "../common/bus.h"
+#include "../formulas/engine.h"
+#include "registers.h"
 
 static inline void malu_setup(const gf_field *f, word_list microcode)
 {
