@@ -12,11 +12,12 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 PACKAGES := ca-certificates python3 python3-dev python3-venv build-essential \
 	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source@2.40 xz-utils
 TEST_PACKAGES := git openssl chromium
+VERILOG_PACKAGES := verilator opensta
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
 .PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
-	packages test-packages
+	packages test-packages synthesis-tools
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
 .NOTPARALLEL:
@@ -29,21 +30,27 @@ setup: .venv/opgain.stamp
 reproduce: setup
 	$(BIN)/opgain reproduce $(STUDIES)
 
-test: test-packages setup
+# Verilator, Yosys, OpenSTA and the cell library. `make reproduce` needs none of them.
+synthesis-tools: .venv/opgain.stamp .venv/yosys.stamp
+	@.ci/install-packages $(VERILOG_PACKAGES)
+	@$(BIN)/opgain toolchain cells
+
+test: test-packages setup synthesis-tools
 	$(PYTEST)
 
-bench: setup
+bench: setup synthesis-tools
 	$(BIN)/python bench/simulator_speed.py \
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py
 
-lint: test-packages .venv/opgain.stamp
+lint: test-packages synthesis-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python .ci/lint_native.py
+	$(BIN)/python .ci/lint_verilog.py
 
 # Python itself is not built with the sanitizers, so their runtime is loaded ahead of it.
 test-sanitized: .venv/opgain.stamp
@@ -82,6 +89,11 @@ $(BIN)/uv: | packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes -r .venv/uv.lock
 
 .venv/requirements.stamp: requirements.lock | $(BIN)/uv
+	awk '/^[a-z]/ { wanted = !/^pyosys==/ } wanted' requirements.lock > .venv/base.lock
+	$(INSTALL) --require-hashes -r .venv/base.lock
+	@touch $@
+
+.venv/yosys.stamp: .venv/requirements.stamp
 	$(INSTALL) --require-hashes -r requirements.lock
 	@touch $@
 

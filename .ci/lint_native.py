@@ -13,6 +13,7 @@ import nanobind
 from opgain.plugins import load_plugins, shipped_extensions
 from opgain.plugins.scaffold import TEMPLATES
 from opgain.toolchain.tools import newlib
+from opgain.toolchain.verilator import include_folder
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
@@ -36,6 +37,9 @@ def host_flags(file: str) -> list[str]:
         system = (nanobind.include_dir(), sysconfig.get_path("include"))
         own = ["-Iinclude", "-Isimulator", '-DOPGAIN_SOURCE_HASH=""']
         return ["-std=c++20", *own, *(f"-isystem{path}" for path in system)]
+    if "verilator" in file:
+        headers = include_folder()
+        return ["-std=c++17", f"-isystem{headers}", f"-isystem{headers / 'vltstd'}"]
     device = ['-DOPGAIN_DEVICE_NAME="device"', "-DOPGAIN_DEVICE_BASE=0"]
     return ["-std=c++17", "-Iinclude", "-Icoprocessors", *device]
 

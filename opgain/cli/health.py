@@ -12,8 +12,12 @@ from opgain.backends import get_backend
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir
 from opgain.plugins import load_plugins
+from opgain.synthesis.flow import OPENSTA
+from opgain.synthesis.library import osu_cells
 from opgain.toolchain import binutils
 from opgain.toolchain.tools import ARM_AR, ARM_CC, HOST_CC, HOST_CXX, HOST_NM, newlib
+from opgain.toolchain.verilator import VERILATOR
+from opgain.toolchain.yosys import yosys_version
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ def examine() -> Iterator[Finding]:
         ("plotting", True, lambda: _package("seaborn", "seaborn")),
         ("store", True, _store),
         ("patched assembler", False, _assembler),
+        ("Verilator", False, VERILATOR.version),
+        ("Yosys", False, yosys_version),
+        ("OpenSTA", False, lambda: f"OpenSTA {OPENSTA.ask('-version')}"),
+        ("cell library", False, lambda: str(osu_cells())),
         ("gem5", False, _gem5),
         ("clusters", False, lambda: _package("distributed", "'dask[distributed]'")),
     )

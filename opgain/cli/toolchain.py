@@ -1,16 +1,19 @@
-"""`opgain toolchain`: the patched assembler."""
+"""`opgain toolchain`: the patched assembler, and the cell library."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="The GNU assembler and disassembler that know MULGF.", no_args_is_help=True)
+app = typer.Typer(help="Build or fetch the tools that no package installs.", no_args_is_help=True)
 
 
-@app.callback()
-def _group() -> None:
-    """Keeps `build` a named command while it is the only one."""
+@app.command()
+def cells() -> None:
+    """Fetch the OSU 180 nm cell library from Debian, for synthesis, and print its path."""
+    from opgain.synthesis.library import install_osu_cells
+
+    typer.echo(install_osu_cells())
 
 
 @app.command()

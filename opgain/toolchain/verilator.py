@@ -9,6 +9,7 @@ from pathlib import Path
 from opgain.base.errors import InputError
 from opgain.toolchain.cache import BuildCache, Compilation, digest
 from opgain.toolchain.tools import HOST_CXX, Tool
+from opgain.toolchain.verilog import Module as Module
 
 VERILATOR = Tool("verilator", "which compiles Verilog", "verilator", "OPGAIN_VERILATOR")
 
@@ -27,25 +28,6 @@ _FLAGS = (
     "-DVL_VPRINTF(...)=vfprintf(stderr, __VA_ARGS__)",
 )
 _MESSAGE = re.compile(r"^%Error(?:-\w+)?: (?:(?P<place>.+?:\d+)(?::\d+)?: )?(?P<text>.*)", re.M)
-_PORT = re.compile(r"VL_(IN|OUT|INOUT)(?:8|16|64|W)?\(&?(\w+),(\d+),(\d+)")
-
-
-@dataclass(frozen=True)
-class Module:
-    """A top module, with its parameters set."""
-
-    name: str
-    sources: tuple[Path, ...]
-    parameters: Mapping[str, str] = field(default_factory=dict)
-    """As Verilog literals."""
-    include: tuple[Path, ...] = ()
-
-
-@dataclass(frozen=True)
-class Port:
-    direction: str
-    """`input`, `output` or `inout`."""
-    bits: int
 
 
 @dataclass(frozen=True)
@@ -55,14 +37,6 @@ class Model:
     name: str
     files: Mapping[str, str] = field(repr=False)
 
-    @property
-    def ports(self) -> dict[str, Port]:
-        directions = {"IN": "input", "OUT": "output", "INOUT": "inout"}
-        return {
-            name: Port(directions[direction], int(high) - int(low) + 1)
-            for direction, name, high, low in _PORT.findall(self.files[f"V{self.name}.h"])
-        }
-
 
 def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) -> Model:
     """`options` are Verilator's. An error in the Verilog is one sentence, with file and line."""
@@ -70,7 +44,7 @@ def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) ->
         *_OPTIONS,
         *options,
         *("--top-module", module.name, "--prefix", f"V{module.name}", "--Mdir", "."),
-        *(f"-I{folder}" for folder in module.include),
+        *(f"-I{folder}" for folder in module.folders),
         *(f"-G{name}={value}" for name, value in module.parameters.items()),
         *map(str, module.sources),
     ]

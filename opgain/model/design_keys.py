@@ -1,0 +1,65 @@
+"""The machine keys that say how a design's Verilog is used. No simulator sees them."""
+
+from opgain.base.keys import Key
+from opgain.model.job import Machine
+
+SYNTHESIS = "synthesis"
+"""In place of a clock or a latency: take it from the design's critical path."""
+OSU_CELLS = "osu018"
+SCRIPTS = ("balanced", "direct")
+
+IMPLEMENTATION = Key(
+    "design.implementation",
+    "choice",
+    None,
+    "What runs of a design that has a model and Verilog; both compares them; if unset, as the "
+    "design's file says",
+    choices=("model", "verilog", "both"),
+)
+WAIT_LIMIT = Key(
+    "design.wait_limit",
+    "integer",
+    None,
+    "Cycles for which a Verilog device may hold one access; 10 million if unset",
+    1,
+    1 << 40,
+)
+SYNTHESISED_GATES = Key(
+    "synthesis.gates",
+    "flag",
+    None,
+    "Whether `gates` comes from synthesis; if unset, it does for your own Verilog, and "
+    "wherever another key asks for synthesis",
+)
+LIBERTY = Key(
+    "synthesis.liberty",
+    "file",
+    None,
+    f"The cell library; {OSU_CELLS} if unset",
+    choices=(OSU_CELLS,),
+)
+SCRIPT = Key(
+    "synthesis.script",
+    "choice",
+    None,
+    f"Whether synthesis may reshape the logic, or maps it as written; {SCRIPTS[0]} if unset",
+    choices=SCRIPTS,
+)
+
+DESIGN_KEYS = (IMPLEMENTATION, WAIT_LIMIT, SYNTHESISED_GATES, LIBERTY, SCRIPT)
+_NAMES = frozenset(key.name for key in DESIGN_KEYS)
+
+
+def for_simulator(machine: Machine) -> Machine:
+    if _NAMES.isdisjoint(machine):
+        return machine
+    return {name: value for name, value in machine.items() if name not in _NAMES}
+
+
+def keys_from_synthesis(machine: Machine) -> list[str]:
+    """The clocks and latencies that are yet to be found."""
+    return [
+        name
+        for name, value in machine.items()
+        if value == SYNTHESIS and (name == "coprocessor.mhz" or name.startswith("units."))
+    ]
