@@ -18,6 +18,15 @@ def is_numeric(values: "pd.Series[Any]") -> bool:
     return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 
 
+def is_geometric(values: "pd.Series[Any]") -> bool:
+    """Whether the values are spaced more evenly on a logarithmic scale."""
+    scale = np.sort(values.unique().astype(float))
+    if len(scale) < 3 or scale[0] <= 0:
+        return False
+    plain, logarithmic = np.diff(scale), np.diff(np.log(scale))
+    return bool(logarithmic.min() / logarithmic.max() > plain.min() / plain.max())
+
+
 def count_points(rows: pd.DataFrame, axes: Sequence[str]) -> int:
     return len(rows[list(axes)].drop_duplicates())
 
@@ -25,12 +34,13 @@ def count_points(rows: pd.DataFrame, axes: Sequence[str]) -> int:
 def varying(rows: pd.DataFrame, axes: Sequence[str]) -> list[str]:
     """The axes that tell rows apart, without those that follow from the others."""
     kept = [axis for axis in axes if rows[axis].nunique(dropna=False) > 1]
-    points = count_points(rows, kept)
+    empty = {axis: rows[axis].isna() for axis in kept}
     # Last to first, since an axis such as a device's key depends on an earlier one.
     for axis in reversed(kept.copy()):
-        others = [other for other in kept if other != axis]
-        if others and count_points(rows, others) == points:
-            kept = others
+        # An empty cell says nothing to a reader, and a plot may repeat its row at each value.
+        others = [one for one in kept if one != axis and not (empty[one] & ~empty[axis]).any()]
+        if others and count_points(rows, others) == count_points(rows, [*others, axis]):
+            kept.remove(axis)
     return kept
 
 
@@ -61,13 +71,13 @@ def tangled(rows: pd.DataFrame, axes: Sequence[str]) -> list[list[str]]:
     return [list(group) for group in dict.fromkeys(ordered) if len(group) > 1]
 
 
-def _brief(point: "pd.Series[Any]") -> str:
+def brief(point: "pd.Series[Any]") -> str:
     """`malu, units 2, no memory`."""
     given = {str(axis): value for axis, value in point.items() if not is_empty(value)}
     endings = [axis.rpartition(".")[2] for axis in given]
     words = []
     for (axis, value), ending in zip(given.items(), endings, strict=True):
-        name = ending if endings.count(ending) == 1 else axis
+        name = (ending if endings.count(ending) == 1 else axis).replace("_", " ")
         if isinstance(value, bool | np.bool_):
             words.append(name if value else f"no {name}")
         else:
@@ -78,8 +88,10 @@ def _brief(point: "pd.Series[Any]") -> str:
 def join(rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.DataFrame, str]:
     """Makes one category of several axes, and returns the name of its column."""
     points = rows[list(axes)].astype(object)
-    names = points.apply(_brief, axis="columns")
+    names = points.apply(brief, axis="columns")
     if names.nunique() < count_points(rows, axes):
         names = points.apply(describe, axis="columns", args=(axes,))
-    column = listed(map(label, axes)) if len(axes) <= 3 else f"{label(axes[0])} and its settings"
+    first, *rest = map(label, axes)
+    rest = [text[0].lower() + text[1:] if text[1:2].islower() else text for text in rest]
+    column = listed([first, *rest]) if len(axes) <= 3 else f"{first} and its settings"
     return rows.assign(**{column: names}), column

@@ -35,7 +35,7 @@ def encode(exhibit: Figure | Table) -> dict[str, Any]:
     if isinstance(exhibit, Table):
         return {**common, **_encode_data(exhibit.data)}
     chart = {"kind": type(exhibit.chart).__name__.lower(), **asdict(exhibit.chart)}
-    return {**common, "chart": chart, **_encode_data(plotted(exhibit))}
+    return {**common, "chart": chart, "opens": exhibit.opens, **_encode_data(plotted(exhibit))}
 
 
 def to_json(value: object) -> str:
@@ -50,7 +50,8 @@ def _decode(stored: dict[str, Any]) -> Figure | Table:
     if "chart" not in stored:
         return Table(name, title, caption, data)
     options = dict(stored["chart"])
-    return Figure(name, title, caption, data, _CHARTS[options.pop("kind")](**options))
+    chart = _CHARTS[options.pop("kind")](**options)
+    return Figure(name, title, caption, data, chart, stored.get("opens", False))
 
 
 def write_chapters(folder: Path, chapters: Sequence[Chapter]) -> None:

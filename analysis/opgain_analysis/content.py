@@ -6,6 +6,7 @@ Categories appear in the order of their first row. Rows that fall on the same sp
 of one point do, are drawn as their mean with a 95% interval.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,6 +21,8 @@ class Panels:
     """A panel for each value, left to right; wrapped if there is no `row`."""
     row: str | None = None
     share_y: bool = True
+    words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By column, what to write in place of a category, such as `software` for `none`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +43,7 @@ class Series(Panels):
 
 @dataclass(frozen=True, kw_only=True)
 class Bars(Series):
-    """Bars side by side, one for each `colour`."""
+    """Bars side by side, one for each `colour`. On a logarithmic scale they become marks."""
 
     published: str | None = None
     """A column of published values, drawn as marks over the bars where it is not empty."""
@@ -53,6 +56,12 @@ class Lines(Series):
     log_x: bool = False
     published: str | None = None
     """A column of published values, drawn as open marks where it is not empty."""
+    verticals: tuple[float, ...] = ()
+    """Values of `x` to mark with a line and their number."""
+    time: str | None = None
+    """For speed-ups: the column of times, which are then what is interpolated between marks."""
+    reciprocal: bool = False
+    """Whether those times are linear in 1 / `x`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,17 +121,22 @@ class Finding:
 @dataclass(frozen=True, eq=False)
 class Figure:
     name: str
-    """Its files are `figures/NAME.png`, `figures/NAME.pdf` and `tables/NAME.csv`."""
+    """Its files are `figures/NAME.png`, `figures/NAME.pdf`, and those of a table.
+
+    A table of the same name takes those over.
+    """
     title: str
     caption: str
     data: pd.DataFrame = field(repr=False)
     chart: Chart
+    opens: bool = False
+    """Whether it shows the answer, and so opens the report."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    """Its file is `tables/NAME.csv`."""
+    """Its files are `tables/NAME.csv` and `tables/NAME.tex`."""
     title: str
     caption: str
     data: pd.DataFrame = field(repr=False)

@@ -4,16 +4,19 @@ import hashlib
 import json
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from opgain_analysis.chapters import encode, to_json
 from opgain_analysis.content import Figure
+from opgain_analysis.errors import ReportError
 
 ENDINGS = (".png", ".pdf")
 _LEDGER = ".drawn.json"
@@ -51,6 +54,19 @@ def _draw(figure: Figure, folder: Path) -> None:
     draw(figure.chart, figure.data, _files(folder, figure.name))
 
 
+def _end_with_parent() -> None:
+    """A forked process shares its parent's lock on the folder, so it must not outlive it."""
+    parent = multiprocessing.parent_process()
+
+    def watch() -> None:
+        if parent:
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _draw_all(figures: Sequence[Figure], folder: Path) -> None:
     processes = min(os.cpu_count() or 1, len(figures) // _FIGURES_PER_PROCESS)
     # Only a fork needs no `__main__` guard in the caller, and it is safe only without threads.
@@ -60,8 +76,14 @@ def _draw_all(figures: Sequence[Figure], folder: Path) -> None:
         return
     import opgain_analysis.draw  # noqa: F401  (once, and not in every process)
 
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
-        list(pool.map(_draw, figures, [folder] * len(figures)))
+    context = multiprocessing.get_context("fork")
+    try:
+        with ProcessPoolExecutor(processes, context, _end_with_parent) as pool:
+            list(pool.map(_draw, figures, [folder] * len(figures)))
+    except BrokenProcessPool:
+        raise ReportError(
+            "A process that drew figures was killed; run `opgain report` on the folder."
+        ) from None
 
 
 def refresh(figures: Sequence[Figure], folder: Path) -> None:

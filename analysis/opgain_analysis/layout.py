@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from opgain_analysis.axes import count_points, is_numeric, join, spread, tangled, varying
+from opgain_analysis.axes import (
+    count_points,
+    is_geometric,
+    is_numeric,
+    join,
+    spread,
+    tangled,
+    varying,
+)
 from opgain_analysis.content import Bars, Lines
 from opgain_analysis.plot import Plot
 from opgain_analysis.wording import exact, listed
@@ -73,15 +81,6 @@ def _hold(rows: pd.DataFrame, axes: list[str], remarks: list[str]) -> pd.DataFra
     if held:
         remarks.append(f"Shown for {listed(held)}; results.csv has the rest.")
     return rows
-
-
-def _is_geometric(values: "pd.Series[Any]") -> bool:
-    """Whether the values are spaced more evenly on a logarithmic scale."""
-    scale = np.sort(values.unique().astype(float))
-    if len(scale) < 3 or scale[0] <= 0:
-        return False
-    plain, logarithmic = np.diff(scale), np.diff(np.log(scale))
-    return bool(logarithmic.min() / logarithmic.max() > plain.min() / plain.max())
 
 
 def _untangle(
@@ -146,6 +145,7 @@ def lay_out(
     column, row = (*roles.facets, None, None)[:2]
     ratio = y == "speedup"
     wide_range = bool(rows[y].min() > 0 and rows[y].max() > 50 * rows[y].min())
+    wide_range &= as_lines or plot.kind != "bar"  # bars that were asked for start from zero
     if wide_range:
         remarks.append("The vertical scale is logarithmic.")
     options: dict[str, Any] = {
@@ -159,5 +159,5 @@ def lay_out(
         "mean": "geometric" if ratio else "arithmetic",
         "flag": "flagged",
     }
-    chart = Lines(log_x=_is_geometric(rows[x]), **options) if as_lines else Bars(**options)
+    chart = Lines(log_x=is_geometric(rows[x]), **options) if as_lines else Bars(**options)
     return Layout(rows, chart, tuple(remarks), tuple(axis for axis in left if axis in given))

@@ -4,36 +4,19 @@ import base64
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from opgain_analysis.axes import is_numeric
 from opgain_analysis.content import Chapter, Figure
 from opgain_analysis.provenance import Provenance
-from opgain_analysis.wording import counted, exact, label, rounded
+from opgain_analysis.table_view import view
+from opgain_analysis.wording import counted, exact
 
 _MOST_ROWS = 300
 _SCREEN_SCALE = 0.64  # of a figure's pixels, so that its 8-point text reads like the page's
-
-
-@dataclass(frozen=True)
-class _View:
-    columns: list[str]
-    numeric: list[bool]
-    rows: list[list[str]]
-    omitted: int
-
-
-def _view(data: pd.DataFrame) -> _View:
-    shown = data.head(_MOST_ROWS)
-    return _View(
-        [label(str(column)) for column in data.columns],
-        [is_numeric(values) for _, values in data.items()],
-        [list(map(rounded, row)) for row in shown.itertuples(index=False)],
-        len(data) - len(shown),
-    )
 
 
 def _image(file: Path) -> dict[str, object]:
@@ -64,7 +47,7 @@ def claim_tables(claims: pd.DataFrame, meanings: Mapping[str, str]) -> Claims | 
             "Band": claims["low"].map(exact)
             + "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
             + claims["high"].map(exact),
-            "Verdict": claims["verdict"].fillna("not measured"),
+            "Verdict": claims["verdict"].astype(object).fillna("not measured"),
             "Note": claims["note"],
         }
     )
@@ -82,12 +65,19 @@ def _claims_summary(claims: pd.DataFrame) -> str:
     )
 
 
+def _opening(chapters: Sequence[Chapter]) -> tuple[Chapter, Figure | None]:
+    """The figure that shows the answer, or else the first, with its chapter."""
+    drawn = [(c, one) for c in chapters for one in c.exhibits if isinstance(one, Figure)]
+    return min(drawn, key=lambda pair: not pair[1].opens) if drawn else (chapters[0], None)
+
+
 def render(
     chapters: Sequence[Chapter],
     figures: Path,
     claims: Claims | None,
     provenance: Provenance,
 ) -> str:
+    lead, opening = _opening(chapters)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -105,5 +95,7 @@ def render(
         },
         claims=claims,
         provenance=provenance,
-        view=_view,
+        view=partial(view, most_rows=_MOST_ROWS),
+        lead=lead,
+        opening=opening,
     )

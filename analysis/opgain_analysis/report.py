@@ -1,6 +1,7 @@
 """From the files of an output folder to its figures, tables and page."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ import pandas as pd
 
 from opgain_analysis import figures
 from opgain_analysis.chapters import plotted, read_chapters
-from opgain_analysis.content import Chapter, Figure
+from opgain_analysis.content import Chapter, Figure, Table
 from opgain_analysis.errors import ReportError
+from opgain_analysis.integrity import check_claims
+from opgain_analysis.latex import to_latex
 from opgain_analysis.page import Claims, claim_tables, render
 from opgain_analysis.plot import Plot
 from opgain_analysis.provenance import Provenance, provenance
@@ -39,12 +42,23 @@ def write_csv(data: pd.DataFrame, path: Path) -> None:
     cells.to_csv(path, index=False, header=header, lineterminator="\n", errors="backslashreplace")
 
 
-def _export(chapters: Sequence[Chapter], folder: Path) -> None:
+def _export(chapters: Sequence[Chapter], claims: Claims | None, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    for chapter in chapters:
-        for exhibit in chapter.exhibits:
-            data = plotted(exhibit) if isinstance(exhibit, Figure) else exhibit.data
-            write_csv(data, folder / f"{exhibit.name}.csv")
+    exhibits = [exhibit for chapter in chapters for exhibit in chapter.exhibits]
+    tables = [
+        Table(f.name, f.title, f.caption, plotted(f)) for f in exhibits if isinstance(f, Figure)
+    ]
+    tables += [exhibit for exhibit in exhibits if isinstance(exhibit, Table)]
+    for table in {table.name: table for table in tables}.values():
+        write_csv(table.data, folder / f"{table.name}.csv")
+        _write_latex(table, folder)
+    for study, rows in claims.by_study.items() if claims else ():
+        caption = "A claim agrees if the measurement lies in its band."
+        _write_latex(Table(f"claims-{study}", f"Claims of {study}", caption, rows), folder)
+
+
+def _write_latex(table: Table, folder: Path) -> None:
+    (folder / f"{table.name}.tex").write_text(to_latex(table), "utf-8", "backslashreplace")
 
 
 def _checked_manifest(folder: Path) -> Mapping[str, Any]:
@@ -55,19 +69,26 @@ def _checked_manifest(folder: Path) -> Mapping[str, Any]:
     return manifest
 
 
-def write_report(folder: Path, plot: Plot | None) -> Path:
+def write_report(folder: Path, plot: Plot | None, budget: float | None = None) -> Path:
     manifest = _checked_manifest(folder)
     if "studies" not in manifest:
         sweep = SweepResults.read(folder)
+        if budget is not None and not manifest["baseline"]:
+            raise ReportError(
+                f"{folder} has no baseline, so no speed-up to weigh against a budget."
+            )
+        if budget is not None:
+            sweep = replace(sweep, manifest={**manifest, "budget": budget})
         plots = [plot] if plot else [Plot(**choices) for choices in manifest["plots"]]
         chapters, claims, results = [sweep_chapter(sweep, plots)], pd.DataFrame(), sweep.results
-    elif plot:
+    elif plot or budget is not None:
         raise ReportError(
-            f"{folder} holds studies, which choose their own plots; name one of the sweeps in "
-            f"{folder / 'experiments'}."
+            f"{folder} holds studies, which choose their own plots and budget; name one of "
+            f"the sweeps in {folder / 'experiments'}."
         )
     else:
         chapters, claims = read_chapters(folder), read_table(folder, "claims")
+        check_claims(claims, manifest, folder / "claims.csv")
         results = pd.DataFrame()
     about = provenance(manifest, results)
     return write_page(folder, chapters, about, claim_tables(claims, manifest.get("claims", {})))
@@ -79,7 +100,7 @@ def write_page(
     """Writes `figures/`, `tables/` and `report.html` into a folder that exists."""
     drawn = [one for chapter in chapters for one in chapter.exhibits if isinstance(one, Figure)]
     figures.refresh(drawn, folder / "figures")
-    _export(chapters, folder / "tables")
+    _export(chapters, claims, folder / "tables")
     page = render(chapters, folder / "figures", claims, about)
     path = folder / "report.html"
     draft = path.with_suffix(".draft")

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 Mean = Literal["arithmetic", "geometric"]
+_NO_SPREAD = 1e-12
+_LEAST_VISIBLE = 0.02
 
 
 def _central_probability(t: float, freedom: int) -> float:
@@ -44,7 +46,8 @@ def summarise(
 ) -> pd.DataFrame:
     """Columns `mean`, `low`, `high` and `count`, indexed by group in order of appearance.
 
-    A group of one row has no interval. Ratios that were paired by seed give a paired interval.
+    A group of one row, or of equal rows, has no interval. Ratios that were paired by seed give a
+    paired interval.
     """
     values = data[value].astype(float)
     if mean == "geometric":
@@ -52,7 +55,13 @@ def summarise(
     groups = values.groupby([data[column] for column in by], sort=False, dropna=False)
     centre, count = groups.mean(), groups.count()
     reach = groups.sem() * count.map(lambda n: t95(n - 1) if n > 1 else math.nan)
+    reach = reach.where(reach > _NO_SPREAD * (1 if mean == "geometric" else centre.abs()))
     summary = pd.DataFrame({"mean": centre, "low": centre - reach, "high": centre + reach})
     if mean == "geometric":
         summary = summary.apply(np.exp)
     return summary.assign(count=count)
+
+
+def is_visible(summary: pd.DataFrame) -> "pd.Series[bool]":
+    """Which of `summarise`'s intervals would show in a figure as more than a stroke."""
+    return summary["high"] - summary["low"] > _LEAST_VISIBLE * summary["mean"].abs()

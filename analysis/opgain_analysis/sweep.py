@@ -9,14 +9,12 @@ from typing import Any
 import pandas as pd
 
 from opgain_analysis.axes import is_numeric, spread, varying
-from opgain_analysis.errors import ReportError
+from opgain_analysis.integrity import checked
 from opgain_analysis.stats import summarise
 from opgain_analysis.tables import read_manifest, read_table
+from opgain_analysis.wording import listed, settings
 
 GEOMETRIC_MEAN = "geometric mean"
-
-_MEASURES = ("run", "cycles", "instructions", "ipc", "microseconds", "speedup", "baseline_run")
-_NEEDED = (*_MEASURES, "workload", "machine", "core.mhz", "status", "verified", "flags")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +25,15 @@ class SweepResults:
 
     @classmethod
     def read(cls, folder: Path) -> "SweepResults":
-        manifest, results = read_manifest(folder), read_table(folder, "results")
-        if lacking := [name for name in (*_NEEDED, *manifest["axes"]) if name not in results]:
-            raise ReportError(
-                f"{folder / 'results.csv'} has no column '{lacking[0]}'; run the sweep again."
-            )
-        if wordy := [name for name in _MEASURES if len(results) and not is_numeric(results[name])]:
-            raise ReportError(
-                f"{folder / 'results.csv'} has text among the numbers of column '{wordy[0]}'; "
-                "run the sweep again."
-            )
+        manifest = read_manifest(folder)
+        results = checked(read_table(folder, "results"), manifest, folder / "results.csv")
         skipped = read_table(folder, "skipped") if manifest["skipped"] else pd.DataFrame()
+        return cls.of(manifest, results, skipped)
+
+    @classmethod
+    def of(
+        cls, manifest: Mapping[str, Any], results: pd.DataFrame, skipped: pd.DataFrame
+    ) -> "SweepResults":
         return cls(manifest, results if "seed" in results else results.assign(seed=None), skipped)
 
     @cached_property
@@ -56,6 +52,71 @@ class SweepResults:
     @property
     def seeds(self) -> int:
         return len(self.manifest["seeds"])
+
+    @property
+    def failed(self) -> int:
+        return len(self.results) - len(self.finished)
+
+    @property
+    def derived(self) -> list[str]:
+        """The columns of the experiment's `[columns]`."""
+        return [name for name in self.manifest.get("derived", ()) if name in self.results]
+
+    @cached_property
+    def fixed_settings(self) -> dict[str, Any]:
+        """What the experiment holds at one value: its parameters, and keys unlike the machine's.
+
+        A folder that does not record the machine's own values gives every key that was set.
+        """
+        grids = self.manifest["experiment"].get("definition", ())
+        machines = self.manifest.get("defaults", {}).values()
+        fixed = {}
+        for name in dict.fromkeys(name for grid in grids for name in grid):
+            if name in ("workload", "machine", "seed") or name not in self.results:
+                continue
+            values = self.results[name].dropna().unique()
+            if len(values) != 1:
+                continue
+            is_own = machines and all(machine.get(name) == values[0] for machine in machines)
+            if not (is_own and "." in name):
+                fixed[name] = values[0]
+        return fixed
+
+    @cached_property
+    def setting(self) -> str:
+        """`of kp on xscale, with bus.latency = 40`: what a reader must know of all runs."""
+        workloads, machines = (self.results[name].unique() for name in ("workload", "machine"))
+        subject = [f"of {workloads[0]}"] if len(workloads) == 1 else []
+        keys = listed(settings(self.fixed_settings))
+        return " ".join([*subject, f"on {listed(machines)}"]) + f", with {keys}" * bool(keys)
+
+    @cached_property
+    def baseline_name(self) -> str:
+        baseline = self.manifest["baseline"]
+        is_software = self.accel_names.get("none") == "software" or "design" not in self.results
+        if baseline.get("accel") == "none" and is_software:
+            rest = listed(settings({key: baseline[key] for key in baseline if key != "accel"}))
+            return "software" + f" with {rest}" * bool(rest)
+        return listed(settings(baseline))
+
+    def usual(self, axis: str) -> Any:
+        """The machine's own value or the parameter's default, or else the sweep's first."""
+        defaults = next(iter(self.manifest.get("defaults", {}).values()), {})
+        return defaults[axis] if axis in defaults else self._first_values[axis]
+
+    @cached_property
+    def _first_values(self) -> dict[str, Any]:
+        return {axis: self.results[axis].dropna().tolist()[0] for axis in self.axes}
+
+    @cached_property
+    def accel_names(self) -> dict[str, str]:
+        """`MALU` for `malu`, and `software` for `none`."""
+        if not {"accel", "design"} <= set(self.finished.columns):
+            return {}
+        pairs = self.finished[["accel", "design"]].dropna().drop_duplicates()
+        stems = pairs["design"].str.replace(r" \(.*", "", regex=True).groupby(pairs["accel"])
+        names = stems.first()[stems.nunique() == 1]
+        return {str(accel): name for accel, name in names[~names.duplicated(keep=False)].items()}
 
     @property
     def duration(self) -> str:

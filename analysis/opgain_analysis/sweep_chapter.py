@@ -2,20 +2,25 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from opgain_analysis import problems
+from opgain_analysis.answer import exhibits
+from opgain_analysis.answer.answer import Answer
 from opgain_analysis.axes import count_points, is_numeric, join
+from opgain_analysis.chapters import plotted
 from opgain_analysis.content import Chapter, Figure, Stack, Table
 from opgain_analysis.errors import ReportError
 from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.plot import Plot
+from opgain_analysis.stats import is_visible, summarise
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_findings import findings
-from opgain_analysis.wording import exact, label, listed, rounded
+from opgain_analysis.tables import ANSWER_TABLES
+from opgain_analysis.wording import exact, interval, label
 
 _MOST_STACKED_POINTS = 32
 _STALLS = ("base", "fetch", "branch", "dependence", "unit", "memory", "device")
@@ -40,23 +45,44 @@ def _check(plot: Plot, results: pd.DataFrame) -> None:
         raise ReportError(f"'{twice[0]}' has two places in one plot; give it one.")
 
 
+def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
+    chart, rows = layout.chart, layout.data
+    if sweep.seeds < 2 or rows["seed"].nunique() < 2 or chart.x == "seed":
+        return ""
+    spots = [column for column in (chart.x, chart.colour, chart.column, chart.row) if column]
+    means = summarise(rows, spots, y, chart.mean)
+    wide = is_visible(means)
+    if means["low"].isna().all() and means["count"].min() > 1:
+        return f"The {sweep.seeds} seeds give the same figures."
+    if not wide.any():
+        return f"Means of {sweep.seeds} seeds; no 95% interval is wide enough to draw."
+    paired = " of the ratios paired by seed" if y == "speedup" else ""
+    some = "" if wide.all() else " where they are wide enough to draw"
+    return f"Means of {sweep.seeds} seeds, with 95% intervals{paired}{some}."
+
+
 def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
-    rows = layout.data
-    subject = label(y)
-    if y == "speedup":
-        baseline = sweep.manifest["baseline"].items()
-        subject += " over " + listed(f"{key} = {exact(value)}" for key, value in baseline)
-    if rows["workload"].nunique() == 1:
-        subject += f" of {rows['workload'].iloc[0]}"
-    if sweep.results["machine"].nunique() == 1:
-        subject += f" on {sweep.results['machine'].iloc[0]}"
-    sentences = [f"{subject}, with the {sweep.manifest['backend']['name']} back end."]
-    if sweep.seeds > 1 and rows["seed"].nunique() > 1 and layout.chart.x != "seed":
-        paired = " of the ratios paired by seed" if y == "speedup" else ""
-        sentences.append(f"Means of {sweep.seeds} seeds, with 95% intervals{paired}.")
-    if rows["flagged"].any():
-        sentences.append("Crosses mark flagged runs.")
-    return " ".join([*sentences, *layout.remarks])
+    subject = f"Over {sweep.baseline_name}." if y == "speedup" else ""
+    if y == "ipc" and sweep.contrast == "accel":
+        subject = "Designs execute different instructions, so this does not say which is faster."
+    flagged = "Crosses mark flagged runs." if layout.data["flagged"].any() else ""
+    sentences = [subject, _seeds_remark(sweep, y, layout), flagged, *layout.remarks]
+    return " ".join(filter(None, sentences))
+
+
+def _worded(sweep: SweepResults, figure: Figure) -> Figure:
+    """With the designs' names for `accel`, alone or at the head of a joined category."""
+    words = {}
+    for column, cells in plotted(figure).items():
+        if column == "accel" or str(column).startswith(label("accel")):
+            heads = {cell: cell.partition(", ")[0] for cell in cells.dropna().unique()}
+            words[str(column)] = {
+                cell: sweep.accel_names[head] + cell.removeprefix(head)
+                for cell, head in heads.items()
+                if head in sweep.accel_names
+            }
+    words = {column: names for column, names in words.items() if names}
+    return replace(figure, chart=replace(figure.chart, words=words))
 
 
 def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
@@ -72,33 +98,42 @@ def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
     layout = lay_out(rows, sweep.axes, y, plot, sweep.contrast)
     title = plot.title or label(y)
     chart = layout.chart
-    if y == "speedup" and chart.colour == sweep.contrast and chart.colour:
-        opening = sweep.finished[chart.colour].iloc[0]
-        chart = replace(chart, first_colour=int(opening not in set(rows[chart.colour])))
+    if y == "speedup" and chart.colour and (contrast := sweep.contrast):
+        has_colours = chart.colour == contrast or chart.colour.startswith(f"{label(contrast)} and")
+        lacks_first = sweep.finished[contrast].iloc[0] not in set(rows[contrast])
+        chart = replace(chart, first_colour=int(has_colours and lacks_first))
     yield Figure(y, title, _caption(sweep, y, layout), layout.data, chart)
     for axis in () if plot.placed() else layout.held:
         more = lay_out(rows, sweep.axes, y, replace(plot, x=axis), sweep.contrast)
         caption = _caption(sweep, y, more)
-        yield Figure(f"{y}-by-{axis}", f"{title} by {axis}", caption, more.data, more.chart)
+        yield Figure(f"{y}-by-{axis}", f"{title}, by {axis}", caption, more.data, more.chart)
 
 
 def _stalls(sweep: SweepResults) -> Iterator[Figure]:
-    rows = sweep.finished[sweep.finished["instructions"] > 0]
+    """In cycles: per instruction, the design that needs the fewest would look the worst."""
+    rows = sweep.finished
     columns = [f"cycles.{stall}" for stall in _STALLS if f"cycles.{stall}" in rows]
     axes = sweep.independent_axes or ["workload"]
     if not columns or not 0 < count_points(rows, axes) <= _MOST_STACKED_POINTS:
         return
-    shares = rows[columns].astype(float).div(rows["instructions"].astype(float), axis="index")
-    shares = shares.loc[:, shares.sum() > 0].rename(columns=lambda name: name.split(".")[1])
-    named, column = join(rows, axes)
-    data = shares.assign(Point=named[column]).melt("Point", None, "Cause", "Cycles per instruction")
+    stalls = rows[columns].astype(float)
+    stalls = stalls.loc[:, stalls.sum() > 0].rename(columns=lambda name: name.split(".")[1])
+    if sweep.duration != "cycles":
+        stalls = stalls.div(rows["core.mhz"].astype(float), axis="index")
+    # What changes the amount of work gets panels, each on a scale of its own.
+    sizes = [axis for axis in axes if axis == "workload" or is_numeric(rows[axis])]
+    sizes = [axis for axis in sizes if "." not in axis and axis != sweep.contrast]
+    panel = next((axis for axis in sizes if len(axes) > 1 and rows[axis].notna().all()), None)
+    named, column = join(rows, [axis for axis in axes if axis != panel])
+    places = {column: named[column]} | ({panel: rows[panel]} if panel else {})
+    data = stalls.assign(**places).melt(list(places), None, "Cause", sweep.duration)
     if not data.empty:
         yield Figure(
             "stalls",
             "Where the cycles go",
-            "Cycles per instruction, by cause.",
+            "By cause." + f" Means of {sweep.seeds} seeds." * (sweep.seeds > 1),
             data,
-            Stack(bar="Point", value="Cycles per instruction", part="Cause"),
+            Stack(bar=column, value=sweep.duration, part="Cause", column=panel, share_x=False),
         )
 
 
@@ -108,23 +143,26 @@ def _points_table(sweep: SweepResults) -> Iterator[Table]:
     rows = pd.concat([sweep.finished, sweep.across_workloads], ignore_index=True)
     points, axes = sweep.points(rows, "cycles")
     table = points[axes or ["workload"]].map(exact).rename(columns=label)
-    for value in dict.fromkeys(["cycles", sweep.duration, "instructions", "ipc", "speedup"]):
-        if rows[value].notna().any():
+    if "design" in rows:
+        by = axes or ["workload"]
+        designs = rows.groupby(by, sort=False, dropna=False)["design"].first().to_numpy()
+        table[label("design")] = designs
+    measures = ["cycles", sweep.duration, "instructions", "ipc", "speedup", "gates", "code_bytes"]
+    for value in dict.fromkeys([*measures, *sweep.derived]):
+        if value in rows and rows[value].notna().any():
             means = sweep.points(rows, value)[0]
             table[label(value)] = means["mean"]
-            if value in ("cycles", "speedup") and means["low"].notna().any():
-                table[f"{label(value)}, 95% interval"] = [
-                    f"{rounded(low)} to {rounded(high)}" if pd.notna(low) else ""
-                    for low, high in zip(means["low"], means["high"], strict=True)
-                ]
+            if value in ("cycles", "speedup", *sweep.derived) and means["low"].notna().any():
+                spreads = list(map(interval, means["low"], means["high"]))
+                if any(spreads):
+                    table[f"{label(value)}, 95% interval"] = spreads
     if points["flagged"].any():
         table["Flagged"] = points["flagged"].map({True: "flagged", False: ""})
     means_of = f"Means of {sweep.seeds} seeds. " if sweep.seeds > 1 else ""
     yield Table("points", "All points", f"{means_of}results.csv has every run and column.", table)
 
 
-def _with_file_names(figures: Sequence[Figure]) -> Iterator[Figure]:
-    taken = {"points", "problems"}
+def _with_file_names(figures: Iterable[Figure], taken: set[str]) -> Iterator[Figure]:
     for figure in figures:
         stem = name = re.sub(r"[^a-z0-9]+", "-", figure.name.lower()).strip("-") or "plot"
         number = 1
@@ -135,9 +173,18 @@ def _with_file_names(figures: Sequence[Figure]) -> Iterator[Figure]:
         yield replace(figure, name=name)
 
 
+def _opening(answer: Answer, own: Sequence[Figure], usual: Sequence[Figure]) -> Figure | None:
+    """The figure that shows what the first findings say."""
+    by_name = {figure.name: figure for figure in own}
+    if answer.budget is not None and "pareto" in by_name:
+        return by_name["pareto"]
+    crossings = [figure for figure in own if figure.name.startswith("break-even")]
+    return next(iter([*crossings, *usual]), None)
+
+
 def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     """A plot with no `y` is drawn for each usual measure. Those not asked for follow."""
-    usual = ["speedup", sweep.duration, "ipc"]
+    usual = ["speedup", sweep.duration, *sweep.derived, "ipc"]
     for plot in plots:
         _check(plot, sweep.results)
     wanted = [(y, plot) for plot in plots for y in ([plot.y] if plot.y else usual)]
@@ -148,16 +195,28 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         for plot in plots
         if plot.y and sweep.finished[plot.y].isna().all()
     ]
+    answer = Answer(sweep)
+    own = list(_with_file_names(exhibits.figures(answer), set()))
+    taken = {"points", "problems", *ANSWER_TABLES, *(figure.name for figure in own)}
+    figures = [_worded(sweep, one) for one in _with_file_names([*figures, *_stalls(sweep)], taken)]
+    opening = _opening(answer, own, figures)
+    asked = sum(bool(plot.placed() or plot.y) for plot in plots)
+    shown: list[Figure | Table] = [
+        *(
+            replace(figure, opens=figure is opening)
+            for figure in (*figures[:asked], *own, *figures[asked:])
+        ),
+        *exhibits.tables(answer),
+        *problems.table(sweep, ""),
+        *_points_table(sweep),
+    ]
+    setting = f"Runs {sweep.setting}; {sweep.manifest['backend']['name']} back end."
     experiment = sweep.manifest["experiment"]
     return Chapter(
         "sweep",
         experiment.get("title") or experiment["name"],
         experiment.get("description") or "",
-        tuple(findings(sweep)),
-        (
-            *_with_file_names([*figures, *_stalls(sweep)]),
-            *problems.table(sweep, ""),
-            *_points_table(sweep),
-        ),
+        tuple(findings(answer)),
+        tuple(replace(one, caption=f"{one.caption} {setting}".strip()) for one in shown),
         (*problems.warnings(sweep), *unmeasured),
     )

@@ -5,20 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from opgain_analysis.axes import describe
+from opgain_analysis.answer import sentences
+from opgain_analysis.answer.answer import Answer
+from opgain_analysis.axes import describe, is_numeric
 from opgain_analysis.content import Finding
 from opgain_analysis.sweep import SweepResults
-from opgain_analysis.wording import counted, exact, listed, rounded
+from opgain_analysis.wording import counted, interval, listed, rounded, settings
 
 _MOST_LISTED = 6
 
 
 def _speedup(point: "pd.Series[Any]", axes: list[str]) -> str:
     text = f"{point['mean']:.2f}×"
-    if pd.notna(point["low"]):
-        text += f" (95% interval {point['low']:.2f} to {point['high']:.2f})"
-    if settings := describe(point, axes):
-        text += f" with {settings}"
+    if spread := interval(point["low"], point["high"]):
+        text += f" (95% interval {spread})"
+    if place := describe(point, axes):
+        text += f" with {place}"
     return text + (" (flagged)" if point["flagged"] else "")
 
 
@@ -30,25 +32,25 @@ def _speedups(sweep: SweepResults, rows: pd.DataFrame, subject: str) -> Iterator
     if sweep.contrast and sweep.contrast not in axes:
         axes = [sweep.contrast, *axes]
         points[sweep.contrast] = rows[sweep.contrast].iloc[0]
-    baseline = listed(
-        f"{key} = {exact(value)}" for key, value in sweep.manifest["baseline"].items()
-    )
+    baseline = listed(settings(sweep.manifest["baseline"]))
     if len(points) <= _MOST_LISTED:
         for _, point in points.iterrows():
-            yield Finding(f"{subject} over {baseline} is {_speedup(point, axes)}.", headline=True)
+            yield Finding(f"{subject} over {baseline} is {_speedup(point, axes)}.")
         return
     ranked = points.sort_values("mean", kind="stable")
     yield Finding(
         f"{subject} over {baseline} runs from {_speedup(ranked.iloc[0], axes)} "
         f"to {_speedup(ranked.iloc[-1], axes)}.",
-        headline=True,
     )
 
 
 def _extremes(sweep: SweepResults) -> Iterator[Finding]:
     unit = "cycles" if sweep.duration == "cycles" else "µs"
     workloads = sweep.finished.groupby("workload", sort=False)
-    for workload, rows in workloads if len(workloads) <= _MOST_LISTED else ():
+    # Where a parameter may be the problem's size, the fastest point is merely the smallest.
+    sizes = [axis for axis in sweep.axes if "." not in axis and is_numeric(sweep.results[axis])]
+    is_worth_saying = len(workloads) <= _MOST_LISTED and not (sizes and sweep.manifest["baseline"])
+    for workload, rows in workloads if is_worth_saying else ():
         points, axes = sweep.points(rows, sweep.duration)
         ranked = points.sort_values("mean", kind="stable")
         best, worst = ranked.iloc[0], ranked.iloc[-1]
@@ -94,12 +96,38 @@ def _health(sweep: SweepResults) -> Finding:
     )
 
 
-def findings(sweep: SweepResults) -> Iterator[Finding]:
+def _derived(sweep: SweepResults) -> Iterator[Finding]:
+    for name in sweep.derived:
+        rows = sweep.finished[sweep.finished[name].notna()]
+        if rows.empty:
+            continue
+        points, axes = sweep.points(rows, name)
+        low, high = (points.loc[points["mean"].agg(end)] for end in ("idxmin", "idxmax"))
+        if low["mean"] == high["mean"]:
+            yield Finding(f"{name} is {rounded(low['mean'])}.")
+        else:
+            ends = (f"{rounded(end['mean'])} with {describe(end, axes)}" for end in (low, high))
+            yield Finding(f"{name} runs from {' to '.join(ends)}.")
+
+
+def _of_any_sweep(sweep: SweepResults) -> Iterator[Finding]:
     if not sweep.finished.empty:
-        yield from _speedups(sweep, sweep.speedups, "The speed-up")
         workloads = counted(sweep.speedups["workload"].nunique(), "workload")
         subject = f"Across {workloads}, the geometric mean of the speed-up"
         yield from _speedups(sweep, sweep.across_workloads, subject)
+        yield from _speedups(sweep, sweep.speedups, "The speed-up")
         yield from _extremes(sweep)
+        yield from _derived(sweep)
         yield from _sensitivity(sweep)
     yield _health(sweep)
+
+
+def findings(answer: Answer) -> list[Finding]:
+    """Headlines first. The first of them also says what all runs share."""
+    sweep = answer.sweep
+    found = [*sentences.findings(answer), *_of_any_sweep(sweep)]
+    first, *others = sorted(found, key=lambda finding: not finding.headline)
+    if sweep.finished.empty:
+        return [first, *others]
+    opening = Finding(f"{first.text} All runs are {sweep.setting}.", headline=True)
+    return [opening, *others]

@@ -1,6 +1,10 @@
 """Reads the manifest and the CSV tables of an output folder."""
 
+import codecs
+import csv
+import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,11 +17,20 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+ANSWER_TABLES = ("break-even", "pareto", "split")
+"""What a sweep with a baseline gets in `tables/`."""
 
 # A spreadsheet takes a cell that begins with one of these for a formula, unless a ' precedes it.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 _TEXT_COLUMNS = ("function", "activity", "operation", "reason")
 _TEXT_KINDS = ("text", "choice", "file")
+# As spreadsheets write them in English, German, French, Spanish, Portuguese, Italian and Dutch.
+_FLAGS = {
+    **dict.fromkeys(
+        ["true", "1", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], True
+    ),
+    **dict.fromkeys(["false", "0", "no", "falsch", "faux", "falso", "onwaar"], False),
+}
 
 
 def to_cell(value: object) -> object:
@@ -52,15 +65,41 @@ def read_table(folder: Path, name: str) -> "pd.DataFrame":
     manifest = read_manifest(folder)
     path = folder / f"{name}.csv"
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return parse_table(file, manifest)
+        return _parse_saved(path.read_bytes(), manifest)
     except OSError:
         raise ReportError(f"{folder} has no {path.name}; run the sweep again.") from None
-    except (ValueError, TypeError):
+    except ReportError as error:
+        raise ReportError(f"{path} {error}; mend that, or run the sweep again.") from None
+    except (ValueError, TypeError, csv.Error):
         raise ReportError(f"{path} is damaged; run the sweep again.") from None
 
 
-def parse_table(file: IO[str], manifest: Mapping[str, Any]) -> "pd.DataFrame":
+def _parse_saved(content: bytes, manifest: Mapping[str, Any]) -> "pd.DataFrame":
+    """A table as opgain wrote it, or as a spreadsheet saved it again."""
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    text = re.sub(r"\A\s*(sep=.\s*)?", "", text.rstrip("\0\x1a"))
+    if "\0" in text:
+        raise ReportError("is not a CSV file in UTF-8, Windows-1252 or marked UTF-16")
+    header, last = re.split("[\r\n]", text, maxsplit=1)[0], text[text.rfind("\n") + 1 :]
+    separator = max(",;\t|", key=header.count)
+    # A status may hold a line break, so only the count of all cells proves a row short.
+    if last.strip() and last.count(separator) < header.count(separator):
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        if len(rows[-1]) < len(rows[0]) and rows[-1][0].isdecimal():
+            raise ReportError(f"is cut off in the middle of its row {len(rows):,}")
+    has_commas = separator != "," and re.search(rf'[{separator}"]\d+,\d+[{separator}"]', text)
+    return parse_table(
+        io.StringIO(text, newline=""), manifest, separator, "," if has_commas else "."
+    )
+
+
+def parse_table(
+    file: IO[str], manifest: Mapping[str, Any], separator: str = ",", decimal: str = "."
+) -> "pd.DataFrame":
     """Text stays text, even `none`, `NA` or `1e5`. An empty cell is a missing value."""
     import pandas as pd
 
@@ -69,7 +108,9 @@ def parse_table(file: IO[str], manifest: Mapping[str, Any]) -> "pd.DataFrame":
         kinds["text" if column["kind"] in _TEXT_KINDS else column["kind"]].append(name)
     frame = pd.read_csv(
         file,
-        dtype={**dict.fromkeys(kinds["text"], "str"), **dict.fromkeys(kinds["flag"], "boolean")},
+        sep=separator,
+        decimal=decimal,
+        dtype=dict.fromkeys([*kinds["text"], *kinds["flag"]], "str"),
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
@@ -79,6 +120,11 @@ def parse_table(file: IO[str], manifest: Mapping[str, Any]) -> "pd.DataFrame":
     for name in frame.columns.intersection(kinds["text"]):
         if frame[name].notna().any():
             frame[name] = frame[name].str.removeprefix("'")
+    for name in frame.columns.intersection(kinds["flag"]):
+        words = {word: _FLAGS.get(word.strip().lower()) for word in frame[name].dropna().unique()}
+        if odd := [word for word, flag in words.items() if flag is None]:
+            raise ReportError(f"has {odd[0][:40]!r} in column '{name}', which takes true or false")
+        frame[name] = frame[name].map(words).astype("boolean")
     if "flags" in frame:
         frame["flags"] = frame["flags"].fillna("")
     return frame

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 
 import numpy as np
@@ -12,20 +12,27 @@ NOT_APPLICABLE = "n/a"
 
 _LABELS = {
     "accel": "Accelerator",
+    "branch.entries": "Predictor entries",
     "branch.penalty": "Branch penalty (cycles)",
     "bus.bytes": "Bus width (bytes)",
     "bus.latency": "Bus latency (cycles)",
     "bus.mhz": "Bus clock (MHz)",
     "code": "Code",
+    "code_bytes": "Code size (bytes)",
     "coords": "Coordinates",
     "coprocessor.mhz": "Coprocessor clock (MHz)",
     "core.mhz": "Core clock (MHz)",
     "core.order": "Issue order",
     "core.width": "Core width",
     "core.window": "Instruction window",
+    "core.isa": "Instruction set",
+    "core.lsq": "Load-store queue",
     "curve": "Curve",
     "cycles": "Cycles",
     "dcache.size": "Data cache (bytes)",
+    "design_kind": "Kind",
+    "gates": "Cost (NAND2 equivalents)",
+    "gates_source": "Cost from",
     "icache.size": "Instruction cache (bytes)",
     "instructions": "Instructions",
     "inv": "Inversion",
@@ -35,20 +42,44 @@ _LABELS = {
     "method": "Method",
     "microseconds": "Time (µs)",
     "mul": "Multiplication",
+    "on_front": "Pareto front",
+    "opt": "Optimisation",
     "speedup": "Speed-up",
+    "sqr": "Squaring",
     "units.alu.count": "ALUs",
+    "value_high": "95% interval, to",
+    "value_low": "95% interval, from",
     "window": "Window",
     "workload": "Workload",
 }
 _UNIT_LABELS = {"count": "units", "latency": "latency (cycles)", "interval": "interval (cycles)"}
+_WORDS = {
+    "alu": "ALU",
+    "btb": "BTB",
+    "dcache": "data cache",
+    "dma": "DMA",
+    "icache": "instruction cache",
+    "l2": "L2",
+    "mem": "load-store",
+    "mhz": "clock (MHz)",
+    "mshrs": "MSHRs",
+    "mul": "multiplier",
+    "poly": "polynomial",
+    "uops": "micro-operations",
+}
 
 
 def label(column: str) -> str:
-    """The axis label of a result column. Any other name is its own label."""
-    unit = re.fullmatch(r"units\.(.+)\.(count|latency|interval)", column)
-    if unit and column not in _LABELS:
-        return f"{unit[1]} {_UNIT_LABELS[unit[2]]}"
-    return _LABELS.get(column, column)
+    """A result column in words. A name that was written for the reader is its own label."""
+    if column in _LABELS or not re.fullmatch(r"[a-z][a-z0-9_.-]*", column):
+        return _LABELS.get(column, column)
+    parts = column.split(".")
+    if len(parts) > 2 and parts[0] == "units":
+        parts[-1] = _UNIT_LABELS.get(parts[-1], parts[-1])
+    if len(parts) > 2 and parts[0] in ("units", "coprocessor", "extension", "device"):
+        del parts[0]
+    text = " ".join(_WORDS.get(word, word) for part in parts for word in part.split("_"))
+    return text[0].upper() + text[1:]
 
 
 def is_empty(value: object) -> bool:
@@ -87,6 +118,25 @@ def listed(items: Iterable[object], conjunction: str = "and") -> str:
     """`a, b and c`."""
     *others, last = [str(item) for item in items] or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def some(items: Sequence[str], most: int = 4, rest: str = "more") -> str:
+    """`a, b, c and 7 more`."""
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} {rest}"]
+    return listed(items)
+
+
+def interval(low: float, high: float) -> str:
+    """`1.95 to 2.05`. Empty if there is none, or if its ends would read the same."""
+    ends = rounded(low), rounded(high)
+    values = {float(end.replace(",", "")) for end in ends if end}
+    return " to ".join(ends) if len(values) == 2 else ""
+
+
+def settings(values: Mapping[str, object]) -> list[str]:
+    """`bus.latency = 40`, for each that has a value."""
+    return [f"{key} = {exact(value)}" for key, value in values.items() if not is_empty(value)]
 
 
 def counted(count: int, noun: str) -> str:

@@ -104,6 +104,18 @@ OutputOption = Annotated[
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Replace another experiment's results in that folder.")
 ]
+BudgetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--budget",
+        metavar="GATES",
+        help="Name the fastest design within this many NAND2 equivalents.",
+    ),
+]
+CostsOption = Annotated[
+    Path | None,
+    typer.Option("--costs", metavar="FILE", help="Your own cell costs or synthesis results."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

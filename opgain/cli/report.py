@@ -7,7 +7,9 @@ import typer
 from opgain_analysis import Plot, ReportError, build_report
 
 from opgain.base.errors import InputError
+from opgain.cli import options
 from opgain.cli.text import say
+from opgain.runner.budget import parse_budget
 
 
 def report(
@@ -29,10 +31,11 @@ def report(
         ),
     ] = None,
     kind: Annotated[str | None, typer.Option(metavar="bar|line", help="The kind of plot.")] = None,
+    budget: options.BudgetOption = None,
 ) -> None:
     """Draw the figures and write report.html from an output folder. Nothing is simulated."""
     plot = Plot(x, y, colour, tuple(facets or ()), kind)
     try:
-        say(str(build_report(folder, None if plot == Plot() else plot)))
+        say(str(build_report(folder, None if plot == Plot() else plot, parse_budget(budget))))
     except ReportError as error:
         raise InputError(str(error)) from None

@@ -28,6 +28,8 @@ def sweep(
     time_limit: options.TimeLimitOption = None,
     report: Annotated[bool, typer.Option(help="Draw the figures and write report.html.")] = True,
     force: options.ForceOption = False,
+    budget: options.BudgetOption = None,
+    costs: options.CostsOption = None,
 ) -> None:
     """Run every point of an experiment.
 
@@ -50,7 +52,12 @@ def sweep(
         progress=True,
         report=report,
         force=force,
+        budget=budget,
+        costs=costs,
     )
+    if budget is not None or (report and experiment.baseline):
+        for sentence in done.findings:
+            say(sentence)
     _list("Left out as impossible:", done.skipped, folder / "skipped.csv")
     _list("Failed:", done.failures, folder / "results.csv")
     for warning in done.warnings:

@@ -159,6 +159,11 @@ class Planner:
             for program, elf in self._programs.items()
         )
 
+    @property
+    def machines(self) -> dict[str, dict[str, Value]]:
+        """By name, each machine's values before any key was set."""
+        return dict(self._machines.values())
+
     def machine_name(self, word: str) -> str:
         return self._machines[word][0]
 

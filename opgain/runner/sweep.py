@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opgain_analysis.errors import ReportError
-from opgain_analysis.tables import parse_table
+from opgain_analysis.tables import ANSWER_TABLES, parse_table
 
 from opgain.base.errors import InputError, RunError
 from opgain.base.keys import Value
@@ -18,6 +19,7 @@ from opgain.base.wording import listed
 from opgain.experiment import Experiment, load_experiment
 from opgain.model.columns import FLAGS
 from opgain.model.results import OK
+from opgain.runner.budget import parse_budget
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.collapse import collapse
 from opgain.runner.output.folder import claimed, remove_stale_figures, write_folder
@@ -28,6 +30,7 @@ from opgain.runner.plan import Choice, describe
 if TYPE_CHECKING:
     import pandas as pd
     from distributed import Client
+    from opgain_analysis.answer.answer import Answer
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,34 @@ class Sweep:
     _tables: Tables = field(repr=False)
 
     def table(self, name: str = "results") -> "pd.DataFrame":
-        """`results`, `regions`, `profiles`, `operations` or `skipped`, as in the output folder."""
+        """As in the output folder: `results`, `regions`, `profiles`, `operations` or `skipped`.
+
+        Or, with rows only if there is a baseline, `break-even`, `pareto` or `split`.
+        """
+        if name in ANSWER_TABLES:
+            return self._answer.table(name)
         if name not in TABLES:
-            raise InputError(f"There is no table '{name}'; choose {listed(TABLES)}.")
+            raise InputError(
+                f"There is no table '{name}'; choose {listed([*TABLES, *ANSWER_TABLES])}."
+            )
         text = io.StringIO(newline="")
         self._tables.write(name, text)
         text.seek(0)
         return parse_table(text, self.manifest)
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """The sentences that open the report."""
+        from opgain_analysis.sweep_findings import findings
+
+        return tuple(finding.text for finding in findings(self._answer) if finding.headline)
+
+    @cached_property
+    def _answer(self) -> "Answer":
+        from opgain_analysis.answer.answer import Answer
+        from opgain_analysis.sweep import SweepResults
+
+        return Answer(SweepResults.of(self.manifest, self.table(), self.table("skipped")))
 
 
 def run_sweep(
@@ -69,6 +93,7 @@ def run_sweep(
     force: bool = False,
     where: Callable[[Mapping[str, Value]], bool] | None = None,
     costs: str | Path | None = None,
+    budget: float | str | None = None,
 ) -> Sweep:
     """Runs the points that the store lacks. A failed point is a row, not an exception.
 
@@ -76,15 +101,22 @@ def run_sweep(
     allows a folder that holds other results. `jobs` is the number of worker processes, and
     `scheduler` the address or client of a Dask cluster to use instead. `where` is given each
     point's values as the experiment states them, and says whether to run it. `costs` is a
-    table of cell costs and synthesis results for the column `gates`.
+    table of cell costs and synthesis results for the column `gates`. With a `budget`, in NAND2
+    equivalents, the findings name the fastest design that costs no more.
     """
     if not isinstance(experiment, Experiment):
         experiment = load_experiment(experiment)
+    gates = parse_budget(budget)
+    if gates is not None and not experiment.baseline:
+        raise InputError(
+            "A budget is weighed against speed-ups, so the experiment needs a line such as "
+            'baseline = { accel = "none" }.'
+        )
     measurement = SweepRunner(experiment.override(costs=costs), backend, jobs, scheduler, where)
     with ExitStack() as stack:
         if output is not None:
             stack.enter_context(claimed(Path(output), experiment.name, backend, force))
-        sweep = _measure(measurement, progress)
+        sweep = _measure(measurement, progress, gates)
         if output is not None:
             write_folder(Path(output), sweep._tables, sweep.manifest)
             stack.callback(remove_stale_figures, Path(output))
@@ -105,6 +137,7 @@ def sweep(
     force: bool = False,
     where: Callable[[Mapping[str, Value]], bool] | None = None,
     costs: str | Path | None = None,
+    budget: float | str | None = None,
 ) -> "pd.DataFrame":
     """The results table of `run_sweep`: a row for each run."""
     return run_sweep(
@@ -118,10 +151,11 @@ def sweep(
         force=force,
         where=where,
         costs=costs,
+        budget=budget,
     ).table()
 
 
-def _measure(measurement: SweepRunner, progress: bool) -> Sweep:
+def _measure(measurement: SweepRunner, progress: bool, budget: float | None) -> Sweep:
     experiment = measurement.experiment
     rows, stored = [], 0
     with progress_bar(experiment.name, progress) as show, closing(measurement.runs()) as runs:
@@ -137,7 +171,7 @@ def _measure(measurement: SweepRunner, progress: bool) -> Sweep:
     if experiment.baseline:
         compare_with_baselines(rows, measurement.slots)
     tables = Tables(measurement, rows)
-    manifest = tables.manifest()
+    manifest = {**tables.manifest(), "budget": budget}
     failures = tuple(_failures(rows, tables, manifest))
     return Sweep(
         manifest,

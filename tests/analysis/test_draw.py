@@ -73,3 +73,37 @@ def test_chapters_come_back_as_they_were_stored(tmp_path):
     assert (chapter.findings, chapter.warnings) == ((Finding("é", True),), ("w",))
     assert chapter.exhibits[0].chart == figure.chart
     pd.testing.assert_frame_equal(chapter.exhibits[0].data, data[["x", "y"]])
+
+
+def test_a_logarithmic_scale_has_marks_and_no_bars():
+    data = pd.DataFrame({"x": ["a", "b"], "y": [10, 10_000]})
+    (axes,) = draw(Bars(x="x", y="y", log_y=True), data, []).axes
+    assert (axes.get_yscale(), len(axes.patches)) == ("log", 0)
+    assert list(axes.lines[0].get_ydata()) == [10, 10_000]
+
+
+def test_equal_seeds_get_no_interval():
+    data = pd.DataFrame({"x": ["a", "a"], "y": [0.1, 0.1]})
+    assert not draw(Bars(x="x", y="y"), data, []).axes[0].collections
+
+
+def test_panels_and_legends_carry_words():
+    data = pd.DataFrame(
+        {
+            "bytes": [1, 1],
+            "cycles_per_byte": [2, 3],
+            "accel": "none",
+            "coprocessor.aes.s_boxes": [4, 16],
+        }
+    )
+    words = {"accel": {"none": "software"}}
+    chart = Bars(
+        x="bytes",
+        y="cycles_per_byte",
+        colour="accel",
+        column="coprocessor.aes.s_boxes",
+        words=words,
+    )
+    figure = draw(chart, data, [])
+    assert [axes.get_title() for axes in figure.axes] == ["Aes s boxes: 4", "Aes s boxes: 16"]
+    assert (figure.get_supylabel(), legend(figure)) == ("Cycles per byte", ["software"])

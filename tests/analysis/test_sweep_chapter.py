@@ -31,8 +31,12 @@ def test_the_interval_of_a_speedup_is_paired_by_seed(tmp_path):
         lambda point: 1000 * point["seed"] * (2 if point["accel"] == "none" else 1),
         baseline=BASELINE,
     )
-    assert "is 2.00× (95% interval 2.00 to 2.00) with accel = mulgf." in text(chapter)
-    assert "paired by seed" in exhibit(chapter, "speedup").caption
+    assert "is 2.00× with accel = mulgf." in text(chapter)
+    assert "The 3 seeds give the same figures." in exhibit(chapter, "speedup").caption
+    assert "with 95% intervals" in exhibit(chapter, "cycles").caption
+    assert [name for name in exhibit(chapter, "points").data if "interval" in name] == [
+        "Cycles, 95% interval"
+    ]
 
 
 def test_workloads_get_their_geometric_mean(tmp_path):
@@ -81,6 +85,8 @@ def test_a_workload_without_a_parameter_joins_the_mean_at_each_of_its_values(tmp
         grid(workload=[f"w{number}" for number in range(40)], accel=ACCELS),
         grid(accel=ACCELS) + grid(accel=["malu"], units=[1, 2, 3, 4], digit=[4, 8]),
         grid(latency=[1, 3, 6], interval=[1]) + grid(latency=[6], interval=[5]),
+        grid(accel=["none"], w=[1, 2]) + grid(accel=["sad"], w=[1, 2], latency=[1, 2, 4, 6, 8]),
+        grid(method=["ladder"], w=[1, 2]) + grid(method=["naf"], w=[1, 2], window=range(2, 7)),
         grid(flag=[True, False], a=[1, 2]),
     ],
 )

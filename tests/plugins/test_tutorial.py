@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 from opgain_analysis.tables import read_table
 
 from opgain.base.paths import data_path
@@ -41,3 +42,22 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert "Refused with status 1" in output
     assert len(wrong) == 45
     assert wrong["cycles"].isna().all()
+
+    answer = tmp_path / "answer"
+    runs = read_table(answer, "results")
+    assert runs["verified"].all()
+    cycles = runs.set_index(["design", "positions", "bus.latency"])["cycles"]
+    crossings = pd.read_csv(answer / "tables/break-even.csv")
+    crossings = crossings.query("design == 'matcher' and rival == 'sad'").set_index("axis")
+    latency = crossings.loc[["bus.latency"]].query("positions == 64")["value"].item()
+    size = crossings.loc[["positions"]].query("`bus.latency` == 10")["value"].item()
+    ahead = cycles["matcher"] < cycles["sad"].reindex(cycles["matcher"].index)
+    assert ahead[64].to_dict() == {value: value < latency for value in (2, 10, 50, 200)}
+    assert ahead[:, 10].to_dict() == {value: value > size for value in (1, 4, 16, 64)}
+
+    front = pd.read_csv(answer / "tables/pareto.csv").query("positions == 64 and on_front")
+    fronts = front.groupby("bus.latency")["gates"].agg(list)
+    assert (fronts[2], fronts[200]) == ([0, 600, 7450, 8800], [0, 600])
+    assert "within a budget of 5,000 gates, the fastest design is sad at" in output
+    for name in ("break-even-bus-latency", "break-even-positions", "pareto", "split"):
+        assert (answer / "figures" / f"{name}.png").is_file()

@@ -13,8 +13,11 @@ def grid(**axes):
     return [dict(zip(names, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def write_sweep(folder, points, cycles, baseline=None, plots=(), title="", skipped=()):
-    """`cycles(point)` gives a run's cycles, or its failure as text. A point may hold `flags`."""
+def write_sweep(folder, points, cycles, baseline=None, plots=(), title="", skipped=(), facts=None):
+    """`cycles(point)` gives a run's cycles, or its failure as text.
+
+    A point may hold `flags`, and `facts(point)` gives further columns, such as `gates`.
+    """
     baseline = baseline or {}
     defaults = {"workload": "kp", "machine": "xscale", "seed": 1, "core.mhz": 100, "flags": ""}
     points = [defaults | point for point in points]
@@ -37,12 +40,22 @@ def write_sweep(folder, points, cycles, baseline=None, plots=(), title="", skipp
             continue
         row |= {"status": "ok", "cycles": count, "instructions": 1000, "ipc": 1000 / count}
         row |= {"microseconds": count / point["core.mhz"], "verified": not point["flags"] or None}
-        if baseline and (other := numbers.get(place(point | baseline))):
-            row |= {"baseline_run": other, "speedup": cycles(points[other - 1]) / count}
+        other = numbers.get(place(point | baseline)) or numbers.get(place(_plain(point) | baseline))
+        if baseline and other and not isinstance(cycles(points[other - 1]), str):
+            row |= {
+                "baseline_run": other,
+                "speedup": _time(cycles, points[other - 1]) / _time(cycles, point),
+            }
+        row |= facts(point) if facts else {}
         rows.append(row)
     measures = ["cycles", "instructions", "ipc", "microseconds", "speedup", "baseline_run"]
+    columns = ["run", *names, "status", *measures, "verified"]
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / "results.csv", ["run", *names, "status", *measures, "verified"], rows)
+    _write(
+        folder / "results.csv",
+        list(dict.fromkeys([*columns, *(n for row in rows for n in row)])),
+        rows,
+    )
     if skipped:
         _write(folder / "skipped.csv", list(skipped[0]), skipped)
     texts = {name for row in rows for name, value in row.items() if isinstance(value, str)}
@@ -65,6 +78,14 @@ def write_sweep(folder, points, cycles, baseline=None, plots=(), title="", skipp
     }
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
+
+
+def _time(cycles, point):
+    return cycles(point) / point["core.mhz"]
+
+
+def _plain(point):
+    return {name: value for name, value in point.items() if not name.startswith("coprocessor.d")}
 
 
 def _write(path, columns, rows):

@@ -35,7 +35,7 @@ def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
     """Writes each file in the format that its ending names. The same data give the same bytes."""
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _compose(chart, data.reset_index(drop=True))
+        figure = _compose(chart, data.reset_index(drop=True).replace(dict(chart.words)))
         for file in files:
             undated = {"CreationDate": None} if file.suffix == ".pdf" else None
             figure.savefig(file, metadata=undated)

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from opgain_analysis.content import Panels
@@ -47,12 +48,20 @@ def swatches(styles: dict[str, Look]) -> dict[str, Artist]:
     }
 
 
+def marks(styles: dict[str, Look]) -> dict[str, Artist]:
+    return {
+        name: Line2D([], [], ls="", marker=style.marker, c=style.colour, mec=INK, mew=0.4, ms=5)
+        for name, style in styles.items()
+    }
+
+
 def _heading(data: pd.DataFrame, column: str | None, name: str) -> str:
     """A word explains itself; a number or a flag needs its column's label."""
     if column is None:
         return ""
     speaks = any(letter.isalpha() for letter in name) and name not in ("true", "false", "n/a")
-    return name if speaks else f"{label(column)}: {name}"
+    plain = {"true": "yes", "false": "no"}.get(name, name)
+    return name if speaks else f"{label(column)}: {plain}"
 
 
 @dataclass(frozen=True)
@@ -102,7 +111,7 @@ class Canvas:
                 sharex=first if share_x else None,
                 sharey=first if share_y else None,
             )
-            axes.set_title(wrap(title, int(self.panel_width / CHARACTER_INCHES)))
+            axes.set_title(wrap(title, int((self.panel_width + 0.1) / CHARACTER_INCHES)))
             if share_y and (row, column - 1) in grid.cells:
                 axes.tick_params(labelleft=False)
             self._axes[row, column] = axes

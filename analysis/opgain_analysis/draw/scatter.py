@@ -4,14 +4,13 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from opgain_analysis.content import Scatter
-from opgain_analysis.draw.canvas import Canvas, looks, names, split
+from opgain_analysis.draw.canvas import Canvas, looks, marks, names, split
 from opgain_analysis.draw.style import INK, PAGE_INCHES, number_axis
 
 _FRONT_COLOUR = "#777777"
@@ -24,10 +23,10 @@ _DIRECTIONS = ((-1, 1), (1, -1), (-1, 0), (1, 0), (0, 1), (0, -1), (1, 1), (-1, 
 def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -> None:
     """Puts each text at the nearest place that covers no mark and no other text."""
     point = axes.figure.dpi / 72
-    marks = axes.transData.transform(rows[[chart.x, chart.y]].to_numpy(float))
-    taken = [Bbox([mark - 3 * point, mark + 3 * point]) for mark in marks]
+    spots = axes.transData.transform(rows[[chart.x, chart.y]].to_numpy(float))
+    taken = [Bbox([mark - 3 * point, mark + 3 * point]) for mark in spots]
     frame = axes.get_window_extent()
-    for x, y, mark, text in zip(rows[chart.x], rows[chart.y], marks, rows[column], strict=True):
+    for x, y, mark, text in zip(rows[chart.x], rows[chart.y], spots, rows[column], strict=True):
         if not isinstance(text, str) or not text:
             continue
         lines = text.split("\n")
@@ -66,14 +65,24 @@ def _numbered(data: pd.DataFrame, x: str, column: str) -> tuple[pd.DataFrame, li
     return data.assign(**{column: data[column].map(numbers)}), key
 
 
+def _scale_x(axes: Axes, values: "pd.Series[float]", log: bool) -> None:
+    """Software costs nothing, so a logarithmic scale of costs starts with a linear stretch."""
+    if log and values.min() == 0 and values.max() > 0:
+        first_decade = 10 ** np.floor(np.log10(values[values > 0].min()))
+        axes.set_xscale("symlog", linthresh=first_decade, linscale=0.4)
+    else:
+        axes.set_xscale("log" if log else "linear")
+
+
 def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour)
     data, key = _numbered(data, chart.x, chart.label) if chart.label else (data, [])
-    grid = split(data, chart, most_columns=2)
-    size = (PAGE_INCHES, max(3.0, 0.13 * len(key))) if chart.label else (2.8, 2.2)
+    grid = split(data, chart, most_columns=2 if chart.label or chart.diagonal else 4)
+    is_crowded = chart.label and len(data) > _MOST_NAMES
+    size = (PAGE_INCHES, max(3.0, 0.13 * len(key))) if is_crowded else (2.8, 2.2)
     canvas = Canvas(grid, size, True, chart.share_y)
     for axes, rows in canvas.panels():
-        axes.set_xscale("log" if chart.log_x else "linear")
+        _scale_x(axes, data[chart.x], chart.log_x)
         axes.set_yscale("log" if chart.log_y else "linear")
         axes.margins(0.09)
         axes.grid()
@@ -86,19 +95,22 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
             axes.plot(ends, ends, color=_FRONT_COLOUR, linewidth=0.7)
         if chart.limit is not None:
             axes.axvline(chart.limit, color=INK, linewidth=0.8, linestyle="--")
-        for name, marks in rows.groupby(names(rows, chart.colour), sort=False):
+        for name, points in rows.groupby(names(rows, chart.colour), sort=False):
             style = styles[str(name)]
             axes.plot(
-                marks[chart.x], marks[chart.y], style.marker, c=style.colour, mec=INK, mew=0.4, ms=5
+                points[chart.x],
+                points[chart.y],
+                style.marker,
+                c=style.colour,
+                mec=INK,
+                mew=0.4,
+                ms=5,
             )
     for axes, _ in canvas.panels():
         number_axis(axes.xaxis)
         number_axis(axes.yaxis)
     canvas.name_axes(chart.x, chart.y)
-    entries: dict[str, Artist] = {
-        name: Line2D([], [], ls="", marker=style.marker, c=style.colour, mec=INK, mew=0.4, ms=5)
-        for name, style in styles.items()
-    }
+    entries = marks(styles)
     if chart.front:
         entries["Pareto front"] = Line2D([], [], color=_FRONT_COLOUR, linewidth=0.9)
     if chart.limit is not None:

@@ -1,5 +1,7 @@
 """Bars and lines of means with their intervals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -8,14 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullLocator
+from numpy.typing import NDArray
 
 from opgain_analysis.content import Bars, Lines
-from opgain_analysis.draw.canvas import Canvas, categories, looks, names, split, swatches
+from opgain_analysis.draw.canvas import Canvas, categories, looks, marks, names, split, swatches
 from opgain_analysis.draw.style import CHARACTER_INCHES, FLAG_HATCH, INK, number_axis, wrap
-from opgain_analysis.stats import summarise
-from opgain_analysis.wording import exact
+from opgain_analysis.stats import is_visible, summarise
+from opgain_analysis.wording import exact, rounded
 
 _PANEL_HEIGHT = 1.75
+_STEPS = 24
 
 
 def _points(rows: pd.DataFrame, chart: Bars | Lines) -> pd.DataFrame:
@@ -26,15 +30,17 @@ def _points(rows: pd.DataFrame, chart: Bars | Lines) -> pd.DataFrame:
             "series": names(rows, chart.colour),
             "y": rows[chart.y],
             "published": rows[chart.published].astype(float) if chart.published else np.nan,
+            "time": rows[chart.time] if isinstance(chart, Lines) and chart.time else np.nan,
             "flag": rows[chart.flag].astype(bool) if chart.flag else False,
         }
     )
-    extras = table.groupby(["x", "series"], sort=False).agg({"published": "first", "flag": "any"})
+    spots = table.groupby(["x", "series"], sort=False)
+    extras = spots.agg({"published": "first", "time": "mean", "flag": "any"})
     return summarise(table, ["x", "series"], "y", chart.mean).join(extras).reset_index()
 
 
 def _intervals(axes: Axes, x: "pd.Series[float]", points: pd.DataFrame, colour: str) -> None:
-    known = points["low"].notna()
+    known = is_visible(points)
     if known.any():
         reach = [points["mean"] - points["low"], points["high"] - points["mean"]]
         axes.errorbar(
@@ -91,6 +97,15 @@ def _published_mark(face: str) -> Line2D:
     return Line2D([], [], linestyle="", marker="D", color=INK, markerfacecolor=face, markersize=3.5)
 
 
+def _flagged_mark() -> Line2D:
+    return Line2D([], [], linestyle="", marker="x", color=INK, markersize=7)
+
+
+def _cross(axes: Axes, x: "pd.Series[float]", y: "pd.Series[float]") -> None:
+    if not x.empty:
+        axes.plot(x, y, "x", color=INK, markersize=7)
+
+
 def bars(chart: Bars, data: pd.DataFrame) -> Figure:
     ticks, styles = categories(data, chart.x), looks(data, chart.colour, chart.first_colour)
     alone = names(data, chart.colour).groupby(names(data, chart.x)).nunique().max() == 1
@@ -106,20 +121,27 @@ def bars(chart: Bars, data: pd.DataFrame) -> Figure:
             style = styles[str(name)]
             slot = 0 if alone else list(styles).index(str(name))
             x = points["x"].map(ticks.index) + (slot - (slots - 1) / 2) * width
-            hatches = [FLAG_HATCH if flagged else style.hatch for flagged in points["flag"]]
-            axes.bar(
-                x, points["mean"], width, color=style.colour, hatch=hatches, ec=INK, linewidth=0.4
-            )
+            if chart.log_y:  # where a bar's length would depend on where the axis starts
+                axes.plot(x, points["mean"], style.marker, c=style.colour, mec=INK, mew=0.4, ms=5.5)
+                _cross(axes, x[points["flag"]], points["mean"][points["flag"]])
+            else:
+                hatches = [FLAG_HATCH if flagged else style.hatch for flagged in points["flag"]]
+                axes.bar(
+                    x, points["mean"], width, color=style.colour, hatch=hatches, ec=INK, lw=0.4
+                )
             _intervals(axes, x, points, INK)
             if points["published"].notna().any():
                 axes.plot(x, points["published"], "D", color=INK, mfc="white", ms=3.5, mew=0.8)
+        for border in range(1, len(ticks) if chart.log_y else 0):
+            axes.axvline(border - 0.5, color="#dddddd", linewidth=0.5)
     _finish(canvas, chart, data)
     _name_ticks(canvas, ticks)
-    entries = swatches(styles)
+    entries = marks(styles) if chart.log_y else swatches(styles)
     if chart.published and data[chart.published].notna().any():
         entries["published"] = _published_mark("white")
     if chart.flag and data[chart.flag].any():
-        entries["flagged"] = Patch(facecolor="white", edgecolor=INK, hatch=FLAG_HATCH, lw=0.4)
+        hatched = Patch(facecolor="white", edgecolor=INK, hatch=FLAG_HATCH, lw=0.4)
+        entries["flagged"] = _flagged_mark() if chart.log_y else hatched
     canvas.legend(chart.colour, entries)
     return canvas.figure
 
@@ -139,6 +161,35 @@ def _number_ticks(axes: Axes, values: list[float], log: bool, inches: float) -> 
     number_axis(axes.xaxis)
 
 
+def _curve(points: pd.DataFrame, chart: Lines) -> tuple[NDArray[np.float64], ...]:
+    """Speed-ups between the marks, so that lines cross where the interpolated times do."""
+    places = np.linspace(0, len(points) - 1, _STEPS * (len(points) - 1) + 1)
+
+    def between(values: "pd.Series[float]") -> NDArray[np.float64]:
+        return np.asarray(np.interp(places, range(len(points)), values))
+
+    x = 1 / between(1 / points["x"]) if chart.reciprocal else between(points["x"])
+    return x, between(points["mean"] * points["time"]) / between(points["time"])
+
+
+def _mark_verticals(axes: Axes, values: Sequence[float]) -> None:
+    """Each number stands above the panel, and higher if it would touch the one before."""
+    last, level = -1.0, 0
+    for value in values:
+        axes.axvline(value, color=INK, linewidth=0.7, linestyle=":")
+        place = (axes.transScale + axes.transLimits).transform((value, 1))[0]
+        last, level = place, (level + 1) * (place - last < 0.11)
+        axes.annotate(
+            rounded(value),
+            (value, 1),
+            (0, 2 + 8 * level),
+            ("data", "axes fraction"),
+            "offset points",
+            size=7,
+            ha="center",
+        )
+
+
 def lines(chart: Lines, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour, chart.first_colour)
     values = sorted(map(float, data[chart.x].unique()))
@@ -147,13 +198,13 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
     for axes, rows in canvas.panels():
         for name, unsorted in _points(rows, chart).groupby("series", sort=False):
             style, points = styles[str(name)], unsorted.sort_values("x")
+            steps = _STEPS if chart.time else 1
             axes.plot(
-                points["x"],
-                points["mean"],
+                *(_curve(points, chart) if chart.time else (points["x"], points["mean"])),
                 color=style.line_colour,
                 linestyle=style.dashes,
                 marker=style.marker,
-                markevery=max(1, len(points) // 12),
+                markevery=steps * max(1, len(points) // 12),
                 markeredgecolor=INK,
                 markeredgewidth=0.3,
             )
@@ -162,12 +213,11 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
                 axes.plot(
                     points["x"], points["published"], "D", c=style.line_colour, mfc="none", ms=5
                 )
-            flagged = points[points["flag"]]
-            if not flagged.empty:
-                axes.plot(flagged["x"], flagged["mean"], "x", color=INK, markersize=7)
+            _cross(axes, points["x"][points["flag"]], points["mean"][points["flag"]])
     _finish(canvas, chart, data)
     for axes, _ in canvas.panels():
         _number_ticks(axes, values, chart.log_x, canvas.panel_width)
+        _mark_verticals(axes, chart.verticals)
     entries: dict[str, Artist] = {
         name: Line2D(
             [], [], color=style.line_colour, ls=style.dashes, marker=style.marker, mec=INK, mew=0.3
@@ -177,6 +227,6 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
     if chart.published and data[chart.published].notna().any():
         entries["published"] = _published_mark("none")
     if chart.flag and data[chart.flag].any():
-        entries["flagged"] = Line2D([], [], linestyle="", marker="x", color=INK, markersize=7)
+        entries["flagged"] = _flagged_mark()
     canvas.legend(chart.colour, entries)
     return canvas.figure

@@ -93,6 +93,9 @@ def _tick(value: float, _position: int | None) -> str:
 def number_axis(axis: Axis) -> None:
     """Plain numbers on the ticks. Call it once the data are drawn."""
     low, high = sorted(axis.get_view_interval())
+    if axis.get_scale() == "symlog":
+        axis.set_major_formatter(FuncFormatter(_tick))
+        return
     if axis.get_scale() == "log":
         spread = high / low
         steps = (1,) if spread > 2000 else (1, 2, 5) if spread > 8 else (1, 1.5, 2, 3, 4, 5, 7)

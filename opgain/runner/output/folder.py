@@ -143,11 +143,21 @@ def remove_stale_figures(folder: Path) -> None:
             refresh([], folder / "figures")
 
 
+def report_tables(folder: Path) -> list[Path]:
+    """The files that an earlier report put into `tables/`."""
+    tables = list(folder.glob("tables/*.csv"))
+    return [
+        *tables,
+        *(path.with_suffix(".tex") for path in tables),
+        *folder.glob("tables/claims-*.tex"),
+    ]
+
+
 def _remove_earlier(folder: Path) -> None:
     """An old report beside new tables would pass for a new one."""
     stale = [folder / name for name in _FILES]
     if (folder / MANIFEST).exists():
-        stale += folder.glob("tables/*.csv")
+        stale += report_tables(folder)
         for place in folder.glob("files/*"):
             if place.name.isdecimal():
                 shutil.rmtree(place, ignore_errors=True)

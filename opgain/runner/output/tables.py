@@ -8,6 +8,7 @@ from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import IO, Any
 
+from opgain_analysis.checksum import checksum
 from opgain_analysis.tables import FORMAT, to_cell
 
 from opgain.base.keys import Key, Value
@@ -113,7 +114,36 @@ class Tables:
             "runs": len(self._rows),
             "failed": sum(row.status != OK for row in self._rows),
             "skipped": len(measurement.skipped),
+            "defaults": self._defaults(),
+            "checksums": self._checksums(),
         }
+
+    def _defaults(self) -> dict[str, dict[str, Value | None]]:
+        """By machine, what each column that the experiment sets would otherwise hold."""
+        columns = self._experiment.columns
+        parameters = {name: key.default for name, key in self._parameters.items()}
+        return {
+            machine: {name: own for name, own in (parameters | keys).items() if name in columns}
+            for machine, keys in self._measurement.planner.machines.items()
+        }
+
+    def _checksums(self) -> dict[str, float]:
+        """Of the columns that a report rests on. The others follow from these."""
+        known = ("workload", *self._parameters, *self._places)
+        sums = {
+            name: checksum(self.column(name)) for name in self._experiment.columns if name in known
+        }
+        for index, name in enumerate(DESIGN):
+            sums[name] = checksum(_design(row)[index] for row in self._rows)
+        sums["cycles"] = checksum(
+            row.regions[0].cycles if row.regions else None for row in self._rows
+        )
+        for name in {"bus.transfer_cycles", "bus.wait_cycles"}.intersection(self._counters):
+            sums[name] = checksum(_count(row, name) for row in self._rows)
+        derived = [self._derived(row) for row in self._rows] if self._experiment.derived else []
+        for column in self._experiment.derived:
+            sums[column.name] = checksum(values[column.name] for values in derived)
+        return dict(sorted(sums.items()))
 
     def _arranger(self, layout: tuple[str, ...]) -> Callable[[tuple[object, ...]], Any]:
         """Puts a region's counts, followed by a None, into the order of the columns."""
@@ -205,6 +235,11 @@ class Tables:
 
 def _cells(values: Iterable[object]) -> list[object]:
     return [to_cell(value) if isinstance(value, str | bool) else value for value in values]
+
+
+def _count(row: Row, counter: str) -> int | None:
+    names = row.regions[0].counter_names if row.regions else ()
+    return row.regions[0].counts[names.index(counter)] if counter in names else None
 
 
 def _design(row: Row) -> tuple[object, ...]:

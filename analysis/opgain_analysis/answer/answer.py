@@ -1,0 +1,94 @@
+"""All that a sweep's designs give, computed once, with the cases that a report singles out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import pandas as pd
+
+from opgain_analysis.answer.break_even import BreakEven, Race, all_races, break_even_table
+from opgain_analysis.answer.contest import Contest, Entry
+from opgain_analysis.answer.pareto import Ranking, pareto_table, rankings
+from opgain_analysis.answer.split import Split, split_table, splits
+from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
+
+_MOST_TOLD = 3
+
+
+class Answer:
+    def __init__(self, sweep: SweepResults) -> None:
+        self.sweep = sweep
+        self.contest = Contest(sweep)
+        self.budget: float | None = sweep.manifest.get("budget")
+
+    @cached_property
+    def races(self) -> list[Race]:
+        return all_races(self.contest)
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return rankings(self.contest)
+
+    @cached_property
+    def splits(self) -> dict[Entry, Split]:
+        return splits(self.contest)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of ANSWER_TABLES."""
+        if name == "break-even":
+            return break_even_table(self.contest, self.races)
+        if name == "pareto":
+            return pareto_table(self.contest, self.rankings, self.budget)
+        return split_table(self.contest, self.splits.items())
+
+    @cached_property
+    def measured_rankings(self) -> list[Ranking]:
+        """Without the means over workloads."""
+        return [one for one in self.rankings if one.setting.get("workload") != GEOMETRIC_MEAN]
+
+    @cached_property
+    def main_ranking(self) -> Ranking | None:
+        """The mean over workloads if there is one, as near the machine's own values as can be."""
+        means = [one for one in self.rankings if one.setting.get("workload") == GEOMETRIC_MEAN]
+        return self.most_usual([one for one in means if len(one.offers) > 1] or self.rankings)
+
+    def most_usual(self, candidates: Sequence[Ranking]) -> Ranking | None:
+        return min(
+            candidates,
+            key=lambda one: (len(one.offers) < 2, self.contest.distance(one.setting)),
+            default=None,
+        )
+
+    @cached_property
+    def races_by_axis(self) -> dict[str, list[Race]]:
+        """Of the axes along which two designs could be compared."""
+        grouped = defaultdict(list)
+        for race in self.races:
+            if any(len(race.leads(*pair)) > 1 for pair in race.pairs()):
+                grouped[race.axis].append(race)
+        return dict(grouped)
+
+    @cached_property
+    def told(self) -> dict[str, list[BreakEven]]:
+        """By axis, the few break-evens of one setting that get a sentence and a figure."""
+        told = {}
+        for axis, races in self.races_by_axis.items():
+            if found := [one for race in races for one in race.break_evens]:
+                first = min(
+                    found, key=lambda one: (_dullness(one), self.contest.distance(one.race.setting))
+                )
+                told[axis] = sorted(first.race.break_evens, key=_dullness)[:_MOST_TOLD]
+        return dict(sorted(told.items(), key=lambda item: _dullness(item[1][0])))
+
+
+def _dullness(one: BreakEven) -> tuple[bool, bool]:
+    """First come changes of the fastest design, then those between designs of different kinds."""
+    race, crossing = one.race, one.crossing
+
+    def is_fastest(value: float) -> bool:
+        entries = {curve: entry for curve in race.curves if (entry := curve.at(value))}
+        best = min(entries, key=lambda curve: entries[curve].time)
+        return best in (one.design, one.rival)
+
+    takes_lead = is_fastest(crossing.below) and is_fastest(crossing.above)
+    return not takes_lead, one.design.rank == one.rival.rank

@@ -1,0 +1,239 @@
+"""The answer's figures and tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from opgain_analysis.answer.answer import Answer
+from opgain_analysis.answer.break_even import MOST_DESIGNS, BreakEven, is_clock
+from opgain_analysis.answer.contest import Setting, speedups
+from opgain_analysis.answer.pareto import Ranking
+from opgain_analysis.answer.sentences import where
+from opgain_analysis.answer.split import PARTS
+from opgain_analysis.axes import is_geometric
+from opgain_analysis.content import Figure, Lines, Scatter, Stack, Table
+from opgain_analysis.layout import MOST_COLOURS
+from opgain_analysis.wording import exact, label, listed, some
+
+_MOST_PANELS = 4
+_MOST_BARS = 24
+_WIDE_RANGE = 30
+_SOURCES = {
+    "declared": "declared",
+    "estimate": "estimated from the design's structure",
+    "synthesis": "from synthesis",
+    "mixed": "of mixed origin",
+}
+
+
+def _shown_for(setting: Setting) -> str:
+    opening = where(setting).removesuffix(", ")
+    return f" {opening}." if opening else ""
+
+
+def _seeds(answer: Answer) -> str:
+    return f" Means of {answer.sweep.seeds} seeds." if answer.sweep.seeds > 1 else ""
+
+
+def _distinct(values: Sequence[float]) -> tuple[float, ...]:
+    """Of values that would be drawn on top of each other, the first."""
+    kept: list[float] = []
+    for value in values:
+        if not any(math.isclose(value, other, rel_tol=0.03) for other in kept):
+            kept.append(value)
+    return tuple(sorted(kept))
+
+
+def _break_even_figure(answer: Answer, told: Sequence[BreakEven]) -> Iterator[Figure]:
+    race = told[0].race
+    named = [curve for one in told for curve in (one.design, one.rival)]
+    chosen = list(dict.fromkeys([*named, *race.curves]))[:MOST_COLOURS]
+    rows = []
+    for value in race.values:
+        entries = {curve: entry for curve in race.curves if (entry := curve.at(value))}
+        gains = speedups(list(entries.values()))
+        rows += [
+            (race.curves.index(curve), curve.name, value, gains[entry], entry.time, entry.flagged)
+            for curve, entry in entries.items()
+            if curve in chosen and entry in gains
+        ]
+    if not rows:
+        return
+    columns = ["design", race.axis, "speedup", answer.sweep.duration, "flagged"]
+    data = pd.DataFrame([row[1:] for row in sorted(rows)], columns=columns)
+    left_out = len(race.curves) - len(chosen)
+    yield Figure(
+        f"break-even-{race.axis}",
+        f"Break-even in {race.axis}",
+        f"Speed-up over {answer.sweep.baseline_name}. Dotted lines mark the break-evens "
+        "that the findings name; between the measured points, time is interpolated linearly"
+        f"{' in the period of the clock' * is_clock(race.axis)}."
+        + _shown_for(race.setting)
+        + f" {left_out} further designs are not drawn." * bool(left_out)
+        + _seeds(answer),
+        data,
+        Lines(
+            x=race.axis,
+            y="speedup",
+            colour="design",
+            log_x=is_geometric(data[race.axis]),
+            log_y=bool(data["speedup"].max() > _WIDE_RANGE * data["speedup"].min()),
+            flag="flagged",
+            time=answer.sweep.duration,
+            reciprocal=is_clock(race.axis),
+            verticals=_distinct([one.crossing.value for one in told]),
+        ),
+    )
+
+
+def _panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, list[Ranking]]:
+    """`main` and its neighbours, along the axis on which the front changes most."""
+
+    def along(axis: str) -> list[Ranking]:
+        return [
+            one for one in candidates if one.setting | {axis: None} == main.setting | {axis: None}
+        ]
+
+    def variety(axis: str) -> tuple[int, int]:
+        line = along(axis)
+        return len({tuple(offer.name for offer in one.front) for one in line}), len(line)
+
+    axis = max(main.setting, key=variety, default=None)
+    line = along(axis) if axis else []
+    if len(line) < 2:
+        return None, [main]
+    if len(line) > _MOST_PANELS:
+        others = [one for one in line if one is not main]
+        places = np.linspace(0, len(others) - 1, _MOST_PANELS - 1).round().astype(int)
+        line = [one for one in line if one is main or others.index(one) in places]
+    return axis, line
+
+
+def _panel_name(axis: str | None, ranking: Ranking) -> str:
+    if axis is None:
+        return ""
+    value = exact(ranking.setting[axis])
+    return value if axis == "workload" else f"{label(axis)}: {value}"
+
+
+def _held(axis: str | None, main: Ranking) -> str:
+    return _shown_for({key: value for key, value in main.setting.items() if key != axis})
+
+
+def cost_sources(rankings: Sequence[Ranking]) -> str:
+    """`Costs are declared.`"""
+    sources = {offer.entry.gates_source for ranking in rankings for offer in ranking.priced}
+    words = [text for source, text in _SOURCES.items() if source in sources]
+    return f"Costs are {listed(words, 'or')}." if words else ""
+
+
+def _pareto_figure(answer: Answer) -> Iterator[Figure]:
+    main = answer.main_ranking
+    if main is None or not any(offer.gates for offer in main.priced):
+        return
+    axis, shown = _panels(main, [one for one in answer.rankings if one.priced])
+    is_crowded = len(main.priced) > MOST_COLOURS
+    data = pd.DataFrame(
+        {
+            "gates": offer.gates,
+            "speedup": offer.speedup,
+            "design": offer.name.partition(" (")[0] if is_crowded else offer.name,
+            "name": offer.name * (offer in ranking.front),
+            "on_front": offer in ranking.front,
+            "panel": _panel_name(axis, ranking),
+        }
+        for ranking in shown
+        for offer in ranking.offers
+        if offer.gates is not None
+    )
+    costs = data.loc[data["gates"] > 0, "gates"]
+    unknown = {offer.name: None for one in shown for offer in one.offers if offer.gates is None}
+    yield Figure(
+        "pareto",
+        "Speed-up against cost",
+        f"Speed-up over {answer.sweep.baseline_name}. The steps join the Pareto front: the designs "
+        f"that nothing as cheap outruns. {cost_sources(shown)}"
+        + f" Not drawn, for want of a cost: {some(list(unknown))}." * bool(unknown)
+        + _held(axis, main)
+        + _seeds(answer),
+        data,
+        Scatter(
+            x="gates",
+            y="speedup",
+            colour="design",
+            label="name" if is_crowded or axis is None else None,
+            front="on_front",
+            limit=answer.budget,
+            column="panel" if axis else None,
+            log_x=bool(costs.max() > _WIDE_RANGE * costs.min()),
+            log_y=bool(data["speedup"].max() > _WIDE_RANGE * data["speedup"].min()),
+        ),
+    )
+
+
+def _split_figure(answer: Answer) -> Iterator[Figure]:
+    main = answer.most_usual(answer.measured_rankings)
+    if main is None or not any(split.transfer for split in answer.splits.values()):
+        return
+    axis, shown = _panels(main, answer.measured_rankings)
+    rows = [
+        (offer.name, part, cycles, _panel_name(axis, ranking))
+        for ranking in shown
+        for offer in ranking.offers[:_MOST_BARS]
+        if offer.entry in answer.splits
+        for part, cycles in zip(PARTS, answer.splits[offer.entry].parts, strict=True)
+    ]
+    if rows:
+        yield Figure(
+            "split",
+            "Host work, transfer and device work",
+            "The core's cycles. Device work is the time that the host waits for the device."
+            + f" The first {_MOST_BARS} designs are drawn." * (len(main.offers) > _MOST_BARS)
+            + _held(axis, main)
+            + _seeds(answer),
+            pd.DataFrame(rows, columns=["design", "part", "cycles", "panel"]),
+            Stack(
+                bar="design",
+                value="cycles",
+                part="part",
+                column="panel" if axis else None,
+                share_x=False,
+            ),
+        )
+
+
+def figures(answer: Answer) -> Iterator[Figure]:
+    for told in answer.told.values():
+        yield from _break_even_figure(answer, told)
+    yield from _pareto_figure(answer)
+    yield from _split_figure(answer)
+
+
+def tables(answer: Answer) -> Iterator[Table]:
+    if not answer.contest.entries:
+        return
+    is_crowded = any(len(race.curves) > MOST_DESIGNS for race in answer.races)
+    yield Table(
+        "break-even",
+        "Break-even points",
+        "Every place where two designs change places. The difference of their times is "
+        "interpolated linearly between the two measured values, or for a clock, between their "
+        "periods." + " Variants of one accelerator are not compared with each other." * is_crowded,
+        answer.table("break-even"),
+    )
+    yield Table(
+        "pareto",
+        "Speed-up and cost of every design",
+        f"Speed-up over {answer.sweep.baseline_name}, cheapest first in each setting. A design of "
+        f"unknown cost is neither on the front nor off it.{_seeds(answer)}",
+        answer.table("pareto"),
+    )
+    if answer.splits:
+        yield Table(
+            "split",
+            "Host, transfer and device cycles",
+            f"Device cycles are those that the host waits for the device.{_seeds(answer)}",
+            answer.table("split"),
+        )

@@ -1,0 +1,197 @@
+"""The answer in words."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from opgain_analysis.answer.answer import Answer
+from opgain_analysis.answer.break_even import BreakEven
+from opgain_analysis.answer.contest import Setting
+from opgain_analysis.answer.pareto import Offer, Ranking, fastest, is_faster
+from opgain_analysis.content import Finding
+from opgain_analysis.sweep import GEOMETRIC_MEAN
+from opgain_analysis.wording import counted, exact, interval, listed, rounded, settings, some
+
+_MOST_HEADLINE_AXES = 3
+
+
+def where(setting: Setting) -> str:
+    """`For kp with bus.latency = 10, `, to open a sentence. Empty if there is but one setting."""
+    rest = {axis: value for axis, value in setting.items() if axis != "workload"}
+    keys = listed(settings(rest))
+    workload = setting.get("workload")
+    if workload is None:
+        return f"With {keys}, " if keys else ""
+    subject = "In the mean over the workloads" if workload == GEOMETRIC_MEAN else f"For {workload}"
+    return f"{subject}{f' with {keys}' if keys else ''}, "
+
+
+def _opened(setting: Setting, clause: str) -> str:
+    """`clause` must begin with a word, since a design's name keeps its case."""
+    opening = where(setting)
+    return opening + clause if opening else clause[0].upper() + clause[1:]
+
+
+def _name(offer: Offer) -> str:
+    return offer.name + " (flagged)" * offer.flagged
+
+
+def _gain(offer: Offer) -> str:
+    return f"{_name(offer)} at {rounded(offer.speedup)}×"
+
+
+def offered(offer: Offer) -> str:
+    """`MULGF at 4.22× for 5,200 gates`."""
+    if offer.gates is None:
+        return f"{_gain(offer)}, of unknown cost"
+    return f"{_gain(offer)} for {offer.gates:,.0f} gates" if offer.gates else _name(offer)
+
+
+def _tally(answer: Answer, choose: Callable[[Ranking], Sequence[Offer]], role: str) -> str:
+    """How the choice falls in the sweep's other settings."""
+    compared = [one for one in answer.measured_rankings if len(one.offers) > 1]
+    if len(compared) < 2:
+        return ""
+
+    def name(offers: Sequence[Offer]) -> str:
+        tied = [answer.contest.family_name(offer.entry) for offer in offers]
+        return f"a tie of {some(tied, 2)}" if len(tied) > 1 else "".join(tied) or "no design"
+
+    names = Counter(name(choose(ranking)) for ranking in compared)
+    if len(names) == 1:
+        return f" In all {len(compared):,} settings, {role} is {next(iter(names))}."
+    shares = some([f"{name} in {count:,}" for name, count in names.most_common()], 4, "others")
+    return f" Over the {len(compared):,} settings, {role} is {shares}."
+
+
+def _fastest(answer: Answer, ranking: Ranking) -> Finding:
+    best = fastest(ranking.offers)
+    ahead = rounded(best[0].speedup)
+    if len(best) == len(ranking.offers):
+        text = f"the designs {some(list(map(_name, best)))} are equally fast."
+    else:
+        verb = "design is" if len(best) == 1 else "designs are"
+        text = f"the fastest {verb} {some(list(map(_name, best)))}"
+        text += f", with a speed-up of {ahead}× over {answer.sweep.baseline_name}"
+        text += f"; next is {_gain(fastest(o for o in ranking.offers if o not in best)[0])}."
+    others = _tally(answer, lambda one: fastest(one.offers), "the fastest")
+    return Finding(_opened(ranking.setting, text) + others, headline=True)
+
+
+def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
+    """A sentence or three, without their first capital."""
+    limit = f"within a budget of {budget:,.0f} gates"
+    best = ranking.within(budget)
+    if not best:
+        text = f"no design of known cost is {limit}."
+    else:
+        text = f"{limit}, the fastest design{subject} is {listed(map(offered, best), 'or')}."
+    faster = [one for one in ranking.offers if not best or is_faster(one, best[0])]
+    if dearer := [offer for offer in ranking.priced if offer in faster]:
+        text += f" The cheapest {'faster ' * bool(best)}one is {offered(dearer[0])}."
+    if unknown := [_gain(offer) for offer in faster if offer.gates is None]:
+        text += f" With no known cost, {some(unknown)} could not be considered."
+    return text
+
+
+def _budget(answer: Answer, ranking: Ranking, budget: float) -> Finding:
+    text = _opened(ranking.setting, within_budget(ranking, budget))
+    others = _tally(answer, lambda one: one.within(budget), "the best within the budget")
+    return Finding(text + others, headline=True)
+
+
+def _front(ranking: Ranking) -> Iterator[Finding]:
+    unknown = [offer.name for offer in ranking.offers if offer.gates is None]
+    if any(offer.gates for offer in ranking.priced):
+        text = f"the Pareto front holds {some(list(map(offered, ranking.front)), 6)}."
+        if beaten := [offer.name for offer in ranking.priced if offer not in ranking.front]:
+            text += f" Off it, since another is as cheap and as fast: {some(beaten)}."
+        yield Finding(_opened(ranking.setting, text), headline=True)
+    if unknown and ranking.priced:
+        yield Finding(
+            f"The cost of {some(unknown)} is unknown, so the Pareto front leaves "
+            f"{'it' if len(unknown) == 1 else 'them'} out; a design declares its `cost`."
+        )
+    elif unknown:
+        yield Finding("These results hold no costs, so there is no Pareto front.")
+
+
+def break_even_clause(one: BreakEven) -> str:
+    crossing, axis = one.crossing, one.race.axis
+    if crossing.ties:
+        how = "measured"
+    else:
+        how = f"interpolated between {exact(crossing.below)} and {exact(crossing.above)}"
+    spread = interval(*crossing.interval) if crossing.interval else ""
+    details = [how, *([f"95% interval {spread}"] if spread else []), *one.doubts()]
+    count = sum((one.design, one.rival) == (o.design, o.rival) for o in one.race.break_evens)
+    just, again = ("just ", f" (they change places {count} times)") if count > 1 else ("", "")
+    return (
+        f"{one.design.name} breaks even with {one.rival.name} at {axis} = "
+        f"{rounded(crossing.value)} ({'; '.join(details)}): {one.faster_below.name} is faster "
+        f"{just}below that, and {one.faster_above.name} {just}above{again}"
+    )
+
+
+def _elsewhere(answer: Answer, one: BreakEven) -> str:
+    """How far this break-even moves in the other settings."""
+    races = answer.races_by_axis[one.race.axis]
+    pair = (one.faster_below.name, one.faster_above.name)
+    found = [
+        other
+        for race in races
+        for other in race.break_evens
+        if (other.faster_below.name, other.faster_above.name) == pair
+    ]
+    if len(races) < 2:
+        return ""
+    crossed = len({other.race for other in found})
+    if crossed == 1:
+        return f" They change places so in no other of the {len(races):,} settings."
+    low, high = (pick(other.crossing.value for other in found) for pick in (min, max))
+    count = "all" if crossed == len(races) else f"{crossed:,} of the"
+    at = interval(low, high) or rounded(low)
+    return f" They do so in {count} {len(races):,} settings, at {at}."
+
+
+def _break_evens(answer: Answer) -> Iterator[Finding]:
+    for number, (first, *others) in enumerate(answer.told.values()):
+        opening = where(first.race.setting)
+        text = f"{opening}{break_even_clause(first)}.{_elsewhere(answer, first)}"
+        yield Finding(text, headline=number < _MOST_HEADLINE_AXES)
+        yield from (Finding(f"{opening}{break_even_clause(one)}.") for one in others)
+    for axis, races in answer.races_by_axis.items():
+        if axis not in answer.told:
+            ends = f"from {exact(races[0].values[0])} to {exact(races[0].values[-1])}"
+            where_finished = ", among the runs that finished" * bool(answer.sweep.failed)
+            yield Finding(f"No two designs change places along {axis} {ends}{where_finished}.")
+
+
+def _split(answer: Answer) -> Iterator[Finding]:
+    ranking = answer.most_usual(answer.measured_rankings)
+    offers = sorted(ranking.offers if ranking else (), key=lambda offer: -offer.speedup)
+    found = [(one.name, answer.splits[one.entry]) for one in offers if one.entry in answer.splits]
+    shares = [
+        "{} spends {:.0%} of its cycles on the host's work, {:.0%} on transfers and {:.0%} "
+        "waiting for the device".format(name, *(part / split.cycles for part in split.parts))
+        for name, split in found
+        if split.transfer
+    ]
+    if ranking and shares:
+        rest = f" tables/split.csv has {counted(len(shares) - 3, 'more device')}."
+        yield Finding(f"{where(ranking.setting)}{'; '.join(shares[:3])}.{rest * (len(shares) > 3)}")
+
+
+def findings(answer: Answer) -> Iterator[Finding]:
+    """The sentence that answers the question comes first."""
+    ranking = answer.main_ranking
+    if ranking and answer.budget is not None:
+        yield _budget(answer, ranking, answer.budget)
+    elif answer.budget is not None:
+        yield Finding("No run has a speed-up, so none is chosen for the budget.", headline=True)
+    has_rivals = ranking is not None and len(ranking.offers) > 1
+    if ranking and has_rivals:
+        yield _fastest(answer, ranking)
+    yield from _break_evens(answer)
+    if ranking and has_rivals:
+        yield from _front(ranking)
+    yield from _split(answer)

@@ -1,0 +1,51 @@
+"""A run's cycles as the host's own work, transfers on the bus, and waiting for a device."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+import pandas as pd
+
+from opgain_analysis.answer.contest import Contest, Entry, with_axes
+
+PARTS = ("host work", "transfer", "device work")
+_COUNTERS = ["cycles", "bus.transfer_cycles", "bus.wait_cycles"]
+_COLUMNS = ("cycles", "host_cycles", "transfer_cycles", "device_cycles")
+
+
+@dataclass(frozen=True)
+class Split:
+    """Means over the seeds. What a device does while the host is busy counts as the host's."""
+
+    cycles: float
+    transfer: float
+    device: float
+
+    @property
+    def parts(self) -> tuple[float, float, float]:
+        return self.cycles - self.transfer - self.device, self.transfer, self.device
+
+
+def splits(contest: Contest) -> dict[Entry, Split]:
+    """Without the points whose back end does not count the bus's cycles."""
+    counts = contest.sweep.finished.set_index("run").reindex(columns=_COUNTERS).astype(float)
+    by_run = dict(zip(counts.index, counts.to_numpy().tolist(), strict=True))
+    found = {}
+    for entry in contest.entries:
+        split = Split(*map(fmean, zip(*(by_run[run] for run in entry.runs), strict=True)))
+        if split.parts[0] >= 0:
+            found[entry] = split
+        elif entry.kind in ("software", "instruction"):
+            found[entry] = Split(split.cycles, 0, 0)
+    return found
+
+
+def split_table(contest: Contest, found: Iterable[tuple[Entry, Split]]) -> pd.DataFrame:
+    rows = (
+        (
+            {"design": entry.name, **dict(zip(_COLUMNS, (one.cycles, *one.parts), strict=True))},
+            entry.values,
+        )
+        for entry, one in found
+    )
+    return with_axes(rows, ("design", *_COLUMNS), contest.sweep.axes, ())

@@ -1,0 +1,33 @@
+"""A table as people read it, on the page or in LaTeX."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from opgain_analysis.axes import is_numeric
+from opgain_analysis.wording import label, rounded
+
+
+@dataclass(frozen=True)
+class View:
+    columns: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    omitted: int
+
+
+def view(data: pd.DataFrame, most_rows: int) -> View:
+    """Without the columns that would tell a reader nothing."""
+    idle = [name for name, cells in data.items() if cells.isna().all()]
+    if "design" in data:
+        idle += ["accel"]
+    if "flagged" in data and not data["flagged"].any():
+        idle += ["flagged"]
+    filled = data.drop(columns=idle, errors="ignore") if len(data) else data
+    shown = filled.head(most_rows)
+    return View(
+        [label(str(column)) for column in filled.columns],
+        [is_numeric(values) for _, values in filled.items()],
+        [list(map(rounded, row)) for row in shown.itertuples(index=False)],
+        len(data) - len(shown),
+    )

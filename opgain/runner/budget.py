@@ -1,0 +1,9 @@
+"""The most gates that a design may cost."""
+
+from opgain.base.keys import Key
+
+_BUDGET = Key("budget", "number", None, "NAND2 equivalents that an accelerator may cost", 0, 1e12)
+
+
+def parse_budget(given: object) -> float | None:
+    return None if given is None else float(_BUDGET.parse(given))
