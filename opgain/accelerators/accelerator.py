@@ -81,7 +81,7 @@ class Accelerator:
         """Its keys. A device's only where the driver reads them, as each value is a new program."""
         if isinstance(self.plugin, Extension):
             return self.plugin.constants(machine)
-        macros = {}
+        macros: dict[str, str] = {}
         for key in self.plugin.keys:
             value = machine.get(key.name, key.default)
             name = f"OPGAIN_{self.plugin.name}_{key.name.rpartition('.')[2]}".upper()

@@ -67,10 +67,12 @@ def replacements(keys: DeviceKeys, *names: str) -> Mapping[str, Formula]:
     return programs
 
 
-def scheduled_bill(design: ScheduledFirmware, units: Cells, ports: Cells, scalar_bits: int) -> Bill:
-    m, microcode = design.datapath.degree, design.microcode
-    words, width, cycles = microcode.rom_shape(design.datapath)
-    stations = len(design.datapath.latencies)
+def scheduled_bill(
+    firmware: ScheduledFirmware, units: Cells, ports: Cells, scalar_bits: int
+) -> Bill:
+    m, microcode = firmware.datapath.degree, firmware.microcode
+    words, width, cycles = microcode.rom_shape(firmware.datapath)
+    stations = len(firmware.datapath.latencies)
     # Two routines may be running, and each unit remembers where its result goes.
     sequencer = combined(counter(words), counter(cycles), comparator(address_bits(cycles)))
     return {

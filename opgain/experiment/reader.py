@@ -82,7 +82,7 @@ def _parse(table: object, name: str, origin: Path, extensions: Iterable[str | Pa
     return experiment.override(
         instruction_limit=top.get("instruction_limit"),
         time_limit=top.get("time_limit"),
-        costs=COSTS.parse(top["costs"], origin.parent) if "costs" in top else None,
+        costs=str(COSTS.parse(top["costs"], origin.parent)) if "costs" in top else None,
     )
 
 

@@ -7,10 +7,10 @@ from support.devices import COMMAND, FieldDevice
 
 from opgain.accelerators.ffcp.microcode import transfer_steps
 from opgain.accelerators.lowering.allocation import allocate
+from opgain.accelerators.lowering.firmware import halves
 from opgain.accelerators.lowering.inversion import without_inversions
 from opgain.accelerators.lowering.methods import GENUS2, method_programs
 from opgain.accelerators.lowering.multiply_add import lower
-from opgain.accelerators.lowering.plan import halves
 from opgain.formula import evaluate, flatten, parse_formulas, shipped_formulas
 from opgain.reference.composite import CompositeCurve
 from opgain.reference.field import BinaryField

@@ -2,7 +2,7 @@ import pytest
 from support.devices import DeviceError, keys
 from support.scheduled import INPUTS, OUTPUTS, SCALAR, START, STATUS, Device
 
-from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_design
+from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_firmware
 from opgain.reference.genus2 import GENUS2_CURVES
 from opgain.schedule import read_programs, schedule
 from opgain.studies.claims import all_claims
@@ -15,7 +15,7 @@ MIXED = 0b1_0001_0111_0000
 
 def device(edit=None, **values):
     machine = keys("hecc", **values)
-    parameters = dict(hecc_design(CURVE.field, machine).parameters)
+    parameters = dict(hecc_firmware(CURVE.field, machine).parameters)
     if edit:
         parameters["microcode"] = "\n".join(edit(parameters["microcode"].splitlines()))
     return Device("hecc", parameters, machine)

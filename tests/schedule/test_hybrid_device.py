@@ -5,7 +5,7 @@ import pytest
 from support.devices import DeviceError, keys
 from support.scheduled import Device
 
-from opgain.accelerators.hybrid.microcode import hybrid_datapath, hybrid_design
+from opgain.accelerators.hybrid.microcode import hybrid_datapath, hybrid_firmware
 from opgain.accelerators.hybrid.normal_basis import basis_type, gauss_period
 from opgain.base.errors import ImpossibleError
 from opgain.formula import parse_formulas
@@ -116,7 +116,7 @@ def test_a_result_taken_one_cycle_early_is_wrong(expression):
 
 def ladder(curve, **values):
     machine = keys("hybrid", **values)
-    return Device("hybrid", hybrid_design(curve, machine).parameters, machine)
+    return Device("hybrid", hybrid_firmware(curve, machine).parameters, machine)
 
 
 def multiply(device, curve, k, point):
@@ -228,11 +228,11 @@ def test_every_multiple_of_every_point_of_odd_order_on_small_curves():
 )
 def test_a_curve_whose_points_cannot_be_recovered_is_refused(curve, message):
     with pytest.raises(ImpossibleError, match=message):
-        hybrid_design(curve, {})
+        hybrid_firmware(curve, {})
 
 
 def test_a_wrong_basis_is_refused():
-    parameters = hybrid_design(named("B-163"), {}).parameters
+    parameters = hybrid_firmware(named("B-163"), {}).parameters
     beta = int(parameters["beta"], 16)
     with pytest.raises(DeviceError, match=r"not a Gauss period|not a basis"):
         Device("hybrid", {**parameters, "beta": f"{beta ^ 6:x}"})

@@ -14,16 +14,16 @@ from opgain.accelerators.cells import (
 )
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.karatsuba import gate_counts
-from opgain.accelerators.lowering.plan import FormulaFirmware
+from opgain.accelerators.lowering.firmware import FormulaFirmware
 
 # A state of the FFCP's multiplication, beside its segment: load, shift and a pattern of three bits.
 _STATE_FLAGS = 5
 
 
-def ffcp_bill(plan: FormulaFirmware, keys: DeviceKeys) -> Bill:
+def ffcp_bill(firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
     """The datapath of Ernst's Fig. 6, with the reduction wired for the curve's polynomial."""
-    m, lower_terms = plan.task.field.m, len(plan.task.field.middle) + 1
-    segments, width = keys.integer("segments"), plan.parameters["width"]
+    m, lower_terms = firmware.multiplication.field.m, len(firmware.multiplication.field.middle) + 1
+    segments, width = keys.integer("segments"), firmware.parameters["width"]
     states = segments * (segments + 1) // 2
     bill = {
         "units": combined(
@@ -44,8 +44,8 @@ def ffcp_bill(plan: FormulaFirmware, keys: DeviceKeys) -> Bill:
         "interface": bus_interface(m),
     }
     if keys.flag("extended"):
-        bill["memory"] = _two_port_memory(plan.parameters["registers"], m)
-        bill["control"] = combined(bill["control"], register(8 * plan.configuration[0]))
+        bill["memory"] = _two_port_memory(firmware.parameters["registers"], m)
+        bill["control"] = combined(bill["control"], register(8 * firmware.configuration[0]))
     return bill
 
 

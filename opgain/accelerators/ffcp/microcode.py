@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from opgain.accelerators.c_constants import c_constants
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.allocation import Placed, allocate
+from opgain.accelerators.lowering.firmware import FormulaFirmware, Multiplication
 from opgain.accelerators.lowering.inversion import without_inversions
-from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
 from opgain.base.errors import ImpossibleError
 from opgain.formula import Operation, flatten
 
@@ -45,24 +45,26 @@ def command_word(opcode: int, destination: int, first: int, second: int, size: i
     return ((opcode << bits | destination) << bits | first) << bits | second
 
 
-def ffcp_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
-    if task.composite:
+def ffcp_firmware(multiplication: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
+    if multiplication.composite:
         raise ImpossibleError("The FFCP has no programs for a composite field; use accel=malu.")
-    width = _segment_width(task.field.m, keys)
+    width = _segment_width(multiplication.field.m, keys)
     programs = {
-        name: list(without_inversions(flatten(formula), task.field.m))
-        for name, formula in task.programs.items()
+        name: list(without_inversions(flatten(formula), multiplication.field.m))
+        for name, formula in multiplication.programs.items()
     }
     if not keys.flag("extended"):
-        _, routines = _placed_routines(task, programs, (_NO_VARIABLE,), "use fewer variables")
-        kept = max(task.fixed_addresses().values()) + 1
+        _, routines = _placed_routines(
+            multiplication, programs, (_NO_VARIABLE,), "use fewer variables"
+        )
+        kept = max(multiplication.fixed_addresses().values()) + 1
         steps = [[step.word() for step in transfer_steps(routine, kept)] for routine in routines]
-        return FormulaFirmware(task, steps, {"width": width})
+        return FormulaFirmware(multiplication, steps, {"width": width})
 
     given = keys.optional("registers")
     mend = f"raise {keys.key('registers')}, or leave it unset" if given else "use fewer variables"
     registers, routines = _placed_routines(
-        task, programs, (given,) if given else _REGISTER_FILES, mend
+        multiplication, programs, (given,) if given else _REGISTER_FILES, mend
     )
     size = 2 if registers <= SHORT_COMMAND_REGISTERS else 4
     commands = [
@@ -73,7 +75,7 @@ def ffcp_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
         for routine in routines
     ]
     parameters = {"width": width, "registers": registers}
-    return FormulaFirmware(task, commands, parameters, (size,))
+    return FormulaFirmware(multiplication, commands, parameters, (size,))
 
 
 def _segment_width(m: int, keys: DeviceKeys) -> int:
@@ -89,15 +91,15 @@ def _segment_width(m: int, keys: DeviceKeys) -> int:
 
 
 def _placed_routines(
-    task: Multiplication,
+    multiplication: Multiplication,
     programs: Mapping[str, Sequence[Operation]],
     sizes: Sequence[int],
     mend: str,
 ) -> tuple[int, list[list[Placed]]]:
     """The first of `sizes` that is enough, and the routines in that many registers."""
     for size in sizes:
-        if (placed := allocate(programs, task.fixed_addresses(), size)) is not None:
-            routines = task.method.routines
+        if (placed := allocate(programs, multiplication.fixed_addresses(), size)) is not None:
+            routines = multiplication.method.routines
             return size, [[step for name in names for step in placed[name]] for names in routines]
     raise ImpossibleError(f"The formulas do not fit the FFCP's {sizes[-1]} registers; {mend}.")
 

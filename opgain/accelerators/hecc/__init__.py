@@ -3,7 +3,7 @@
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.hecc.bill import hecc_bill
-from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_design
+from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_firmware
 from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
 from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
@@ -20,7 +20,7 @@ class Hecc(Scheduled):
         return hecc_datapath(degree, machine)
 
     def compile(self, curve: Curve, keys: DeviceKeys) -> ScheduledFirmware:
-        return hecc_design(_genus2(curve).field, keys.given)
+        return hecc_firmware(_genus2(curve).field, keys.given)
 
     def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
         return hecc_bill(_genus2(curve), firmware, keys)

@@ -7,8 +7,8 @@ from opgain.reference.field import BinaryField
 from opgain.reference.genus2 import Genus2Curve
 
 
-def hecc_bill(curve: Genus2Curve, design: ScheduledFirmware, keys: DeviceKeys) -> Bill:
-    m, datapath = curve.field.m, design.datapath
+def hecc_bill(curve: Genus2Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+    m, datapath = curve.field.m, firmware.datapath
     digit = min(keys.integer("digit"), m)
     multiplier = combined(
         {"and2": digit * m, "xor2": digit * (m + len(curve.field.middle))},
@@ -28,11 +28,11 @@ def hecc_bill(curve: Genus2Curve, design: ScheduledFirmware, keys: DeviceKeys) -
     buses = combined(
         times(2 * stations, multiplexer(reads // 2, m)), times(writes, multiplexer(stations + 1, m))
     )
-    count = design.microcode.register_count
+    count = firmware.microcode.register_count
     ports = combined(
         buses, times(reads, multiplexer(count + 1, m)), times(count, multiplexer(writes, m))
     )
-    return scheduled_bill(design, units, ports, curve.order.bit_length())
+    return scheduled_bill(firmware, units, ports, curve.order.bit_length())
 
 
 def _squarer_xors(field: BinaryField) -> int:

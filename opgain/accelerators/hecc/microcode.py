@@ -35,7 +35,7 @@ def hecc_programs(machine: Machine) -> Mapping[str, Formula]:
     return programs
 
 
-def hecc_design(field: BinaryField, machine: Machine) -> ScheduledFirmware:
+def hecc_firmware(field: BinaryField, machine: Machine) -> ScheduledFirmware:
     keys, programs = DeviceKeys("hecc", machine), hecc_programs(machine)
     double, add = programs["double"], programs["add"]
     datapath = hecc_datapath(field.m, machine)

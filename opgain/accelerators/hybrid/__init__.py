@@ -9,7 +9,7 @@ from opgain.accelerators.hybrid.microcode import (
     LadderCurve,
     check_curve,
     hybrid_datapath,
-    hybrid_design,
+    hybrid_firmware,
 )
 from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
 from opgain.base.errors import ImpossibleError
@@ -31,7 +31,7 @@ class Hybrid(Scheduled):
         return hybrid_datapath(degree, machine)
 
     def compile(self, curve: Curve, keys: DeviceKeys) -> ScheduledFirmware:
-        return hybrid_design(_ladder_curve(curve), keys.given)
+        return hybrid_firmware(_ladder_curve(curve), keys.given)
 
     def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
         return hybrid_bill(firmware, keys)

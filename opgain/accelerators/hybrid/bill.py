@@ -39,21 +39,21 @@ def normal_multipliers(m: int, digit: int) -> dict[str, MultiplierSize]:
     }
 
 
-def hybrid_bill(design: ScheduledFirmware, keys: DeviceKeys) -> Bill:
-    m = design.datapath.degree
+def hybrid_bill(firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+    m = firmware.datapath.degree
     sizes = normal_multipliers(m, keys.integer("digit"))
     units = combined(
-        times(design.datapath.count("multiplier"), _multiplier_cells(sizes["PIPO"])),
-        times(design.datapath.count("hybrid"), _multiplier_cells(sizes["hybrid"])),
+        times(firmware.datapath.count("multiplier"), _multiplier_cells(sizes["PIPO"])),
+        times(firmware.datapath.count("hybrid"), _multiplier_cells(sizes["hybrid"])),
         {"xor2": m + (m - 1)},  # the adder and the tracer
-        multiplexer(len(design.microcode.rotations), m),
+        multiplexer(len(firmware.microcode.rotations), m),
         combined({"xor2": 1}, register(m), counter(m)),  # the solver
         combined({"and2": m, "xor2": m}, times(2, register(m)), counter(m)),  # the converter
     )
     # There is no bus: each unit's inputs and each register are wired to what the schedule needs.
-    ports = combined(*(multiplexer(inputs, m) for inputs in design.microcode.fan_ins()))
+    ports = combined(*(multiplexer(inputs, m) for inputs in firmware.microcode.fan_ins()))
     matrices = memory(2 * m, m, "rom_bit")
-    return {**scheduled_bill(design, units, ports, m), "memory": matrices}
+    return {**scheduled_bill(firmware, units, ports, m), "memory": matrices}
 
 
 def _multiplier_cells(size: MultiplierSize) -> Cells:

@@ -81,7 +81,7 @@ def check_curve(curve: LadderCurve) -> None:
         )
 
 
-def hybrid_design(curve: LadderCurve, machine: Machine) -> ScheduledFirmware:
+def hybrid_firmware(curve: LadderCurve, machine: Machine) -> ScheduledFirmware:
     check_curve(curve)
     keys = DeviceKeys("hybrid", machine)
     field, constants = curve.field, _constants(curve)

@@ -6,8 +6,8 @@ An instruction is an Operation of kind `malu` whose sources are (A, B, C, D).
 import itertools
 from collections.abc import Iterable, Iterator
 
+from opgain.accelerators.lowering.firmware import halves
 from opgain.accelerators.lowering.inversion import without_inversions
-from opgain.accelerators.lowering.plan import halves
 from opgain.formula import ONE, ZERO, Formula, Operation
 from opgain.formula.syntax import Expression, Node
 

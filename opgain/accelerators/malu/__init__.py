@@ -5,9 +5,9 @@ from pathlib import Path
 
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.lowering.plan import FormulaFirmware, curve_task
+from opgain.accelerators.lowering.firmware import FormulaFirmware, multiplication_on
 from opgain.accelerators.malu.bill import malu_bill
-from opgain.accelerators.malu.microcode import malu_plan
+from opgain.accelerators.malu.microcode import malu_firmware
 from opgain.accelerators.microcoded import Microcoded
 from opgain.model.job import Machine
 from opgain.workloads.case import Curve
@@ -21,7 +21,9 @@ class Malu(Microcoded[FormulaFirmware]):
         return (*self.entry.sources, self.plugin.file.parent / engine)
 
     def compile(self, curve: Curve, keys: DeviceKeys) -> FormulaFirmware:
-        return malu_plan(curve_task(curve, keys.text("method"), keys.path("formulas")), keys)
+        return malu_firmware(
+            multiplication_on(curve, keys.text("method"), keys.path("formulas")), keys
+        )
 
     def cells(self, curve: Curve, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
         return malu_bill(firmware, keys)

@@ -15,16 +15,16 @@ from opgain.accelerators.cells import (
     times,
 )
 from opgain.accelerators.device_keys import DeviceKeys
-from opgain.accelerators.lowering.plan import FormulaFirmware
+from opgain.accelerators.lowering.firmware import FormulaFirmware
 from opgain.accelerators.malu.microcode import MAX_MICROCODE
 
 # Between two window entries: four sources against a destination each way, and the destinations.
 _HAZARD_CHECKS = 9
 
 
-def malu_bill(plan: FormulaFirmware, keys: DeviceKeys) -> Bill:
+def malu_bill(firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
     units = keys.integer("units")
-    columns = plan.parameters["chain"] * (keys.integer("width") + 1)
+    columns = firmware.parameters["chain"] * (keys.integer("width") + 1)
     digit = min(keys.integer("digit"), columns)
     # Each cell of the array adds a_i b_j and m_i p_j, so any polynomial will do.
     array: Cells = {"and2": 2 * digit * columns, "xor2": 2 * digit * columns}
@@ -47,7 +47,7 @@ def malu_bill(plan: FormulaFirmware, keys: DeviceKeys) -> Bill:
         copies = times(units, memory(keys.integer("words"), columns))
         bill["memory"] = combined(copies, multiplexer(units + 1, columns))
     if keys.flag("microcode"):
-        store = memory(plan.parameters["microcode_words"], BUS_BITS)
+        store = memory(firmware.parameters["microcode_words"], BUS_BITS)
         bill["microcode"] = combined(store, times(3, counter(MAX_MICROCODE)))
     return bill
 

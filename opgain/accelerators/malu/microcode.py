@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from opgain.accelerators.c_constants import c_constants
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.allocation import Placed, allocate
+from opgain.accelerators.lowering.firmware import FormulaFirmware, Multiplication
 from opgain.accelerators.lowering.multiply_add import lower
-from opgain.accelerators.lowering.plan import FormulaFirmware, Multiplication
 from opgain.base.errors import ImpossibleError
 
 _DEVICE = c_constants("coprocessors", "malu", "registers.h")
@@ -35,11 +35,11 @@ def call_word(start: int, length: int, repeats: int = 1) -> int:
     return _command("CALL", "CALL_BITS", CALL_START=start, CALL_LENGTH=length, CALL_REPEATS=repeats)
 
 
-def malu_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
-    parameters = {"chain": _chain(task.field.m, keys)}
+def malu_firmware(multiplication: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
+    parameters = {"chain": _chain(multiplication.field.m, keys)}
     commands = {
         name: [instruction_word(step.target, *step.sources) for step in program]
-        for name, program in _placed_programs(task, keys).items()
+        for name, program in _placed_programs(multiplication, keys).items()
     }
     microcode: list[int] = []
     if keys.flag("microcode"):
@@ -49,8 +49,11 @@ def malu_plan(task: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
         }
         parameters["microcode_words"] = _microcode_words(len(microcode), keys)
     return FormulaFirmware(
-        task,
-        [[word for name in routine for word in commands[name]] for routine in task.method.routines],
+        multiplication,
+        [
+            [word for name in routine for word in commands[name]]
+            for routine in multiplication.method.routines
+        ],
         parameters,
         microcode,
         wired_literals=True,
@@ -69,13 +72,13 @@ def _chain(m: int, keys: DeviceKeys) -> int:
     return chain
 
 
-def _placed_programs(task: Multiplication, keys: DeviceKeys) -> dict[str, list[Placed]]:
+def _placed_programs(multiplication: Multiplication, keys: DeviceKeys) -> dict[str, list[Placed]]:
     brackets = keys.text("operation") != "AB+C"
     programs = {
-        name: lower(formula, task.field.m, brackets, task.composite)
-        for name, formula in task.programs.items()
+        name: lower(formula, multiplication.field.m, brackets, multiplication.composite)
+        for name, formula in multiplication.programs.items()
     }
-    fixed = task.fixed_addresses()
+    fixed = multiplication.fixed_addresses()
     words = keys.integer("words") if keys.flag("memory") else MAX_WORDS
     if (placed := allocate(programs, fixed, words)) is not None:
         return placed

@@ -6,7 +6,7 @@ import pandas as pd
 from opgain_analysis.content import Finding, Table
 
 from opgain.accelerators.cost import design_cost
-from opgain.accelerators.hecc.microcode import hecc_design
+from opgain.accelerators.hecc.microcode import hecc_firmware
 from opgain.studies.base import Item, Measurement, Results
 from opgain.studies.device_runs import DeviceRun, deviation
 from opgain.studies.hecc import paper
@@ -79,7 +79,7 @@ def area_time(results: Results) -> Iterator[Item]:
 
 def registers(results: Results) -> Iterator[Item]:
     runs = designs(results)
-    code = {size: hecc_design(run.curve.field, run.row).microcode for size, run in runs.items()}
+    code = {size: hecc_firmware(run.curve.field, run.row).microcode for size, run in runs.items()}
     yield Table(
         "hecc-registers",
         "Registers",

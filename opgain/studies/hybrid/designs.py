@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from opgain.accelerators.hybrid.microcode import LadderCurve, hybrid_design
+from opgain.accelerators.hybrid.microcode import LadderCurve, hybrid_firmware
 from opgain.accelerators.scheduled import ScheduledFirmware
 from opgain.reference.hessian import HessianCurve
 from opgain.studies.base import Results
@@ -49,7 +49,7 @@ class LadderRun(DeviceRun):
 
     @property
     def design(self) -> ScheduledFirmware:
-        return hybrid_design(cast(LadderCurve, self.curve), self.row)
+        return hybrid_firmware(cast(LadderCurve, self.curve), self.row)
 
     @property
     def hybrids(self) -> int:

@@ -46,7 +46,7 @@ class Multiplication:
 
 @dataclass(frozen=True)
 class FormulaFirmware:
-    task: Multiplication
+    multiplication: Multiplication
     routines: Sequence[Sequence[int]]
     parameters: Mapping[str, int]
     """The device's size, where its keys leave that open."""
@@ -55,10 +55,16 @@ class FormulaFirmware:
     """Whether the device has 0 and 1 at those addresses without being told."""
 
     def driver_input(self) -> bytes:
-        task, method = self.task, self.task.method
-        addresses = task.fixed_addresses()
-        constants = ({} if self.wired_literals else {ZERO: 0, ONE: 1}) | task.stored_constants()
-        ports = (task.parts(*method.base), task.parts(*method.result), task.parts(method.check))
+        multiplication, method = self.multiplication, self.multiplication.method
+        addresses = multiplication.fixed_addresses()
+        constants = (
+            {} if self.wired_literals else {ZERO: 0, ONE: 1}
+        ) | multiplication.stored_constants()
+        ports = (
+            multiplication.parts(*method.base),
+            multiplication.parts(*method.result),
+            multiplication.parts(method.check),
+        )
         lists = [
             *([addresses[name] for name in names] for names in ports),
             *self.routines,
@@ -72,7 +78,7 @@ class FormulaFirmware:
             (
                 wire.words(len(self.configuration), *self.configuration, method.signed_digits),
                 *(wire.words(len(words), *words) for words in lists),
-                wire.elements(task.field, *constants.values()),
+                wire.elements(multiplication.field, *constants.values()),
             )
         )
 
@@ -82,7 +88,7 @@ def halves(name: str) -> tuple[str, str]:
     return (ZERO, name) if name in (ZERO, ONE) else (f"{name}.h", f"{name}.l")
 
 
-def curve_task(curve: object, method_name: str, own_file: Path | None) -> Multiplication:
+def multiplication_on(curve: object, method_name: str, own_file: Path | None) -> Multiplication:
     if not isinstance(curve, WeierstrassCurve | CompositeCurve | Genus2Curve):
         raise ImpossibleError(
             "The formula programs of the FFCP and the MALU cover Weierstrass and genus-2 curves; "
