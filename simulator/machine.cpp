@@ -9,6 +9,8 @@
 namespace opgain {
 namespace {
 
+constexpr int64_t MAX_L2 = 1 << 26;
+
 // Users' values are checked before they get here. These checks keep the simulator sound when it
 // is called directly.
 class Reader {
@@ -55,10 +57,36 @@ class Reader {
                 number(prefix + ".interval", 1, 256)};
     }
 
-    uint32_t fill_cycles(const CacheShape &cache) const
+    // A machine that was stored before these keys existed lacks them.
+    bool has_number(const std::string &key) const
     {
-        const uint32_t beats = std::max(cache.line / power_of_two("memory.bus_bytes"), 1U);
-        return number("memory.latency", 1, 2000) + beats - 1;
+        return settings.contains(key) && !std::holds_alternative<std::string>(settings.at(key));
+    }
+    bool says(const std::string &key, const std::string &word) const
+    {
+        return settings.contains(key) && value<std::string>(key) == word;
+    }
+
+    CacheShape second_level() const
+    {
+        if (!has_number("l2.size") || number("l2.size", 0, MAX_L2) == 0)
+            return {};
+        const uint32_t line = cache("dcache").line;
+        if (cache("icache").line != line)
+            refuse("icache.line");
+        const uint32_t size = power_of_two("l2.size", line, MAX_L2);
+        return {size, power_of_two("l2.ways", 1, std::min(size / line, MAX_WAYS)), line};
+    }
+
+    MemoryShape memory() const
+    {
+        const bool limits_misses = has_number("dcache.mshrs");
+        return {.latency = number("memory.latency", 1, 2000),
+                .bus_bytes = power_of_two("memory.bus_bytes"),
+                .l2_latency = second_level().size != 0 ? number("l2.latency", 1, 2000) : 0,
+                .mshrs = limits_misses ? number("dcache.mshrs") : MemoryShape::UNLIMITED,
+                .blocks_when_full = limits_misses && says("dcache.when_full", "all-wait"),
+                .limits_bandwidth = says("memory.bandwidth", "bus")};
     }
 
   private:
@@ -95,6 +123,8 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
     const Predictors predictors{
         .icache = read.cache("icache"),
         .dcache = read.cache("dcache"),
+        .l2 = read.second_level(),
+        .times_write_backs = read.memory().limits_bandwidth,
         .branch =
             {
                 .direction = static_cast<PredictorShape::Direction>(
@@ -119,8 +149,6 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
         .merges_predicated = read.choice("core.predication", {"skip", "merge"}) == 1,
         .front_end = read.number("core.front_end", 1, 32),
         .branch_penalty = read.number("branch.penalty", 0, 256),
-        .icache_fill = read.fill_cycles(predictors.icache),
-        .dcache_fill = read.fill_cycles(predictors.dcache),
         .units = {read.unit("alu"), read.unit("mul"), read.unit("mem")},
     };
     if (core.in_order) {
@@ -146,7 +174,7 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
     const BusShape bus{read.number("bus.latency"), read.number("bus.bytes"),
                        read.number("core.mhz"), read.number("bus.mhz"),
                        read.number("coprocessor.mhz")};
-    return {core, predictors, bus};
+    return {core, predictors, bus, read.memory()};
 }
 
 } // namespace opgain

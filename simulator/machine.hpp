@@ -34,6 +34,19 @@ struct PredictorShape {
     bool operator==(const PredictorShape &) const = default;
 };
 
+// How long lines take to reach the first-level caches.
+struct MemoryShape {
+    static constexpr uint32_t UNLIMITED = UINT32_MAX;
+    uint32_t latency;
+    uint32_t bus_bytes;
+    uint32_t l2_latency; // 0 if there is no second level
+    uint32_t mshrs;
+    bool blocks_when_full;
+    bool limits_bandwidth;
+
+    uint32_t beats(uint32_t bytes) const { return (bytes + bus_bytes - 1) / bus_bytes; }
+};
+
 struct BusShape {
     uint32_t latency;
     uint32_t bytes;
@@ -47,6 +60,8 @@ struct BusShape {
 struct Predictors {
     CacheShape icache;
     CacheShape dcache;
+    CacheShape l2; // of size 0 if there is none
+    bool times_write_backs;
     PredictorShape branch;
     Isa isa;
     bool operator==(const Predictors &) const = default;
@@ -82,8 +97,6 @@ struct Core {
     bool perfect_disambiguation = false;
     uint32_t retire_delay = 0;
     uint32_t branch_penalty;
-    uint32_t icache_fill; // cycles to bring a line from memory
-    uint32_t dcache_fill;
     std::vector<Unit> units;
 
     unsigned unit_named(const std::string &name) const;
@@ -93,6 +106,7 @@ struct Machine {
     Core core;
     Predictors predictors;
     BusShape bus;
+    MemoryShape memory;
 };
 
 // `extension_units` are the kinds that the loaded instructions name.

@@ -96,7 +96,9 @@ void bind_results(nb::module_ &module)
         .def_ro("word", &AddressCost::word)
         .def_ro("extension_text", &AddressCost::extension_text)
         .def_ro("runs", &AddressCost::runs)
-        .def_ro("slots", &AddressCost::slots);
+        .def_prop_ro("slots", [](const AddressCost &cost) {
+            return std::vector(cost.slots.begin(), cost.slots.begin() + CAUSES);
+        });
     nb::class_<StagedMicroOp>(module, "MicroOp")
         .def_ro("instruction", &StagedMicroOp::instruction)
         .def_ro("address", &StagedMicroOp::address)

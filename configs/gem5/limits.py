@@ -38,6 +38,7 @@ _MOST = {
 _FREE = {
     *("core.isa", "core.order", "core.width", "core.window", "core.lsq", "core.fetch_queue"),
     *("icache.size", "icache.ways", "icache.line", "dcache.size", "dcache.ways"),
+    *("dcache.mshrs", "dcache.when_full", "l2.size", "l2.ways", "l2.latency", "memory.bandwidth"),
     *("memory.bus_bytes", "branch.entries", "branch.btb_sets"),
     *("bus.latency", "bus.bytes", "bus.mhz"),
 }
@@ -73,6 +74,11 @@ def refusals(machine: Machine) -> Iterator[str]:
             yield refuse(key, reason, f"set it to {most} or less")
     if machine["icache.line"] != machine["dcache.line"]:
         yield refuse("icache.line", "its caches share a line length", "make dcache.line the same")
+    if machine.get("l2.size") and machine["l2.latency"] < 2:
+        yield refuse("l2.latency", "a miss takes longer than a hit", "set it to 2 or more")
+    limits_misses = machine.get("dcache.mshrs", "unlimited") != "unlimited"
+    if limits_misses and machine["dcache.when_full"] != "all-wait":
+        yield refuse("dcache.when_full", "its caches then block", "set it to all-wait")
     if is_in_order:
         if machine["core.window"] < (most := _most_in_flight(machine)):
             yield refuse("core.window", "MinorCPU has no window", f"set it to {most} or more")

@@ -32,7 +32,7 @@ class Key:
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
-    """For a file, the names that may stand in place of a path."""
+    """For a file or a number, the words that may stand in its place."""
     power_of_two: bool = False
     aliases: tuple[tuple[str, str], ...] = ()
     """Other names, each before the choice that it stands for."""
@@ -62,9 +62,13 @@ class Key:
         noun = "a number" if self.kind == "number" else "a whole number"
         noun = "a power of two" if self.power_of_two else noun
         low, high = (None if end is None else self.format(end) for end in (self.low, self.high))
-        if low and high:
-            return f"{noun} from {low} to {high}"
-        return noun + (f" of at least {low}" if low else f" of at most {high}" if high else "")
+        if self.power_of_two and self.low == 0 and high:
+            noun = f"0 or {noun} up to {high}"
+        elif low and high:
+            noun += f" from {low} to {high}"
+        else:
+            noun += f" of at least {low}" if low else f" of at most {high}" if high else ""
+        return f"{noun}, or {listed(self.choices)}" if self.choices else noun
 
     def format(self, value: Value) -> str:
         """The value as a person would write it, in a form that `parse` takes back."""
@@ -84,13 +88,13 @@ class Key:
         word = str(given).strip()
         if self.kind == "flag":
             return {**_FLAGS, "1": True, "0": False}.get(word.lower())
-        if self.kind in ("integer", "bytes", "number"):
-            return None if isinstance(given, bool) else self._number(word.lower())
         if word in self.choices:
             return word
         for name, choice in (*zip(self.choices, self.choices, strict=True), *self.aliases):
             if _plain(name) == _plain(word):
                 return choice
+        if self.kind in ("integer", "bytes", "number"):
+            return None if isinstance(given, bool) else self._number(word.lower())
         if self.kind == "choice" or not isinstance(given, str) or "\0" in word:
             return None
         if self.kind == "text":
@@ -121,7 +125,8 @@ class Key:
     def _in_range(self, value: Value) -> bool:
         if isinstance(value, str | bool):
             return True
-        if self.power_of_two and (value < 1 or int(value) & (int(value) - 1)):
+        is_none = value == 0 == self.low  # as for the size of a cache that is not there
+        if self.power_of_two and not is_none and (value < 1 or int(value) & (int(value) - 1)):
             return False
         return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
 

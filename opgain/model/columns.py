@@ -45,14 +45,20 @@ FIGURES = (*MEASURES, "gates", "code_bytes")
 UNCHECKED = "unchecked"
 EXTENSION_UNUSED = "extension-unused"
 NO_BASELINE = "no-baseline"
+BUS_OVERRUN = "bus-overrun"
 FLAGS = {
     UNCHECKED: "the answer was compared with nothing",
     EXTENSION_UNUSED: "region 0 never executed the extension or used the device",
     NO_BASELINE: "no finished baseline run is otherwise equal, so there is no speed-up",
+    BUS_OVERRUN: "a region moved more lines than the memory's bus could have carried in its time; "
+    "set memory.bandwidth = bus",
 }
 
 _PLAIN_COUNTERS = ("uops", "loads", "stores", "branches")
-_COUNTER_GROUPS = ("cycles", "issued", "executed", "device", "branch", "icache", "dcache", "bus")
+_COUNTER_GROUPS = (
+    *("cycles", "waited", "issued", "executed", "device", "branch"),
+    *("icache", "dcache", "l2", "bus"),
+)
 
 
 def is_counter(name: str) -> bool:

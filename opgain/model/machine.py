@@ -119,7 +119,22 @@ def complete(values: dict[str, Value]) -> dict[str, Value]:
                 f"{cache}.size of {size} bytes cannot hold one set of {ways} ways of {line} bytes; "
                 f"lower {cache}.ways or {cache}.line."
             )
+    if values.get("l2.size"):
+        _check_second_level(values)
     return values
+
+
+def _check_second_level(values: Mapping[str, Value]) -> None:
+    size, ways, line = (int(values[key]) for key in ("l2.size", "l2.ways", "dcache.line"))
+    if values["icache.line"] != line:
+        raise ImpossibleError(
+            "A second level serves one length of line; make icache.line and dcache.line the same."
+        )
+    if ways * line > size:
+        raise ImpossibleError(
+            f"l2.size of {size} bytes cannot hold one set of {ways} ways of {line} bytes; "
+            "lower l2.ways."
+        )
 
 
 def resolve_machine(

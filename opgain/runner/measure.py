@@ -13,9 +13,10 @@ from opgain.execution.store import sha256
 from opgain.execution.task import Pool
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
-from opgain.model.columns import EXTENSION_UNUSED, UNCHECKED
+from opgain.model.columns import BUS_OVERRUN, EXTENSION_UNUSED, UNCHECKED
 from opgain.model.job import ErrorKind, Outcome
 from opgain.model.results import OK, Run
+from opgain.model.traffic import overruns_bus
 from opgain.model.workload import Verdict
 from opgain.plugins import advice_on_undefined
 from opgain.runner.check import Checker
@@ -157,6 +158,7 @@ class SweepRunner:
             else:
                 flags += [UNCHECKED] if verdict.verified is None else []
                 flags += [EXTENSION_UNUSED] if self._missed_extension(point, outcome) else []
+                flags += [BUS_OVERRUN] if overruns_bus(point.hardware.keys, outcome) else []
         design = code_bytes = None
         if status is None:
             design = self._designs.of_run(

@@ -23,7 +23,7 @@ struct Op {
 };
 
 struct Cpu {
-    Cpu(const Program &program, const CacheShape &dcache, Bus &bus) : data(program, dcache, bus) {}
+    Cpu(const Program &program, const Predictors &shape, Bus &bus) : data(program, shape, bus) {}
 
     // The instruction set says what each holds. There is room for 32 registers and two spares.
     std::array<uint32_t, 34> r{};

@@ -4,26 +4,27 @@
 #include "guest/memory.hpp"
 #include "plugins/bus.hpp"
 #include "trace/path.hpp"
-#include "uarch/cache.hpp"
+#include "uarch/cache_hierarchy.hpp"
 
 namespace opgain {
 
 class DataPort {
   public:
-    DataPort(const Program &program, const CacheShape &shape, Bus &bus)
-        : memory(program), cache(shape), bus(bus)
+    DataPort(const Program &program, const Predictors &shape, Bus &bus)
+        : memory(program), caches(shape), bus(bus)
     {
     }
 
     // The common case, a cache hit on plain memory. A line is cached only once it has been checked.
     template <class Value> bool try_load_hit(uint32_t address)
     {
-        return address % sizeof(Value) == 0 && cache.try_hit(cache.line_of(address));
+        return address % sizeof(Value) == 0 && touch(address) != nullptr;
     }
 
     template <class Value> bool try_store_hit(uint32_t address)
     {
-        return address >= memory.plain_data_start() && try_load_hit<Value>(address);
+        return address >= memory.plain_data_start() && address % sizeof(Value) == 0 &&
+               touch_to_write(address);
     }
 
     // `slot` counts the words that the running block can load.
@@ -50,8 +51,8 @@ class DataPort {
                 return bus.read(address, sizeof(Value));
             }
             memory.check_read(address);
-            cache.access(cache.line_of(address));
-            load_misses |= uint64_t{1} << slot;
+            fill(address);
+            touch(address);
         }
         return finish_load<Value>(address, slot);
     }
@@ -66,9 +67,26 @@ class DataPort {
                 return;
             }
             memory.check_write(address);
-            cache.access(cache.line_of(address));
+            if (!touch_to_write(address)) {
+                fill(address);
+                touch_to_write(address);
+            }
         }
         finish_store(address, value);
+    }
+
+    // Asks for the address's line. It never faults, and leaves devices alone.
+    void prefetch(uint32_t address, unsigned slot)
+    {
+        distances[slot] = NO_RECENT_STORE;
+        if (touch(address) != nullptr)
+            return;
+        if (on_bus(address) || !memory.allows(address, Memory::Read)) {
+            *next_fill_distance++ = NO_RECENT_FILL;
+            return;
+        }
+        fill(address);
+        touch(address);
     }
 
     // A device must be told the cycle, so its instruction waits until timing has caught up.
@@ -82,11 +100,37 @@ class DataPort {
     }
 
     Memory memory;
-    Cache cache;
-    StoreDistance *distances = nullptr; // of the running block
-    uint64_t load_misses = 0;           // likewise
+    // These are of the running block.
+    StoreDistance *distances = nullptr;
+    FillDistance *fill_distances = nullptr;
+    FillDistance *next_fill_distance = nullptr;
+    std::vector<Miss> misses;
+
+    CacheHierarchy caches;
 
   private:
+    Cache::Line *touch(uint32_t address)
+    {
+        Cache::Line *line = caches.dcache.touch(caches.dcache.line_of(address));
+        if (line != nullptr)
+            *next_fill_distance++ = static_cast<uint32_t>(caches.dcache.fills()) - line->fill;
+        return line;
+    }
+
+    bool touch_to_write(uint32_t address)
+    {
+        Cache::Line *line = touch(address);
+        if (line != nullptr)
+            line->dirty = true;
+        return line != nullptr;
+    }
+
+    [[gnu::noinline]] void fill(uint32_t address)
+    {
+        misses.push_back(caches.fill(caches.dcache, caches.dcache.line_of(address),
+                                     next_fill_distance - fill_distances));
+    }
+
     // The value of `stores` just after it.
     uint32_t &last_store(uint32_t address) const { return memory.note(address); }
 

@@ -11,9 +11,10 @@ constexpr size_t TRACE_STEPS = 2048;
 Executor::Executor(const InstructionSet &isa, const Program &program,
                    const std::vector<std::string> &arguments, Console &console,
                    std::span<const Extension> extensions, const Predictors &predictors, Bus &bus)
-    : cpu(program, predictors.dcache, bus), isa(isa), program(program), console(console),
-      blocks(isa, program, cpu.data.memory, extensions), icache(predictors.icache),
-      predictor(predictors.branch), steps(TRACE_STEPS), distances(TRACE_STEPS * MAX_BLOCK_LOADS)
+    : cpu(program, predictors, bus), isa(isa), program(program), console(console),
+      blocks(isa, program, cpu.data.memory, extensions), predictor(predictors.branch),
+      steps(TRACE_STEPS), distances(TRACE_STEPS * MAX_BLOCK_LOADS),
+      fill_distances(new FillDistance[TRACE_STEPS * MAX_BLOCK_ACCESSES])
 {
     isa.set_stack_pointer(cpu, cpu.data.memory.push_arguments(arguments));
     try {
@@ -37,40 +38,50 @@ Block &Executor::follow(uint32_t from, uint32_t address)
     }
 }
 
+// Takes the running block's misses.
 uint32_t Executor::path_for(const Block &block, const Events &events)
 {
-    const auto [entry, is_new] =
-        path_numbers.try_emplace({block.code.serial, events}, paths.size());
-    if (is_new)
-        paths.push_back({&block.code, events});
-    return entry->second;
+    const uint32_t path = paths.number_of(block.code, events, fetch_misses, cpu.data.misses);
+    fetch_misses.clear();
+    cpu.data.misses.clear();
+    return path;
 }
 
-inline uint64_t Executor::fetch_lines(uint32_t start, uint32_t end)
+inline void Executor::fetch_lines(uint32_t start, uint32_t end)
 {
+    Cache &icache = cpu.data.caches.icache;
     const uint32_t first = icache.line_of(start);
     const uint32_t last = icache.line_of(end - 1);
-    uint64_t misses = 0;
-    for (uint32_t line = first; line <= last; line++)
-        if (!icache.access(line)) [[unlikely]]
-            misses |= uint64_t{1} << (line - first);
-    return misses;
+    for (uint32_t line = first; line <= last; line++) {
+        if (icache.touch(line) == nullptr) [[unlikely]] {
+            fetch_misses.push_back(cpu.data.caches.fill(icache, line, line - first));
+            icache.touch(line);
+        }
+    }
+}
+
+void Executor::start_trace()
+{
+    cpu.data.distances = distances.data();
+    cpu.data.fill_distances = cpu.data.next_fill_distance = fill_distances.get();
 }
 
 inline void Executor::append(uint32_t path, const Block &block)
 {
-    steps[step_count++] = {path, static_cast<uint32_t>(cpu.data.distances - distances.data())};
-    cpu.data.distances += block.loads;
+    DataPort &data = cpu.data;
+    steps[step_count++] = {path, static_cast<uint32_t>(data.distances - distances.data()),
+                           static_cast<uint32_t>(data.fill_distances - fill_distances.get())};
+    data.distances += block.loads;
+    data.fill_distances = data.next_fill_distance;
 }
 
-inline void Executor::record(Block &block, uint64_t fetch_misses, Flow flow)
+inline void Executor::record(Block &block, Flow flow)
 {
-    const bool usual = (fetch_misses | cpu.data.load_misses) == 0;
+    const bool usual = fetch_misses.empty() && cpu.data.misses.empty();
     uint32_t &usual_path = block.usual_paths[cpu.passed * 4 + static_cast<unsigned>(flow)];
     uint32_t path = usual_path;
     if (!usual || path == NO_PATH) [[unlikely]] {
-        path = path_for(block, {std::exchange(cpu.data.load_misses, 0), fetch_misses,
-                                static_cast<uint8_t>(block.instructions.size()),
+        path = path_for(block, {static_cast<uint8_t>(block.instructions.size()),
                                 static_cast<uint8_t>(cpu.passed), flow});
         if (usual)
             usual_path = path;
@@ -82,7 +93,7 @@ inline void Executor::record(Block &block, uint64_t fetch_misses, Flow flow)
 Executor::Stop Executor::run()
 {
     step_count = 0;
-    cpu.data.distances = distances.data();
+    start_trace();
     try {
         const Stop stop = run_blocks();
         if (stop == Stop::Continue)
@@ -121,7 +132,8 @@ Executor::Stop Executor::run_blocks()
                 address = block.ending == Ending::Direct ? block.target : cpu.r[block.target];
             flow = predictor.resolve(block.site, taken, address);
         }
-        record(block, fetch_lines(block.address, end), flow);
+        fetch_lines(block.address, end);
+        record(block, flow);
 
         Block *&successor = block.successors[taken ? 1 : 0];
         if (successor == nullptr || successor->address != address) [[unlikely]]
@@ -136,13 +148,14 @@ Executor::Stop Executor::trap(Block &block)
     const StaticInstruction &it = block.instructions.front();
     last_address = it.address;
     Stop stop = Stop::Continue;
-    const uint64_t fetch_misses = fetch_lines(block.address, block.end);
+    fetch_lines(block.address, block.end);
     if (block.ending == Ending::BeginRegion || block.ending == Ending::EndRegion) {
         region = isa.mark(cpu);
         mark_count++;
+        fetch_misses.clear();
         stop = block.ending == Ending::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
     } else {
-        record(block, fetch_misses, Flow::Straight);
+        record(block, Flow::Straight);
     }
     if (block.ending == Ending::ReadCounter)
         return Stop::WantsCounters;
@@ -166,9 +179,9 @@ void Executor::stop_for_bus(Block &block)
     if (length == block.instructions.size() && block.ending == Ending::Indirect)
         fail(it.address, "loads pc from a device");
     last_address = it.address;
-    append(path_for(block, {std::exchange(cpu.data.load_misses, 0),
-                            fetch_lines(block.address, it.end()), static_cast<uint8_t>(length),
-                            static_cast<uint8_t>(cpu.passed), Flow::Straight, true}),
+    fetch_lines(block.address, it.end());
+    append(path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed),
+                            Flow::Straight, true}),
            block);
     instruction_count += length;
 }
@@ -178,12 +191,11 @@ void Executor::stop_before_straddling(Block &block)
 {
     const unsigned length = block.index_of(cpu.stopped_at);
     const uint32_t address = block.instructions[length].address;
-    if (length != 0)
-        append(path_for(block, {.load_misses = std::exchange(cpu.data.load_misses, 0),
-                                .fetch_misses = fetch_lines(block.address, address),
-                                .length = static_cast<uint8_t>(length),
-                                .passed = static_cast<uint8_t>(cpu.passed)}),
+    if (length != 0) {
+        fetch_lines(block.address, address);
+        append(path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed)}),
                block);
+    }
     instruction_count += length;
     next = &blocks.straddling(address);
 }
@@ -201,7 +213,7 @@ void Executor::use_bus()
 {
     const StaticInstruction &it = next->instructions[next->index_of(cpu.stopped_at)];
     const std::array alone = {*cpu.stopped_at, end_op()};
-    cpu.data.distances = distances.data();
+    start_trace();
     try {
         alone.front().run(alone.data(), cpu);
     } catch (const Fault &fault) {
@@ -210,17 +222,9 @@ void Executor::use_bus()
     next = &follow(it.address, it.end());
 }
 
-void Executor::report(Counters &counters) const
-{
-    counters["icache.misses"] = icache.misses();
-    counters["dcache.accesses"] = cpu.data.cache.accesses();
-    counters["dcache.misses"] = cpu.data.cache.misses();
-}
-
 void Executor::forget_paths()
 {
     paths.clear();
-    path_numbers.clear();
     blocks.forget_paths();
 }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "execute/block.hpp"
+#include "execute/path_table.hpp"
 #include "uarch/branch_predictor.hpp"
 
-#include <map>
+#include <memory>
 #include <vector>
 
 namespace opgain {
@@ -25,14 +26,17 @@ class Executor {
     // After WantsCounters: likewise, for an instruction that reads one.
     void read_counters(uint64_t cycles);
 
-    Trace trace() const { return {paths, {steps.data(), step_count}, distances.data()}; }
+    Trace trace() const
+    {
+        return {paths.all(), {steps.data(), step_count}, {distances.data(), fill_distances.get()}};
+    }
     uint32_t marked_region() const { return region; }
     uint64_t instructions() const { return instruction_count; }
     std::string location() const { return program.locate(last_address); }
-    void report(Counters &counters) const;
+    void report(Counters &counters) const { cpu.data.caches.report(counters); }
 
     // A program with many cache misses keeps finding new paths.
-    size_t path_count() const { return paths.size(); }
+    size_t path_count() const { return paths.all().size(); }
     void forget_paths();
 
   private:
@@ -40,8 +44,9 @@ class Executor {
     Stop trap(Block &block);
     void stop_for_bus(Block &block);
     void stop_before_straddling(Block &block);
-    uint64_t fetch_lines(uint32_t start, uint32_t end);
-    void record(Block &block, uint64_t fetch_misses, Flow flow);
+    void fetch_lines(uint32_t start, uint32_t end);
+    void record(Block &block, Flow flow);
+    void start_trace();
     void append(uint32_t path, const Block &block);
     uint32_t path_for(const Block &block, const Events &events);
     Block &follow(uint32_t from, uint32_t address);
@@ -52,7 +57,6 @@ class Executor {
     const Program &program;
     Console &console;
     BlockCache blocks;
-    Cache icache;
     BranchPredictor predictor;
     Block *next = nullptr;
     uint32_t last_address = 0;
@@ -60,11 +64,12 @@ class Executor {
     uint64_t instruction_count = 0;
     uint64_t mark_count = 0;
 
-    std::vector<Path> paths;
-    std::map<std::pair<uint32_t, Events>, uint32_t> path_numbers;
+    PathTable paths;
+    std::vector<Miss> fetch_misses; // of the running block
     std::vector<Step> steps;
     size_t step_count = 0;
     std::vector<StoreDistance> distances;
+    std::unique_ptr<FillDistance[]> fill_distances; // NOLINT(*-c-arrays): mostly never touched
 };
 
 } // namespace opgain

@@ -118,6 +118,8 @@ RegionResult Execution::summarise(const Region &region, size_t machine) const
     const Slots stack = to_cycles(tally.slots, core.width, tally.cycles);
     for (unsigned cause = 0; cause < CAUSES; cause++)
         counters[std::string("cycles.") + CAUSE_NAMES[cause]] = stack[cause];
+    if (core.in_order && !extensions.empty()) // out of order, others pass the one that waits
+        counters["waited.extensions"] = tally.slots[EXTENSION_WAIT] / core.width;
     for (const auto &[function, cost] : tally.functions) {
         const auto entered = region.total.calls.find(function);
         result.functions.push_back(

@@ -20,15 +20,22 @@ class Watcher {
                          const Timeline &timeline, const Slots &charged) = 0;
 };
 
-// Only the `reach` newest stores could have delayed the load in `slot`.
-struct StoreSensitivity {
-    uint8_t slot;
-    StoreDistance reach;
+// A distance that a model looked at. All from `reach` up would have had the same effect.
+struct Sensitivity {
+    uint32_t reach;
+    uint16_t index;
+    bool to_fill; // or else to a store
+
+    uint32_t read(const Distances &distances) const
+    {
+        return std::min<uint32_t>(to_fill ? distances.fills[index] : distances.stores[index],
+                                  reach);
+    }
 };
 
 struct Probes {
     Watcher *watcher = nullptr;
-    std::vector<StoreSensitivity> *sensitivities = nullptr;
+    std::vector<Sensitivity> *sensitivities = nullptr;
 };
 
 class CoreModel {
@@ -39,10 +46,16 @@ class CoreModel {
     virtual ~CoreModel() = default;
 
     // Adds the retire slots that the path takes to `slots`, and returns its cycles.
-    virtual Cycle run(const Path &path, const StoreDistance *distances, Slots &slots,
-                      Probes probes) = 0;
+    virtual Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) = 0;
     // Lets everything retire; the next instruction is fetched in the cycle after.
     virtual void drain(Slots &slots) = 0;
+
+    // A model's clock leaves out the cycles in which a device holds the core. Lines travel on.
+    virtual bool memory_is_busy() const { return false; }
+    virtual void stand_still(Cycle /*cycles*/) {}
+    // Takes the memory's bus for a device, no sooner than `delay` cycles after the last retirement.
+    // Returns how much longer it had to wait.
+    virtual Cycle book_memory_bus(Cycle /*delay*/, uint32_t /*beats*/) { return 0; }
 
     // A snapshot holds all that can affect a later cycle, and no absolute time.
     virtual void save(std::string &snapshot) const = 0;

@@ -18,16 +18,17 @@ class FrontEnd {
     }
 
     // A queue entry that is freed in a cycle can be filled in that cycle.
-    Cycle fetch(bool starts_line, bool missed)
+    Cycle fetch(bool starts_line)
     {
         if (starts_line && core.fetches_micro_ops && stage.used != 0)
             stage.used = core.width;
         stage.wait_for_room(queue.oldest(), core.width);
-        if (missed)
-            stage = {stage.cycle + core.icache_fill, 0};
         stage.used++;
         return stage.cycle;
     }
+
+    // What was just fetched missed the cache, and begins a group when its line is there.
+    void wait_for_line(Cycle arrival) { stage = {arrival, 1}; }
 
     void dispatched(Cycle cycle)
     {

@@ -24,6 +24,8 @@ class History {
         known += known < length ? 1 : 0;
     }
 
+    void clear() { known = 0; }
+
     // How many of the newest entries it takes to cover all that are later than `floor`.
     uint32_t reach(Cycle floor) const
     {

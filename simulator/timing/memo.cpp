@@ -14,9 +14,9 @@ uint64_t path_key(uint32_t state, uint32_t path)
     return uint64_t{path} << 32 | state;
 }
 
-uint64_t guard_key(uint32_t edge, unsigned guard, StoreDistance distance)
+uint64_t guard_key(uint32_t edge, unsigned guard, uint32_t distance)
 {
-    return uint64_t{1} << 63 | uint64_t{guard} << 40 | uint64_t{distance} << 32 | edge;
+    return uint64_t{1} << 63 | uint64_t{distance} << 36 | uint64_t{guard} << 24 | edge;
 }
 
 } // namespace
@@ -29,6 +29,7 @@ void Memo::clear()
     guards.clear();
     state_numbers.clear();
     snapshots.clear();
+    busy_states.clear();
     snapshot_bytes = 0;
 }
 
@@ -44,6 +45,7 @@ uint32_t Memo::current_state()
     const auto [entry, is_new] = state_numbers.try_emplace(scratch_snapshot, snapshots.size());
     if (is_new) {
         snapshots.push_back(&entry->first);
+        busy_states.push_back(pipeline.memory_is_busy());
         snapshot_bytes += scratch_snapshot.size() + BYTES_AROUND_SNAPSHOT;
     }
     return entry->second;
@@ -83,13 +85,13 @@ void Memo::grow()
     }
 }
 
-// Loads in slots below `checked` need no guard: the way to this key has settled them.
-Memo::Edge &Memo::learn(const Trace &trace, Step step, uint32_t from, uint64_t key,
+// The first `checked` sensitivities need no guard: the way to this key has settled them.
+Memo::Edge &Memo::learn(const Trace &trace, const Step &step, uint32_t from, uint64_t key,
                         unsigned checked)
 {
     state = from;
     hand_back();
-    const StoreDistance *distances = trace.distances + step.distances;
+    const Distances distances = trace.distances_of(step);
     Slots slots{};
     scratch_sensitivities.clear();
     Edge edge{.key = key, .first_guard = static_cast<uint32_t>(guards.size())};
@@ -97,9 +99,8 @@ Memo::Edge &Memo::learn(const Trace &trace, Step step, uint32_t from, uint64_t k
                                {.sensitivities = &scratch_sensitivities});
     edge.next_state = state_in_pipeline = current_state();
     edge.number = costs.size();
-    for (const StoreSensitivity load : scratch_sensitivities)
-        if (load.slot >= checked)
-            guards.push_back({load, std::min(distances[load.slot], load.reach)});
+    for (const Sensitivity access : std::span(scratch_sensitivities).subspan(checked))
+        guards.push_back({access, access.read(distances)});
     edge.guard_count = guards.size() - edge.first_guard;
     Cost &cost = costs.emplace_back(Cost{step.path, {}});
     std::ranges::copy(slots, cost.slots.begin());
@@ -109,9 +110,8 @@ Memo::Edge &Memo::learn(const Trace &trace, Step step, uint32_t from, uint64_t k
     return slot_for(key) = edge;
 }
 
-inline Memo::Edge &Memo::find(const Trace &trace, Step step, uint32_t from)
+inline Memo::Edge &Memo::find(const Trace &trace, const Step &step, uint32_t from)
 {
-    const StoreDistance *distances = trace.distances + step.distances;
     uint64_t key = path_key(from, step.path);
     for (unsigned checked = 0;;) {
         Edge &edge = slot_for(key);
@@ -121,10 +121,10 @@ inline Memo::Edge &Memo::find(const Trace &trace, Step step, uint32_t from)
             if (index == edge.guard_count)
                 return edge;
             const Guard guard = guards[edge.first_guard + index];
-            const StoreDistance distance = std::min(distances[guard.load.slot], guard.load.reach);
+            const uint32_t distance = guard.access.read(trace.distances_of(step));
             if (distance != guard.distance) {
                 key = guard_key(edge.number, index, distance);
-                checked = guard.load.slot + 1;
+                checked += index + 1;
                 break;
             }
         }
@@ -135,7 +135,7 @@ Cycle Memo::run(const Trace &trace)
 {
     Cycle cycles = 0;
     uint32_t at = state;
-    for (const Step step : trace.steps) {
+    for (const Step &step : trace.steps) {
         Edge &edge = find(trace, step, at);
         if (edge.runs++ == 0) [[unlikely]]
             unsettled.push_back(&edge - edges.data());

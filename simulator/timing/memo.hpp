@@ -27,13 +27,14 @@ class Memo {
     // Only when settled and handed back.
     void clear();
     size_t bytes() const;
+    bool memory_is_busy() const { return busy_states[state]; }
     uint64_t misses() const { return costs.size(); }
 
   private:
-    // An edge holds as long as each guarded load finds the same store, or none within reach.
+    // An edge holds as long as each guarded access finds the same store or fill, or none in reach.
     struct Guard {
-        StoreSensitivity load;
-        StoreDistance distance; // limited to the reach
+        Sensitivity access;
+        uint32_t distance; // limited to the reach
     };
 
     // The key is a state and a path. Where a guard fails, the search goes on with a key made of the
@@ -43,22 +44,23 @@ class Memo {
         uint64_t runs = 0; // since the last settlement
         uint32_t next_state = 0;
         uint32_t cycles = 0;
-        uint32_t first_guard = 0;
-        uint32_t guard_count : 8 = 0;
-        uint32_t number : 24 = 0;
+        uint64_t guard_count : 12 = 0;
+        uint64_t number : 24 = 0;
+        uint64_t first_guard : 28 = 0;
     };
 
     struct Cost {
         uint32_t path;
-        std::array<uint32_t, CAUSES> slots;
+        std::array<uint32_t, SLOT_COUNTS> slots;
     };
 
     static constexpr uint64_t NO_KEY = UINT64_MAX;
     static constexpr uint32_t NO_STATE = UINT32_MAX;
 
     Edge &slot_for(uint64_t key);
-    Edge &find(const Trace &trace, Step step, uint32_t from);
-    Edge &learn(const Trace &trace, Step step, uint32_t from, uint64_t key, unsigned checked);
+    Edge &find(const Trace &trace, const Step &step, uint32_t from);
+    Edge &learn(const Trace &trace, const Step &step, uint32_t from, uint64_t key,
+                unsigned checked);
     uint32_t current_state();
     void grow();
 
@@ -73,9 +75,10 @@ class Memo {
     std::vector<Guard> guards;
     std::unordered_map<std::string, uint32_t> state_numbers;
     std::vector<const std::string *> snapshots;
+    std::vector<bool> busy_states;
     size_t snapshot_bytes = 0;
     std::string scratch_snapshot;
-    std::vector<StoreSensitivity> scratch_sensitivities;
+    std::vector<Sensitivity> scratch_sensitivities;
 };
 
 } // namespace opgain

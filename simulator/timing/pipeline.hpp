@@ -1,76 +1,213 @@
-// The timing model. It takes instructions in program order and works out for each the cycles of
-// its stages, from the times of those before it. There is no loop over cycles.
+// What the pipelined cores share. Each takes instructions in program order and works out the cycles
+// of their stages, from the times of those before. There is no loop over cycles.
 #pragma once
 
 #include "timing/core_model.hpp"
 #include "timing/front_end.hpp"
 #include "timing/history.hpp"
+#include "timing/memory_system.hpp"
+#include "timing/path_accesses.hpp"
 #include "timing/reservations.hpp"
 
 #include <array>
+#include <bit>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace opgain {
 
-class Pipeline final : public CoreModel {
+class Pipeline : public CoreModel {
   public:
-    Pipeline(Core core, uint32_t icache_line, MicroOpCache &micro_ops);
+    void drain(Slots &slots) final;
+    bool memory_is_busy() const final { return memory.is_busy(origin(), earliest_dispatch()); }
+    void stand_still(Cycle cycles) final { memory.bring_forward(cycles); }
+    Cycle book_memory_bus(Cycle delay, uint32_t beats) final;
+    void save(std::string &snapshot) const final;
+    void restore(std::string_view snapshot) final;
 
-    Cycle run(const Path &path, const StoreDistance *distances, Slots &slots,
-              Probes probes) override;
-    void drain(Slots &slots) override;
-    void save(std::string &snapshot) const override;
-    void restore(std::string_view snapshot) override;
-
-  private:
-    // What execution found for one micro-operation.
-    struct MicroOpEvents {
-        bool takes_slot = true; // in dispatch
-        bool fetch_missed = false;
-        bool load_missed = false;
+  protected:
+    // A micro-operation on its way through the stages.
+    struct Passage : Timeline {
+        bool takes_slot = true; // in fetch and dispatch
         bool on_bus = false;
-        const StoreDistance *distances = nullptr; // of the whole path
-        unsigned slot = 0;
+        bool of_extension = false;
+        bool lacked_store_entry = false; // at dispatch, while lines were in flight
+        Cycle fetch_wait = 0;            // for its line of code
+        Cycle memory_wait = 0;           // for its data, beyond the latency of a hit
     };
 
-    void dispatch_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time);
-    Cycle wait_for_stores(const MicroOp &load, const MicroOpEvents &events, Cycle ready,
-                          Probes probes) const;
-    void execute_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time,
-                          Probes probes);
-    void retire_micro_op(const MicroOp &op, const MicroOpEvents &events, Timeline &time,
-                         Slots &slots);
-    void release_micro_op(const MicroOp &op, const Timeline &time);
-    void charge_lost_slots(uint64_t lost, const MicroOpEvents &events, const Timeline &time,
-                           Slots &slots) const;
-    // Whether a store takes its memory unit when it issues, or else when it retires.
-    bool stores_at_issue() const { return core.strict_issue || core.window_holds_all; }
-    History &queue_of(const MicroOp &access);
+    static constexpr Reservations::Demand SLOT_ALONE{Reservations::ISSUE_SLOT};
+
+    Pipeline(const Machine &machine, MicroOpCache &micro_ops);
+
+    // Fetches each micro-operation, and calls pass(op, passage, accesses, slots) for the rest.
+    template <class Pass>
+    Cycle run_path(const Path &path, Distances distances, Slots &slots, Probes probes, Pass pass);
+
+    // The state that a kind of core adds. No time up to `floor` can matter.
+    virtual void save_own(SnapshotWriter &writer, Cycle floor) const = 0;
+    virtual void restore_own(SnapshotReader &reader, Cycle floor) = 0;
+    virtual void drain_own() {}
+
+    void dispatch_from(Cycle earliest, const MicroOp &op, Passage &at);
     Cycle ready_time(ResourceSet sources) const;
-    Cycle earliest_dispatch() const;
+    void count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const;
+    void access_device(Passage &at);
+    // Returns the cycle in which the access, had it hit then, would end at the same time. One that
+    // does not await its line is done once the fill has started.
+    Cycle access_cache(const MicroOp &op, Cycle asked, bool awaits_line, PathAccesses &accesses)
+    {
+        if (!memory.has_fills() && !accesses.has_misses()) [[likely]]
+            return asked;
+        return access_busy_cache(op, asked, awaits_line, accesses);
+    }
+    // A load with no destination, such as PLD, only asks for its line.
+    static bool is_prefetch(const MicroOp &load) { return load.results == 0 && !load.writes_pc; }
+    bool has_fills() const { return memory.has_fills(); }
+    // Until `departure`, loads of the store's words need not wait for their line.
+    void offer_words(const MicroOp &store, Cycle departure);
+    void wait_to_retire(Cycle earliest, const Passage &at, Slots &slots);
+    void hand_on_results(const MicroOp &op, const Passage &at, Cycle usable);
 
     Core core;
-    unsigned icache_line_shift;
     std::vector<Reservations::Demand> demands; // by unit
-    MicroOpCache &micro_ops;
 
-    // All that follows is the state, and `save` must cover it.
+    // The state, all of which `save` must cover.
     FrontEnd front_end;
     Stage dispatch;
     Stage retire;
-    Stage strict_retire;
-    Cycle dispatch_gate = 0; // loosely in order: when the last computation has its operands
-    Cycle issue_gate = 0;    // when the last device access ends
-    Cycle load_gate = 0;     // when the stores so far let any load go ahead
+    Cycle issue_gate = 0; // when the last device access ends
+    Cycle load_gate = 0;  // when the stores so far let any load go ahead
     Cycle all_complete = 0;
-    History window;
-    History lsq;
-    History store_queue;  // where stores have their own
-    History store_values; // when each stored word can be forwarded
-    std::array<Cycle, RESOURCES> available{};
     Reservations reservations;
+
+  private:
+    Cycle access_busy_cache(const MicroOp &op, Cycle asked, bool awaits_line,
+                            PathAccesses &accesses);
+    void fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at);
+    void charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const;
+    // No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
+    Cycle earliest_dispatch() const
+    {
+        return std::max(dispatch.cycle, front_end.cycle() + core.front_end);
+    }
+    Cycle origin() const { return std::min(front_end.cycle(), retire.cycle); }
+
+    unsigned line_shift; // of the instruction cache
+    MicroOpCache &micro_ops;
+
+    // More state.
+    MemorySystem memory;
+    History store_departures; // by word
+    std::array<Cycle, RESOURCES> available{};
+    ResourceSet from_extensions = 0;
 };
+
+template <class Pass>
+Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Probes probes,
+                         Pass pass)
+{
+    const Cycle start = retire.cycle;
+    const StaticInstruction *last = &path.code->instructions[path.events.length - 1];
+    const uint32_t first_line = path.code->instructions.front().address >> line_shift;
+    std::span<const Miss> fetch_misses = path.fetch_misses;
+    PathAccesses accesses(path, distances, probes.sensitivities);
+    Timeline branch;
+    memory.forget_transfers(origin());
+
+    path.for_each([&](const StaticInstruction &it, uint32_t serial, bool executed) {
+        const uint32_t line = (it.end() - 1) >> line_shift; // it may straddle two
+        const bool starts_line = line << line_shift >= it.address;
+        Cycle fetched = 0;
+        const std::span<const MicroOp> ops = micro_ops.of(it, serial, executed);
+        for (const MicroOp &op : ops) {
+            const bool leads = &op == ops.data();
+            Passage at;
+            at.takes_slot = leads || core.fetches_micro_ops;
+            at.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
+            at.of_extension = executed && it.extension != nullptr && !op.is_access();
+            at.fetched = at.takes_slot ? front_end.fetch(starts_line && leads) : fetched;
+            if (leads && !fetch_misses.empty()) [[unlikely]]
+                fetch_lines(fetch_misses, line - first_line, at);
+            fetched = at.fetched;
+
+            Slots charged;
+            if (probes.watcher != nullptr) [[unlikely]]
+                charged = slots;
+            pass(op, at, accesses, slots);
+            if (probes.watcher != nullptr) [[unlikely]] {
+                for (unsigned count = 0; count < SLOT_COUNTS; count++)
+                    charged[count] = slots[count] - charged[count];
+                probes.watcher->retired(it, &op - ops.data(), op, at, charged);
+            }
+            if (core.fetches_micro_ops || &op == &ops.back())
+                front_end.dispatched(dispatch.cycle);
+            if (op.writes_pc)
+                branch = static_cast<const Timeline &>(at);
+            accesses.after(op);
+        }
+        accesses.after(it);
+    });
+    front_end.steer(path.events.flow, branch);
+    return retire.cycle - start;
+}
+
+inline void Pipeline::dispatch_from(Cycle earliest, const MicroOp &op, Passage &at)
+{
+    earliest = std::max(earliest, at.fetched + core.front_end);
+    if (op.role == MicroOp::SystemCall)
+        earliest = std::max(earliest, retire.cycle);
+    dispatch.wait_for_room(earliest, core.width);
+    dispatch.used += at.takes_slot ? 1 : 0;
+    at.dispatched = dispatch.cycle;
+    reservations.forget_before(dispatch.cycle + 1);
+    if (op.is_access())
+        memory.forget_fills(dispatch.cycle);
+}
+
+inline Cycle Pipeline::ready_time(ResourceSet sources) const
+{
+    Cycle ready = 0;
+    for (; sources != 0; sources &= sources - 1)
+        ready = std::max(ready, available[std::countr_zero(sources)]);
+    return ready;
+}
+
+// For a micro-operation that is about to issue, and that holds up all behind it while it waits.
+inline void Pipeline::count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const
+{
+    if ((op.sources & from_extensions) == 0)
+        return;
+    const Cycle otherwise =
+        std::max({ready_time(op.sources & ~from_extensions), at.dispatched + 1, issue_gate});
+    slots[EXTENSION_WAIT] +=
+        core.width * (reservations.first_with_room(at.ready, demands[op.unit]) -
+                      reservations.first_with_room(otherwise, demands[op.unit]));
+}
+
+inline void Pipeline::offer_words(const MicroOp &store, Cycle departure)
+{
+    for (unsigned word = 0; word < store.words; word++)
+        store_departures.push(memory.has_fills() ? departure : 0);
+}
+
+inline void Pipeline::wait_to_retire(Cycle earliest, const Passage &at, Slots &slots)
+{
+    const Stage before = retire;
+    retire.wait_for_room(earliest, core.width);
+    if (retire.cycle != before.cycle)
+        if (const uint64_t lost = (retire.cycle - before.cycle) * core.width - before.used)
+            charge_lost_slots(lost, at, slots);
+}
+
+inline void Pipeline::hand_on_results(const MicroOp &op, const Passage &at, Cycle usable)
+{
+    for (ResourceSet results = op.results; results != 0; results &= results - 1)
+        available[std::countr_zero(results)] = usable;
+    from_extensions &= ~op.results;
+    if (at.of_extension && core.in_order)
+        from_extensions |= op.results;
+}
 
 } // namespace opgain

@@ -37,12 +37,17 @@ class Reservations {
         end = std::max(end, cycle);
     }
 
+    Cycle first_with_room(Cycle earliest, const Demand &demand) const
+    {
+        while (!has_room(earliest, demand))
+            earliest++;
+        return earliest;
+    }
+
     // Books the first cycle from `earliest` on that has room, and returns it.
     Cycle book(Cycle earliest, const Demand &demand)
     {
-        Cycle start = earliest;
-        while (!has_room(start, demand))
-            start++;
+        const Cycle start = first_with_room(earliest, demand);
         extend_to(start + demand.cycles);
         row(start) += demand.first_cycle;
         for (uint32_t later = 1; later < demand.cycles; later++)

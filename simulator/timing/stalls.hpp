@@ -14,13 +14,17 @@ enum Cause : uint8_t { BASE_SLOTS, FETCH, BRANCH, DEPENDENCE, UNIT, MEMORY, DEVI
 constexpr std::array<const char *, CAUSES> CAUSE_NAMES = {"base", "fetch",  "branch", "dependence",
                                                           "unit", "memory", "device"};
 
-using Slots = std::array<uint64_t, CAUSES>;
+// Counted beside the causes, as a part of them: slots that waited for an extension's result.
+constexpr unsigned EXTENSION_WAIT = CAUSES;
+constexpr unsigned SLOT_COUNTS = CAUSES + 1;
+
+using Slots = std::array<uint64_t, SLOT_COUNTS>;
 
 template <class Count>
-void add_to(Slots &sum, const std::array<Count, CAUSES> &slots, uint64_t times = 1)
+void add_to(Slots &sum, const std::array<Count, SLOT_COUNTS> &slots, uint64_t times = 1)
 {
-    for (unsigned cause = 0; cause < CAUSES; cause++)
-        sum[cause] += times * slots[cause];
+    for (unsigned count = 0; count < SLOT_COUNTS; count++)
+        sum[count] += times * slots[count];
 }
 
 // Whole cycles that add up to `cycles`, each the nearest possible to its share of the slots.

@@ -43,8 +43,8 @@ void Timer::advance(const Trace &trace)
         pace_memo(trace.steps.size());
         return;
     }
-    for (const Step step : trace.steps) {
-        const Cycle cycles = pipeline->run(trace.paths[step.path], trace.distances + step.distances,
+    for (const Step &step : trace.steps) {
+        const Cycle cycles = pipeline->run(trace.paths[step.path], trace.distances_of(step),
                                            ledger.slots, {.watcher = options.watcher});
         ledger.add(step.path, 1, cycles);
         clock += cycles;
@@ -54,9 +54,20 @@ void Timer::advance(const Trace &trace)
 
 void Timer::block(uint32_t path, Cycle cycles)
 {
+    if (in_memo ? memo.memory_is_busy() : pipeline->memory_is_busy()) {
+        leave_memo();
+        pipeline->stand_still(cycles);
+    }
     clock += cycles;
     ledger.add(path, 0, cycles);
     ledger.slots[DEVICE] += cycles * width;
+}
+
+Cycle Timer::book_memory_bus(Cycle from, uint32_t beats)
+{
+    leave_memo();
+    from = std::max(from, clock);
+    return from + pipeline->book_memory_bus(from - clock, beats);
 }
 
 void Timer::drain()

@@ -21,6 +21,9 @@ class Timer {
     void advance(const Trace &trace);
     // The whole core stands still while a device holds the last instruction of `path`.
     void block(uint32_t path, Cycle cycles);
+    // For DMA: takes the first `beats` free cycles from `from` on, and returns `from` plus the
+    // wait. The past cannot be booked. With unlimited bandwidth nothing waits.
+    Cycle book_memory_bus(Cycle from, uint32_t beats);
     void drain();
     Cycle now() const { return clock; }
 

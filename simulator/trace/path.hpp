@@ -3,16 +3,15 @@
 
 #include "trace/instruction.hpp"
 
-#include <compare>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 namespace opgain {
 
-// Limits of a block, so that each kind of event fits one word.
 constexpr unsigned MAX_BLOCK_INSTRUCTIONS = 128;
 constexpr unsigned MAX_BLOCK_LOADS = 64;
+constexpr unsigned MAX_BLOCK_ACCESSES = 16 * MAX_BLOCK_INSTRUCTIONS; // words loaded or stored
 constexpr unsigned MAX_BLOCK_CONDITIONALS = 4; // each doubles the paths through the block
 
 // How fetch got past a path's last instruction.
@@ -32,18 +31,24 @@ struct Code {
 };
 
 struct Events {
-    uint64_t load_misses = 0;  // a bit for each word that the code can load
-    uint64_t fetch_misses = 0; // a bit for each cache line that the code touches
-    uint8_t length = 0;        // instructions that ran; a device access cuts the code short
-    uint8_t passed = 0;        // a bit for each conditional instruction
+    uint8_t length = 0; // instructions that ran; a device access cuts the code short
+    uint8_t passed = 0; // a bit for each conditional instruction
     Flow flow = Flow::Straight;
     bool ends_on_bus = false;
-    auto operator<=>(const Events &) const = default;
+};
+
+// A line that a first-level cache lacked.
+struct Miss {
+    uint16_t place;      // counts the path's lines of code, or the words that it accessed
+    bool from_memory;    // or else from the second level
+    uint8_t write_backs; // lines sent to memory to make room, where its bandwidth is limited
 };
 
 struct Path {
     const Code *code;
     Events events;
+    std::vector<Miss> fetch_misses;
+    std::vector<Miss> data_misses;
 
     bool last_executed() const
     {
@@ -69,17 +74,32 @@ struct Path {
 using StoreDistance = uint8_t;
 constexpr StoreDistance NO_RECENT_STORE = 255;
 
-// One run along a path. Distances stay out of the path because table look-ups vary them without
-// end, and they seldom matter.
+// How many lines the data cache has filled since the one that an access hits.
+using FillDistance = uint32_t;
+constexpr FillDistance NO_RECENT_FILL = UINT32_MAX;
+
+// These stay out of the path because table look-ups vary them without end, and they seldom matter.
+struct Distances {
+    const StoreDistance *stores; // for each word that the code can load
+    const FillDistance *fills;   // for each word that it did load or store
+};
+
+// One run along a path, and where its distances start in the trace's.
 struct Step {
     uint32_t path;
-    uint32_t distances; // where those of its loads start in Trace::distances
+    uint32_t stores;
+    uint32_t fills;
 };
 
 struct Trace {
     const std::vector<Path> &paths;
     std::span<const Step> steps;
-    const StoreDistance *distances;
+    Distances distances;
+
+    Distances distances_of(const Step &step) const
+    {
+        return {distances.stores + step.stores, distances.fills + step.fills};
+    }
 };
 
 } // namespace opgain

@@ -9,7 +9,7 @@ from support.kernels import NAMES, kernel
 from opgain.backends.builtin import BuiltinBackend
 from opgain.model.core_keys import CORE_KEYS
 
-SHARED = ("icache.", "dcache.", "branch.")
+SHARED = ("icache.", "dcache.", "branch.", "l2.", "memory.bandwidth")
 
 
 def random_settings(rng):
@@ -21,8 +21,15 @@ def random_settings(rng):
             settings[key.name] = rng.choice(key.choices)
         elif not key.power_of_two and rng.random() < 0.5:
             least = max(int(key.low), 1)
-            settings[key.name] = rng.randint(least, min(int(key.high), 2 * (key.default or 4) + 2))
-    return settings | {"dcache.size": rng.choice([1024, 4096]), "icache.size": 1024}
+            usual = key.default if isinstance(key.default, int) else 0
+            settings[key.name] = rng.randint(least, min(int(key.high), 2 * (usual or 2) + 2))
+    return settings | {
+        "dcache.size": rng.choice([1024, 4096]),
+        "icache.size": rng.choice([64, 1024]),
+        "core.isa": "armv5te",
+        "icache.ways": 2,
+        "l2.size": rng.choice([0, 2048]),
+    }
 
 
 def random_loop(rng, with_device):
@@ -42,6 +49,9 @@ def random_loop(rng, with_device):
         lambda: f"and r7, {reg()}, #12; ldr{condition()} {reg()}, [r8, r7]",
         lambda: f"and r7, {reg()}, #12; str{condition()} {reg()}, [r8, r7]",
         lambda: f"ldrb {reg()}, [r8, r11, lsr #19]",
+        lambda: f"strb {reg()}, [r8, r11, lsr #19]",
+        lambda: f"pld [r8, r11, lsr #{rng.choice([19, 19, 3])}]",
+        lambda: f"add r7, r8, r11, lsr #19; bic r7, #3; {rng.choice(['ldm', 'stm'])} r7, {{r2-r6}}",
         lambda: f"stm{condition()} r8, {{r3, r5, r6}}",
         lambda: f"ldm{condition()} r8, {{r2, r4, r5}}",
         lambda: f"{rng.choice(['ldrd', 'strd'])} r4, r5, [r8, #8]",

@@ -159,7 +159,10 @@ BENCHMARKS = {
     "bus.mhz": (DEVICE_READ, DIRECT, {50: 20, 30: 34}),
     "coprocessor.mhz": (DEVICE_READ, DIRECT | {"coprocessor.probe.delay": 6}, {100: 16, 25: 34}),
 }
-TESTED_APART = {"icache.ways"}
+TESTED_APART = {
+    "icache.ways",
+    *("dcache.mshrs", "dcache.when_full", "memory.bandwidth", "l2.size", "l2.ways", "l2.latency"),
+}
 
 
 def test_every_key_has_a_microbenchmark():

@@ -33,6 +33,7 @@ Op op_for(const Instruction &it, unsigned index, unsigned first_slot)
     case Kind::Transfer:
     case Kind::Multiple:
     case Kind::Swap:
+    case Kind::Preload:
         return memory_op(it, first_slot);
     case Kind::Branch:
     case Kind::BranchToRegister:

@@ -108,6 +108,13 @@ bool word_or_byte(Instruction &it)
     return indexed(it);
 }
 
+// It is laid out like LDRB into pc.
+bool preload(Instruction &it)
+{
+    word_or_byte(it);
+    return it.operand == Operand::Immediate || it.rm != PC;
+}
+
 template <Width width, bool loads> bool other_width(Instruction &it)
 {
     it.loads = loads;
@@ -216,8 +223,8 @@ constexpr std::array ROWS = {
     Row{"cccc 100P U0WL nnnn rrrr rrrr rrrr rrrr", Multiple, multiple},
     Row{"cccc 101L iiii iiii iiii iiii iiii iiii", Branch, branch},
     Row{"cccc 1111 0000 0000 0000 0000 0000 0000", SystemCall, plain},
-    Row{"1111 0101 U101 nnnn 1111 iiii iiii iiii", Preload, plain},
-    Row{"1111 0111 U101 nnnn 1111 iiii itt0 mmmm", Preload, plain},
+    Row{"1111 0101 U101 nnnn 1111 iiii iiii iiii", Preload, preload},
+    Row{"1111 0111 U101 nnnn 1111 iiii itt0 mmmm", Preload, preload},
     Row{"1110 1110 0101 1010 0000 0001 0001 0000", BeginRegion, plain},
     Row{"1110 1110 0101 1011 0000 0001 0001 0000", EndRegion, plain},
 };

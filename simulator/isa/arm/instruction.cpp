@@ -32,7 +32,7 @@ unsigned Instruction::words_moved() const
 {
     if (kind == Kind::Transfer || kind == Kind::Multiple)
         return std::popcount(moved_registers(*this));
-    return kind == Kind::Swap ? 2 : 0;
+    return kind == Kind::Swap ? 2 : kind == Kind::Preload ? 1 : 0;
 }
 
 uint16_t Instruction::operand_reads() const
@@ -58,6 +58,7 @@ uint16_t Instruction::reads() const
         return operand_reads();
     case Kind::Transfer:
     case Kind::Multiple:
+    case Kind::Preload:
         return only(rn) | operand_reads() | (loads ? 0 : moved_registers(*this));
     case Kind::Extension:
         return registers_at(

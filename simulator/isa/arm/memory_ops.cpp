@@ -104,6 +104,13 @@ template <class Value> void exchange(const Op *op, Cpu &cpu)
     run_next(op, cpu);
 }
 
+template <Operand form, bool ascends> void preload(const Op *op, Cpu &cpu)
+{
+    const uint32_t offset = operand_of<form>(op, cpu).value;
+    cpu.data.prefetch(ascends ? cpu.r[op->rn] + offset : cpu.r[op->rn] - offset, op->rs);
+    run_next(op, cpu);
+}
+
 template <Width width, bool loads, Indexing indexing>
 Handler transfer_handler(const Instruction &it)
 {
@@ -127,6 +134,10 @@ Op multiple_op(const Instruction &it)
 
 Handler single_handler(const Instruction &it)
 {
+    if (it.kind == Kind::Preload)
+        return specialise<Operand::Rrx>(it.operand, [&]<Operand form>() {
+            return it.ascends ? preload<form, true> : preload<form, false>;
+        });
     if (it.kind == Kind::Swap)
         return it.width == Width::Byte ? exchange<uint8_t> : exchange<uint32_t>;
     return specialise<Width::Double>(it.width, [&]<Width width>() {

@@ -98,6 +98,8 @@ class Accesses {
             transfer();
         else if (it.kind == Kind::Multiple)
             multiple();
+        else if (it.kind == Kind::Preload)
+            preload();
         else
             swap();
         return ops;
@@ -175,6 +177,12 @@ class Accesses {
             load.results |= only(ADDRESS);
             ops.push_back({.sources = only(ADDRESS), .writes_pc = true});
         }
+    }
+
+    void preload()
+    {
+        address_and_access(true, only(0), registers(it.reads()) | flags_read(it, core));
+        ops.back().results = 0;
     }
 
     void swap()

@@ -1,0 +1,93 @@
+// The cycles in which the memory's bus is taken. A transfer is booked at the cycle of its request;
+// the beats of all follow by the same latency.
+#pragma once
+
+#include "timing/snapshot.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace opgain {
+
+class MemoryBus {
+  public:
+    // A transfer takes the first free cycles from `earliest` on, in a row or not, so the bus never
+    // idles while one waits. Returns when it would have had to start to end as it does, unhindered.
+    Cycle turn(Cycle earliest, uint32_t beats) const
+    {
+        Cycle end = earliest + beats;
+        for (const Span &span : taken) {
+            if (span.start >= end)
+                break;
+            end += span.end - std::clamp(earliest, span.start, span.end);
+        }
+        return end - beats;
+    }
+
+    Cycle book(Cycle earliest, uint32_t beats)
+    {
+        const Cycle start = turn(earliest, beats);
+        Span joined{earliest, start + beats};
+        const auto first = std::ranges::lower_bound(taken, joined.start, {}, &Span::end);
+        const auto beyond = std::ranges::upper_bound(taken, joined.end, {}, &Span::start);
+        if (first != beyond)
+            joined = {std::min(joined.start, first->start), std::max(joined.end, beyond[-1].end)};
+        taken.insert(taken.erase(first, beyond), joined);
+        return start;
+    }
+
+    void cancel(Cycle start, uint32_t beats)
+    {
+        std::vector<Span> left;
+        for (const Span &span : taken)
+            for (const Span &part : {Span{span.start, std::min(span.end, start)},
+                                     Span{std::max(span.start, start + beats), span.end}})
+                if (part.start < part.end)
+                    left.push_back(part);
+        taken = std::move(left);
+    }
+
+    void forget_before(Cycle cycle)
+    {
+        while (!taken.empty() && taken.front().end <= cycle)
+            taken.erase(taken.begin());
+    }
+
+    bool is_busy_after(Cycle cycle) const { return !taken.empty() && taken.back().end > cycle; }
+
+    void bring_forward(Cycle cycles)
+    {
+        for (Span &each : taken)
+            each = {earlier(each.start, cycles), earlier(each.end, cycles)};
+    }
+
+    void save(SnapshotWriter &writer, Cycle floor) const
+    {
+        for (const Span &span : taken) {
+            if (span.end > floor) {
+                writer.put_after(floor, span.end);
+                writer.put_after(floor, span.start);
+            }
+        }
+        writer.put(0);
+    }
+
+    void restore(SnapshotReader &reader, Cycle floor)
+    {
+        taken.clear();
+        while (const uint64_t end = reader.get())
+            taken.push_back({floor + reader.get(), floor + end});
+    }
+
+    static Cycle earlier(Cycle cycle, Cycle by) { return cycle - std::min(cycle, by); }
+
+  private:
+    struct Span {
+        Cycle start;
+        Cycle end;
+    };
+
+    std::vector<Span> taken; // in order of time, and apart
+};
+
+} // namespace opgain

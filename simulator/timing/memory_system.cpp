@@ -1,0 +1,150 @@
+#include "timing/memory_system.hpp"
+
+#include <utility>
+
+namespace opgain {
+
+MemorySystem::MemorySystem(const Machine &machine)
+    : shape(machine.memory), code_beats(shape.beats(machine.predictors.icache.line)),
+      data_beats(shape.beats(machine.predictors.dcache.line))
+{
+}
+
+uint32_t MemorySystem::duration(bool from_memory, uint32_t beats) const
+{
+    return shape.l2_latency + (from_memory ? shape.latency + beats - 1 : 0);
+}
+
+// The start of the first `cycles` cycles in a row in which an MSHR is free.
+Cycle MemorySystem::free_mshr(Cycle earliest, uint32_t cycles) const
+{
+    if (fills.size() < shape.mshrs)
+        return earliest;
+    // Returns `cycle` if one is free then, and else when the first of them will be.
+    const auto next_free = [&](Cycle cycle) {
+        uint32_t taken = 0;
+        Cycle first_end = UINT64_MAX;
+        for (const Fill &fill : fills) {
+            if (fill.start <= cycle && cycle < fill.end) {
+                taken++;
+                first_end = std::min(first_end, fill.end);
+            }
+        }
+        return taken < shape.mshrs ? cycle : first_end;
+    };
+    for (;;) {
+        Cycle start = next_free(earliest);
+        // More are taken only where a fill starts.
+        for (const Fill &fill : fills)
+            if (start == earliest && fill.start > earliest && fill.start < earliest + cycles)
+                if (const Cycle free = next_free(fill.start); free != fill.start)
+                    start = free;
+        if (start == earliest)
+            return start;
+        earliest = start;
+    }
+}
+
+// A fill starts once it has both an MSHR and its turn on the bus.
+MemorySystem::Fill MemorySystem::start_fill(Cycle asked, bool from_memory)
+{
+    const uint32_t cycles = duration(from_memory, data_beats);
+    Cycle start = free_mshr(asked, cycles);
+    if (uses_bus(from_memory)) {
+        const uint32_t look_up = shape.l2_latency;
+        for (;;) {
+            const Cycle turn = bus.turn(start + look_up, data_beats) - look_up;
+            const Cycle free = free_mshr(turn, cycles);
+            if (free == turn)
+                break;
+            start = free;
+        }
+        start = bus.book(start + look_up, data_beats) - look_up;
+    }
+    return {start, start + cycles, from_memory};
+}
+
+// A line gives way when the new one arrives.
+void MemorySystem::write_back(Cycle arrival, const Miss &miss)
+{
+    for (unsigned line = 0; line < miss.write_backs; line++)
+        bus.book(arrival, data_beats);
+}
+
+Cycle MemorySystem::fill_code(Cycle asked, const Miss &miss)
+{
+    if (uses_bus(miss.from_memory))
+        asked = bus.book(asked + shape.l2_latency, code_beats) - shape.l2_latency;
+    const Cycle arrival = asked + duration(miss.from_memory, code_beats);
+    write_back(arrival, miss);
+    return arrival;
+}
+
+MemorySystem::Fill MemorySystem::fill_data(Cycle asked, const Miss &miss)
+{
+    const Fill fill = fills.emplace_back(start_fill(asked, miss.from_memory));
+    write_back(fill.end, miss);
+    return fill;
+}
+
+MemorySystem::Fill MemorySystem::join(Cycle asked, FillDistance distance)
+{
+    Fill &fill = fills[fills.size() - 1 - distance];
+    if (fill.start > asked) {
+        const Fill late = std::exchange(fill, {});
+        if (uses_bus(late.from_memory))
+            bus.cancel(late.start + shape.l2_latency, data_beats);
+        fill = start_fill(asked, late.from_memory);
+    }
+    return fill;
+}
+
+uint32_t MemorySystem::reach(Cycle cycle) const
+{
+    return fills.end() -
+           std::ranges::find_if(fills, [&](const Fill &fill) { return fill.end > cycle; });
+}
+
+Cycle MemorySystem::book_bus(Cycle from, uint32_t beats)
+{
+    return shape.limits_bandwidth && beats != 0 ? bus.book(from, beats) : from;
+}
+
+bool MemorySystem::is_busy(Cycle origin, Cycle floor) const
+{
+    return reach(floor) != 0 || bus.is_busy_after(origin);
+}
+
+void MemorySystem::bring_forward(Cycle cycles)
+{
+    for (Fill &fill : fills) {
+        fill.start = MemoryBus::earlier(fill.start, cycles);
+        fill.end = MemoryBus::earlier(fill.end, cycles);
+    }
+    bus.bring_forward(cycles);
+}
+
+void MemorySystem::save(SnapshotWriter &writer, Cycle origin, Cycle floor) const
+{
+    const uint32_t count = reach(floor);
+    writer.put(count);
+    for (const Fill &fill : std::span(fills).last(count)) {
+        writer.put_after(floor, fill.end);
+        writer.put(fill.start > floor ? (fill.start - floor) << 1 | (fill.from_memory ? 1 : 0) : 0);
+    }
+    bus.save(writer, origin);
+}
+
+void MemorySystem::restore(SnapshotReader &reader, Cycle floor)
+{
+    fills.resize(reader.get());
+    for (Fill &fill : fills) {
+        fill.end = floor + reader.get();
+        const uint64_t packed = reader.get();
+        fill.start = floor + (packed >> 1);
+        fill.from_memory = (packed & 1) != 0;
+    }
+    bus.restore(reader, 0);
+}
+
+} // namespace opgain

@@ -1,0 +1,70 @@
+// When the lines that the caches lack arrive. Which lines those are is settled in uarch/.
+// Older accesses book first, and a younger one takes what gap is left.
+#pragma once
+
+#include "machine.hpp"
+#include "timing/memory_bus.hpp"
+#include "trace/path.hpp"
+
+#include <vector>
+
+namespace opgain {
+
+class MemorySystem {
+  public:
+    // A line on its way to the data cache. It holds an MSHR from `start` to before `end`.
+    struct Fill {
+        Cycle start = 0;
+        Cycle end = 0;
+        bool from_memory = false;
+    };
+
+    explicit MemorySystem(const Machine &machine);
+
+    // Returns the cycle in which the line can be fetched from.
+    Cycle fill_code(Cycle asked, const Miss &miss);
+    Fill fill_data(Cycle asked, const Miss &miss);
+    // For an access to the line of an earlier miss. Out of order it may reach the cache first, and
+    // then it starts the fill itself.
+    Fill join(Cycle asked, FillDistance distance);
+    // How many of the newest fills it takes to cover all that end after `cycle`.
+    uint32_t reach(Cycle cycle) const;
+    // The first cycle from `asked` on in which the data cache takes an access.
+    Cycle accepts(Cycle asked) const
+    {
+        return shape.blocks_when_full ? free_mshr(asked, 1) : asked;
+    }
+    Cycle book_bus(Cycle from, uint32_t beats);
+
+    bool has_fills() const { return !fills.empty(); }
+    bool is_busy(Cycle origin, Cycle floor) const;
+    // No data access will be made in this cycle or before.
+    void forget_fills(Cycle floor)
+    {
+        while (!fills.empty() && fills.front().end <= floor)
+            fills.erase(fills.begin());
+    }
+    // Nothing at all will be asked for before this cycle.
+    void forget_transfers(Cycle origin) { bus.forget_before(origin); }
+    void finish_fills() { fills.clear(); }
+    void bring_forward(Cycle cycles);
+
+    void save(SnapshotWriter &writer, Cycle origin, Cycle floor) const;
+    void restore(SnapshotReader &reader, Cycle floor);
+
+  private:
+    uint32_t duration(bool from_memory, uint32_t beats) const;
+    bool uses_bus(bool from_memory) const { return from_memory && shape.limits_bandwidth; }
+    Cycle free_mshr(Cycle earliest, uint32_t cycles) const;
+    Fill start_fill(Cycle asked, bool from_memory);
+    void write_back(Cycle arrival, const Miss &miss);
+
+    MemoryShape shape;
+    uint32_t code_beats;
+    uint32_t data_beats;
+
+    std::vector<Fill> fills; // in program order
+    MemoryBus bus;
+};
+
+} // namespace opgain

@@ -1,0 +1,143 @@
+#include "timing/window_pipeline.hpp"
+
+namespace opgain {
+
+WindowPipeline::WindowPipeline(const Machine &machine, MicroOpCache &micro_ops)
+    : Pipeline(machine, micro_ops), window(core.window), lsq(core.lsq), store_queue(core.lsq),
+      store_values(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE))
+{
+}
+
+inline void WindowPipeline::enter(const MicroOp &op, Passage &at)
+{
+    Cycle earliest = dispatch_gate;
+    if (!op.is_access() || core.window_holds_all)
+        earliest = std::max(earliest, window.oldest());
+    const Cycle entry = has_store_entry(op) ? store_queue.oldest()
+                        : op.is_access()    ? lsq.oldest()
+                                            : 0;
+    // An entry that outlasts all retirements so far by more than a hit has waited for a line.
+    at.lacked_store_entry = entry > std::max(dispatch.cycle, at.fetched + core.front_end) &&
+                            entry > retire.cycle + 2 * core.retire_delay + core.units[MEM].latency;
+    dispatch_from(std::max(earliest, entry), op, at);
+}
+
+inline Cycle WindowPipeline::wait_for_stores(const MicroOp &load, Cycle ready,
+                                             PathAccesses &accesses) const
+{
+    ready = std::max(ready, load_gate);
+    if (is_prefetch(load))
+        return ready;
+    const uint32_t reach = accesses.is_watched() ? store_values.reach(ready) : NO_RECENT_STORE;
+    for (unsigned word = 0; word < load.words; word++)
+        ready = std::max(ready, store_values.ago(accesses.store_distance(word, reach)));
+    return ready;
+}
+
+inline void WindowPipeline::execute(const MicroOp &op, Passage &at, PathAccesses &accesses,
+                                    Slots &slots)
+{
+    const Cycle operands = ready_time(op.sources);
+    at.ready = std::max({operands, at.dispatched + 1, issue_gate});
+    if (at.on_bus) {
+        access_device(at);
+    } else if (has_store_entry(op)) {
+        at.issued = reservations.book(at.ready, demands[MEM]);
+        at.completed = at.issued + 1;
+    } else if (op.role == MicroOp::Store) {
+        at.completed = at.issued = reservations.book(at.ready, SLOT_ALONE);
+    } else if (op.role == MicroOp::Load) {
+        at.ready = wait_for_stores(op, at.ready, accesses);
+        at.issued = reservations.book(at.ready, demands[op.unit]);
+        at.memory_wait = access_cache(op, at.issued, !is_prefetch(op), accesses) - at.issued;
+        at.completed = at.issued + at.memory_wait + core.units[op.unit].latency;
+    } else {
+        count_extension_wait(op, at, slots);
+        at.issued = reservations.book(at.ready, demands[op.unit]);
+        at.completed = at.issued + core.units[op.unit].latency;
+    }
+    all_complete = std::max(all_complete, at.completed);
+    hand_on_results(op, at, at.completed);
+
+    if (op.role == MicroOp::Store) {
+        if (!core.perfect_disambiguation)
+            load_gate = std::max(load_gate, ready_time(op.address));
+        for (unsigned word = 0; word < op.words; word++)
+            store_values.push(operands + core.retire_delay);
+    } else if (core.in_order && op.role != MicroOp::Load) {
+        dispatch_gate = operands;
+    }
+}
+
+// With no queue of its own, a store needs a memory unit to retire, and the start of any fill.
+inline void WindowPipeline::write_on_retiring(const MicroOp &store, PathAccesses &accesses,
+                                              Slots &slots)
+{
+    const auto wait_until = [&](Cycle cycle, Cause cause) {
+        if (cycle > retire.cycle) {
+            slots[cause] += (cycle - retire.cycle) * core.width - retire.used;
+            retire = {cycle, 0};
+        }
+    };
+    const Reservations::Demand &load = demands[MEM];
+    wait_until(reservations.book(retire.cycle, {load.later_cycles, load.later_cycles, load.cycles}),
+               UNIT);
+    wait_until(access_cache(store, retire.cycle, false, accesses), MEMORY);
+}
+
+// Retires it, and frees what it held.
+inline void WindowPipeline::leave(const MicroOp &op, Passage &at, PathAccesses &accesses,
+                                  Slots &slots)
+{
+    wait_to_retire(at.completed + 1 + core.retire_delay, at, slots);
+    if (op.role == MicroOp::Store && !at.on_bus && !has_store_entry(op))
+        write_on_retiring(op, accesses, slots);
+    at.retired = retire.cycle;
+    retire.used++;
+    slots[BASE_SLOTS]++;
+
+    // News of a queue's free entry goes by way of the queue.
+    const Cycle known = at.retired + core.retire_delay;
+    if (has_store_entry(op)) { // it stays until it is in the cache
+        const Cycle served = at.on_bus ? known : access_cache(op, known, true, accesses);
+        store_queue.push(served + core.units[MEM].latency + core.retire_delay);
+        offer_words(op, known + 1);
+    } else if (op.is_access()) {
+        lsq.push(known + core.retire_delay);
+        if (op.role == MicroOp::Store)
+            offer_words(op, at.retired);
+    }
+    if (!op.is_access() || core.window_holds_all)
+        window.push(known);
+}
+
+Cycle WindowPipeline::run(const Path &path, Distances distances, Slots &slots, Probes probes)
+{
+    return run_path(path, distances, slots, probes,
+                    [&](const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &charged) {
+                        enter(op, at);
+                        execute(op, at, accesses, charged);
+                        leave(op, at, accesses, charged);
+                    });
+}
+
+void WindowPipeline::drain_own()
+{
+    store_queue.clear();
+}
+
+void WindowPipeline::save_own(SnapshotWriter &writer, Cycle floor) const
+{
+    writer.put_after(floor, dispatch_gate);
+    for (const History *history : {&window, &lsq, &store_queue, &store_values})
+        history->save(writer, floor);
+}
+
+void WindowPipeline::restore_own(SnapshotReader &reader, Cycle floor)
+{
+    dispatch_gate = floor + reader.get();
+    for (History *history : {&window, &lsq, &store_queue, &store_values})
+        history->restore(reader, floor);
+}
+
+} // namespace opgain

@@ -1,0 +1,38 @@
+// A core whose micro-operations wait in a window, like SimpleScalar's sim-outorder and gem5's
+// O3CPU. In order, dispatch waits for the operands of each computation.
+#pragma once
+
+#include "timing/pipeline.hpp"
+
+namespace opgain {
+
+class WindowPipeline final : public Pipeline {
+  public:
+    WindowPipeline(const Machine &machine, MicroOpCache &micro_ops);
+
+    Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) override;
+
+  private:
+    void save_own(SnapshotWriter &writer, Cycle floor) const override;
+    void restore_own(SnapshotReader &reader, Cycle floor) override;
+    void drain_own() override;
+
+    void enter(const MicroOp &op, Passage &at);
+    Cycle wait_for_stores(const MicroOp &load, Cycle ready, PathAccesses &accesses) const;
+    void execute(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
+    void write_on_retiring(const MicroOp &store, PathAccesses &accesses, Slots &slots);
+    void leave(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
+    bool has_store_entry(const MicroOp &op) const
+    {
+        return core.window_holds_all && op.role == MicroOp::Store;
+    }
+
+    Cycle dispatch_gate = 0; // in order: when the last computation has its operands
+    // When each entry is free again.
+    History window;
+    History lsq;
+    History store_queue;  // where stores have their own
+    History store_values; // when each stored word can be forwarded
+};
+
+} // namespace opgain
