@@ -36,9 +36,13 @@ static int32_t as_twiddle(uint32_t zeta)
 
 static inline int32_t multiply(int32_t a, int32_t twiddle)
 {
+#ifdef __arm__
     int32_t t;
     __asm__("smulwb %0, %1, %2" : "=r"(t) : "r"(twiddle), "r"(a));
     __asm__("smlabb %0, %1, %2, %3" : "=r"(t) : "r"(t), "r"(Q), "r"(8 * Q));
+#else
+    const int32_t t = ((int32_t)((uint32_t)twiddle * (uint32_t)a) >> 16) * Q + 8 * Q;
+#endif
     return t >> 16;
 }
 

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from opgain.base.errors import InputError
 from opgain.cli.options import ExtensionOption
 
 if TYPE_CHECKING:
+    from opgain.plugins import PluginSet
     from opgain.plugins.model import Device, Extension
 
 app = typer.Typer(help="Add an instruction or a device of your own.", no_args_is_help=True)
@@ -40,20 +42,38 @@ def show(
     from opgain.plugins import load_plugins
 
     plugins = load_plugins([folder])
-    typer.echo("\n".join(_described(plugins.added[0])))
-    plugins.for_job({})
+    typer.echo("\n".join(_described(plugins.added[0], plugins)))
+    on_arm = plugins.added[0] in (*plugins.encoded(), *plugins.devices)
+    plugins.for_job({} if on_arm else {"core.isa": "rv32im"})
 
 
 @app.command()
-def flags(extension: ExtensionOption = None) -> None:
-    """Print the arguments with which arm-none-eabi-gcc builds an ELF file for opgain."""
+def flags(
+    extension: ExtensionOption = None,
+    isa: Annotated[str, typer.Option(help="The value of core.isa to build for.")] = "armv5te",
+) -> None:
+    """Print the arguments with which the cross compiler builds an ELF file for opgain."""
+    from opgain.model.machine import machine_keys
     from opgain.plugins import load_plugins
     from opgain.toolchain.program import compiler_arguments
 
-    typer.echo(shlex.join(compiler_arguments(load_plugins(extension or ()))))
+    chosen = str(machine_keys()["core.isa"].parse(isa))
+    typer.echo(shlex.join(compiler_arguments(load_plugins(extension or ()), chosen)))
 
 
-def _described(plugin: "Extension | Device") -> Iterator[str]:
+def _riscv_patterns(extension: "Extension", plugins: "PluginSet") -> dict[str, str]:
+    """By mnemonic. If one does not fit, each has the reason instead."""
+    from opgain.plugins.encoding import format_pattern
+
+    try:
+        encoded = plugins.encoded("rv32im")
+    except InputError as error:
+        reason = str(error).removeprefix(f"{extension.file}: ")
+        return {item.mnemonic: f"none: {reason}" for item in extension.instructions}
+    return {item.mnemonic: format_pattern(item) for one in encoded for item in one.instructions}
+
+
+def _described(plugin: "Extension | Device", plugins: "PluginSet") -> Iterator[str]:
     from opgain.plugins.encoding import format_pattern
     from opgain.plugins.glue import meaning_prototype
     from opgain.plugins.intrinsics import intrinsic_prototype
@@ -64,10 +84,15 @@ def _described(plugin: "Extension | Device") -> Iterator[str]:
     keys = list(plugin.keys)
     if isinstance(plugin, Extension):
         keys += [key for unit in plugin.units for key in unit.keys]
+        on_riscv = _riscv_patterns(plugin, plugins)
+        condition = "{cond}" if plugin.serves("arm") else ""
         for item in plugin.instructions:
             operands = ("#" * (name in item.immediates) + name for name in item.operands)
-            yield f"\n{item.mnemonic}{{cond}} {', '.join(operands)}"
-            yield f"  pattern    {format_pattern(item)}"
+            yield f"\n{item.mnemonic}{condition} {', '.join(operands)}"
+            if plugin.serves("arm"):
+                yield f"  pattern    {format_pattern(item)}"
+            if plugin.serves("riscv"):
+                yield f"  on RISC-V  {on_riscv[item.mnemonic]}"
             yield f"  unit       {item.unit}"
             yield f"  meaning    {meaning_prototype(plugin, item)}"
             yield f"  intrinsic  {intrinsic_prototype(item)}"

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, TypedDict
 from opgain.backends.builtin import inspect_job
 from opgain.base.errors import InputError, RunError
 from opgain.model.job import Job
+from opgain.model.machine import isa_of
 from opgain.model.results import OK
 from opgain.runner.one_run import measure_point, plan_job, single_point
-from opgain.toolchain.tools import Tool
+from opgain.targets import ARMV5TE, TARGETS, Target, riscv
+from opgain.toolchain.cross import disassembler
 
 if TYPE_CHECKING:
     from opgain._simulator import Result
 
-_OBJDUMP = Tool("arm-none-eabi-objdump", "the disassembler", "binutils-arm-none-eabi")
-_LINE = re.compile(r"^ *([0-9a-f]+):\t[0-9a-f]{8} \t([^@;\n]+)", re.MULTILINE)
+_LINE = re.compile(r"^ *([0-9a-f]+):\t[0-9a-f]+ +\t(.+?)(?:[@;].*| # .*)?$", re.MULTILINE)
 
 
 class RunOptions(TypedDict, total=False):
@@ -56,16 +57,20 @@ def inspect(
         raise InputError(f"Region {region} has only {length} instructions; skip fewer.")
     job = plan_job(experiment)
     result = inspect_job(job, region, skip, count)
-    listed = _disassemble(job.elf)
+    target = TARGETS[isa_of(job.machine)]
+    listed = _disassemble(job.elf, target)
+    restyled = str if target is ARMV5TE else riscv.in_usual_syntax
     text = {
-        address: cost.extension_text or listed.get(address, f".inst {cost.word:#010x}")
+        address: restyled(cost.extension_text) or listed.get(address, f".inst {cost.word:#010x}")
         for address, cost in result.costs.items()
     }
     return Inspected(job, result, text)
 
 
-def _disassemble(elf: bytes) -> dict[int, str]:
+def _disassemble(elf: bytes, target: Target) -> dict[int, str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program").write_bytes(elf)
-        listing = _OBJDUMP.run(["-d", "-z", "program"], "disassemble the program", Path(folder))
+        listing = disassembler(target).run(
+            ["-d", "-z", "program"], "disassemble the program", Path(folder)
+        )
     return {int(address, 16): " ".join(text.split()) for address, text in _LINE.findall(listing)}

@@ -23,13 +23,18 @@ from opgain.plugins.model import (
     Instruction,
     Unit,
 )
+from opgain.targets import FAMILIES
 from opgain.targets.armv5te import clashing_mnemonic
 
 EXTENSION_FILE = "extension.toml"
 
 _CORE_UNITS = ("alu", "mul", "poly_mul")
-_ENTRIES = (*read.COMMON_ENTRIES, "state", "constants", "units", "instruction")
-_INSTRUCTION_ENTRIES = ("syntax", "pattern", "reads", "writes", "immediates", "unit")
+_ENTRIES = (*read.COMMON_ENTRIES, "only", "state", "constants", "units", "instruction")
+_INSTRUCTION_ENTRIES = (
+    *("syntax", "pattern", "riscv_pattern", "intrinsic"),
+    *("reads", "writes", "immediates", "unit"),
+)
+_ONLY = Key("only", "choice", None, "", choices=tuple(FAMILIES))
 _WIDEST_IMMEDIATE = 24
 _C_WORDS = (
     "asm auto bool break case char const continue default do double else enum extern false float "
@@ -50,12 +55,15 @@ def read_extension(file: Path) -> Extension:
         state = _read_state(entries.get("state", []))
         described = read.named(entries.get("units", {}), "units")
         units = tuple(_read_unit(name, entry, constants) for name, entry in described.items())
-        instructions = _read_instructions(entries.get("instruction", []), state, tuple(described))
+        only = str(_ONLY.parse(entries["only"])) if "only" in entries else None
+        tables = entries.get("instruction", [])
+        instructions = _read_instructions(tables, state, tuple(described), only)
         extension = Extension(
             **vars(replace(common, keys=constants)),
             instructions=instructions,
             state=state,
             units=units,
+            only=only,
         )
         return replace(extension, cost=read_cost(entries, extension.own_keys, constants))
 
@@ -100,7 +108,7 @@ def _read_unit(name: str, table: object, constants: tuple[Key, ...]) -> Unit:
 
 
 def _read_instructions(
-    given: object, state: tuple[str, ...], units: tuple[str, ...]
+    given: object, state: tuple[str, ...], units: tuple[str, ...], only: str | None
 ) -> tuple[Instruction, ...]:
     tables = given if isinstance(given, list) else [given]
     if not 0 < len(tables) <= read.MOST_ENTRIES:
@@ -109,7 +117,7 @@ def _read_instructions(
     for number, table in enumerate(tables, 1):
         entries = known_entries(table, _INSTRUCTION_ENTRIES, f"instruction {number}")
         with located(f"instruction {number}"):
-            mnemonic, operands = _read_syntax(entries)
+            mnemonic, operands = _read_syntax(entries, only)
         with located(mnemonic):
             instructions.append(_read_instruction(entries, mnemonic, operands, state, units))
     # Sweeping an idle unit's keys would change nothing, and look like a finding.
@@ -118,20 +126,20 @@ def _read_instructions(
     return tuple(instructions)
 
 
-def check_mnemonic(given: object) -> str:
+def check_mnemonic(given: object, only: str | None = None) -> str:
     mnemonic = read.identifier(given, "the mnemonic").lower()
-    if other := clashing_mnemonic(mnemonic):
+    if only != "riscv" and (other := clashing_mnemonic(mnemonic)):
         raise InputError(f"the mnemonic {mnemonic} would hide ARM's {other}; choose another.")
     if mnemonic in _C_WORDS.split() or mnemonic.startswith("opgain_"):
         raise InputError(f"the mnemonic {mnemonic} is reserved in C; choose another.")
     return mnemonic
 
 
-def _read_syntax(entries: Mapping[str, Any]) -> tuple[str, tuple[str, ...]]:
+def _read_syntax(entries: Mapping[str, Any], only: str | None) -> tuple[str, tuple[str, ...]]:
     if "syntax" not in entries:
         raise InputError('it needs a syntax, such as syntax = "mix Rd, Rn, #shift".')
     first, _, rest = read.text(entries["syntax"], "syntax").partition(" ")
-    mnemonic = check_mnemonic(re.sub(r"\{(c|cond)\}$", "", first, flags=re.IGNORECASE))
+    mnemonic = check_mnemonic(re.sub(r"\{(c|cond)\}$", "", first, flags=re.IGNORECASE), only)
     parts = rest.split(",") if rest else []
     if len(parts) > MAX_SOURCES + MAX_RESULTS + MAX_IMMEDIATES:
         raise InputError(f"{mnemonic} has more operands than an instruction can hold.")
@@ -179,6 +187,14 @@ def _read_instruction(
     ):
         if len(names) > most:
             raise InputError(f"it has {len(names)} {what}; the most is {most}.")
+    if "intrinsic" in entries:
+        instruction = replace(
+            instruction, intrinsic=read.identifier(entries["intrinsic"], "intrinsic")
+        )
+    if "riscv_pattern" in entries:
+        pattern = read.text(entries["riscv_pattern"], "riscv_pattern")
+        encoding = parse_pattern(pattern, instruction.for_riscv())
+        instruction = replace(instruction, riscv_encoding=encoding)
     if "pattern" not in entries:
         return instruction
     pattern = read.text(entries["pattern"], "pattern")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from opgain.plugins.glue import C_TYPES
+from opgain.plugins.macros import spelling
 from opgain.plugins.model import Device, Extension, Instruction
 
 
@@ -20,7 +21,7 @@ def intrinsic_prototype(instruction: Instruction) -> str:
     declared = [f"{C_TYPES[len(names)]} {'_'.join(names[::-1])}" for names in instruction.arguments]
     declared += [f"uint32_t {name}" for name in instruction.immediates]
     result = C_TYPES[len(instruction.results)]
-    return f"{result} {instruction.mnemonic}({', '.join(declared) or 'void'})"
+    return f"{result} {_name(instruction)}({', '.join(declared) or 'void'})"
 
 
 def _intrinsic(instruction: Instruction) -> str:
@@ -34,14 +35,18 @@ def _intrinsic(instruction: Instruction) -> str:
     if not instruction.immediates:
         result = C_TYPES[len(instruction.results)]
         body = "\n    ".join([*steps, f"return {value};"] if value else steps)
-        heading = f"{result} {instruction.mnemonic}({', '.join(declared) or 'void'})"
+        heading = f"{result} {_name(instruction)}({', '.join(declared) or 'void'})"
         return f"OPGAIN_INLINE {heading}\n{{\n    {body}\n}}"
     # Only in a macro is an immediate still a constant at -O0.
     formal = [f"{argument}_given" for argument in arguments]
     copies = [f"{left} = ({right});" for left, right in zip(declared, formal, strict=True)]
     formal += [_variable(instruction, name) for name in instruction.immediates]
     body = " ".join([*copies, *steps, f"{value or '(void)0'};"])
-    return f"#define {instruction.mnemonic}({', '.join(formal)}) __extension__({{ {body} }})"
+    return f"#define {_name(instruction)}({', '.join(formal)}) __extension__({{ {body} }})"
+
+
+def _name(instruction: Instruction) -> str:
+    return instruction.intrinsic or instruction.mnemonic
 
 
 def _variable(instruction: Instruction, operand: str) -> str:
@@ -72,7 +77,7 @@ def _statements(instruction: Instruction, arguments: Sequence[str]) -> tuple[lis
     )
     # The compiler cannot see hidden state, so it must keep these in order and keep them all.
     volatile = " __volatile__" if instruction.state_reads or instruction.state_writes else ""
-    steps.append(f'__asm__{volatile}("{instruction.mnemonic} {text}" : {" : ".join(lists)});')
+    steps.append(f'__asm__{volatile}("{spelling(instruction)} {text}" : {" : ".join(lists)});')
 
     results = [variable[name] for name in instruction.results]
     pair = len(results) == 2

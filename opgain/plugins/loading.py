@@ -13,7 +13,7 @@ from opgain.plugins.model import MAX_TOTAL_STATE, Description, Device, Extension
 from opgain.plugins.plugin_set import PluginSet
 from opgain.targets.armv5te import spellings
 
-_ALWAYS_LOADED = "mulgf"
+_ALWAYS_LOADED = ("mulgf", "zbc")
 _FILES = (EXTENSION_FILE, DEVICE_FILE)
 
 
@@ -40,15 +40,20 @@ def find_plugin(entry: str | Path, relative_to: Path = Path()) -> Path:
 
 
 def load_plugins(extra: Iterable[str | Path] = ()) -> PluginSet:
-    """MULGF, the shipped devices, and the extensions and devices that `extra` names."""
+    """MULGF, Zbc, the shipped devices, and the extensions and devices that `extra` names."""
     asked = [_description(find_plugin(entry)) for entry in extra]
     shipped = [
-        data_path("extensions", _ALWAYS_LOADED).resolve() / EXTENSION_FILE,
+        *(data_path("extensions", name).resolve() / EXTENSION_FILE for name in _ALWAYS_LOADED),
         *sorted(data_path("coprocessors").resolve().glob(f"*/{DEVICE_FILE}")),
     ]
     files = list(dict.fromkeys([*shipped, *asked]))
     extensions = [read_extension(file) for file in files if file.name == EXTENSION_FILE]
     devices = [read_device(file) for file in files if file.name == DEVICE_FILE]
+    # A design of the user's may take any of Zbc's names. The core then still has its instructions.
+    zbc = extensions[_ALWAYS_LOADED.index("zbc")]
+    others = [plugin for plugin in (*extensions, *devices) if plugin is not zbc]
+    if zbc.file not in asked and any(set(_names(zbc)) & set(_names(one)) for one in others):
+        extensions.remove(zbc)
     _refuse_shared_names(sorted([*extensions, *devices], key=lambda p: files.index(p.file)))
     _refuse_too_much_state(extensions)
     encoded, attached = place(extensions), place_devices(devices)
@@ -56,13 +61,13 @@ def load_plugins(extra: Iterable[str | Path] = ()) -> PluginSet:
     return PluginSet(encoded, attached, tuple(p for p in everything if p.file in asked))
 
 
-def advice_on_undefined(word: int) -> str:
+def advice_on_undefined(word: int, isa: str = "armv5te") -> str:
     """A sentence to append to a back end's error, if a shipped extension has the instruction."""
-    if word >> 28 == 0xF:  # ARM's unconditional space, where no extension lies
+    if isa == "armv5te" and word >> 28 == 0xF:  # ARM's unconditional space, where no extension lies
         return ""
-    for extension in load_plugins(shipped_extensions().values()).extensions:
+    for extension in load_plugins(shipped_extensions().values()).encoded(isa):
         for item in extension.instructions:
-            if word & item.bits.mask == item.bits.match and extension.name != _ALWAYS_LOADED:
+            if word & item.bits.mask == item.bits.match and extension.name not in _ALWAYS_LOADED:
                 return f" If it is meant as {item.mnemonic}, add --extension {extension.name}."
     return ""
 
@@ -74,16 +79,23 @@ def _description(folder: Path) -> Path:
     return first
 
 
+def _names(plugin: Description) -> list[tuple[str, str]]:
+    names = [("name", plugin.name), *(("accel", entry.name) for entry in plugin.suite)]
+    if isinstance(plugin, Extension):
+        names += [("unit", unit.name) for unit in plugin.units]
+        names += [("macro", macro) for macro in plugin.constants({})]
+        for item in plugin.instructions:
+            words = sorted(spellings(item.mnemonic)) if plugin.serves("arm") else [item.mnemonic]
+            if item.intrinsic not in ("", item.mnemonic):
+                words.append(item.intrinsic)
+            names += [("mnemonic", word) for word in words]
+    return names
+
+
 def _refuse_shared_names(plugins: Sequence[Description]) -> None:
     owners: dict[tuple[str, str], Description] = {}
     for plugin in plugins:
-        names = [("name", plugin.name), *(("accel", entry.name) for entry in plugin.suite)]
-        if isinstance(plugin, Extension):
-            names += [("unit", unit.name) for unit in plugin.units]
-            names += [("macro", macro) for macro in plugin.constants({})]
-            for instruction in plugin.instructions:
-                names += [("mnemonic", word) for word in sorted(spellings(instruction.mnemonic))]
-        for kind, name in names:
+        for kind, name in _names(plugin):
             if (kind, name) in owners:
                 raise InputError(
                     f"{plugin.file}: the {kind} {name} is already used in "

@@ -2,17 +2,24 @@
 
 from collections.abc import Sequence
 
-from opgain.plugins.model import Extension, Instruction
+from opgain.plugins.model import REGISTER_BITS, Extension, Instruction
+from opgain.targets import riscv
 from opgain.targets.armv5te import CONDITIONS
 
 PATCHED_EXTENSION = "mulgf"
 """The one that the patched assembler knows by itself."""
 
-_REGISTERS = {
+_ARM_REGISTERS = {
     **{f"r{number}": number for number in range(15)},
     **{f"a{number + 1}": number for number in range(4)},
     **{f"v{number + 1}": number + 4 for number in range(8)},
     **{"sb": 9, "sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14},
+}
+
+_RISCV_REGISTERS = {
+    **{f"x{number}": number for number in range(32)},
+    **{name: number for number, name in enumerate(riscv.REGISTER_NAMES)},
+    "fp": 8,
 }
 
 _HELPERS = r"""
@@ -20,10 +27,26 @@ _HELPERS = r"""
   .ifdef ".Lopgain_register_\name"
     .set .Lopgain_word, .Lopgain_word | (".Lopgain_register_\name" << \shift)
   .else
-    .error "\mnemonic takes the registers r0 to r14, not \name"
+    .error "\mnemonic takes the registers {registers}, not \name"
   .endif
 .endm
 
+.macro opgain_value mnemonic, given, shift, limit
+  .if (.Lopgain_value < 0) || (.Lopgain_value > \limit)
+    .error "\mnemonic takes an immediate from 0 to \limit, not \given"
+  .endif
+  .set .Lopgain_word, .Lopgain_word | (.Lopgain_value << \shift)
+.endm
+"""
+
+_RISCV_HELPERS = r"""
+.macro opgain_immediate mnemonic, given, shift, limit
+  .set .Lopgain_value, \given
+  opgain_value \mnemonic, "\given", \shift, \limit
+.endm
+"""
+
+_ARM_HELPERS = r"""
 @ An expression cannot start with '#', and a macro cannot cut its argument. So the argument is
 @ copied a character at a time, by a macro that redefines itself around what it has so far.
 .macro opgain_collect text
@@ -47,10 +70,7 @@ _HELPERS = r"""
     .endif
   .endr
   opgain_append
-  .if (.Lopgain_value < 0) || (.Lopgain_value > \limit)
-    .error "\mnemonic takes an immediate from 0 to \limit, not \given"
-  .endif
-  .set .Lopgain_word, .Lopgain_word | (.Lopgain_value << \shift)
+  opgain_value \mnemonic, "\given", \shift, \limit
 .endm
 
 @ The compiler's own .arch switches extensions off, so each use switches this one on. The macro
@@ -66,15 +86,25 @@ _HELPERS = r"""
 """
 
 
-def assembler_macros(extensions: Sequence[Extension], patched: bool) -> str:
+def spelling(instruction: Instruction) -> str:
+    """Its mnemonic in assembly language, where RISC-V's own keep their meaning."""
+    name = instruction.mnemonic
+    return (
+        f"x.{name}" if instruction.family == "riscv" and riscv.is_standard_mnemonic(name) else name
+    )
+
+
+def assembler_macros(extensions: Sequence[Extension], patched: bool, family: str = "arm") -> str:
+    is_arm = family == "arm"
     # Under -flto the assembler is given the file twice.
-    lines = [".ifndef .Lopgain_register_r0"]
+    lines = [".ifndef .Lopgain_register_sp"]
     lines += [
-        f".set .Lopgain_register_{spelling}, {number}"
-        for name, number in _REGISTERS.items()
-        for spelling in (name, name.upper())
+        f".set .Lopgain_register_{written}, {number}"
+        for name, number in (_ARM_REGISTERS if is_arm else _RISCV_REGISTERS).items()
+        for written in (name, name.upper())
     ]
-    lines.append(_HELPERS)
+    lines.append(_HELPERS.format(registers="r0 to r14" if is_arm else "x0 to x31"))
+    lines.append(_ARM_HELPERS if is_arm else _RISCV_HELPERS)
     for extension in extensions:
         for instruction in extension.instructions:
             if patched and extension.name == PATCHED_EXTENSION:
@@ -101,19 +131,21 @@ def _encoder(instruction: Instruction) -> list[str]:
         else:
             lines.append(f"  opgain_register {arguments}")
     if len(instruction.results) == 2:
+        mask = (1 << REGISTER_BITS[instruction.family]) - 1
         low, high = (
-            f"((.Lopgain_word >> {shifts[result]}) & 15)" for result in instruction.results
+            f"((.Lopgain_word >> {shifts[result]}) & {mask})" for result in instruction.results
         )
         lines += [
             f"  .if {low} == {high}",
             f'    .error "{name} needs two different registers for its results"',
             "  .endif",
         ]
-    lines += ["  .inst .Lopgain_word", ".endm"]
+    is_arm = instruction.family == "arm"
+    lines += [f"  {'.inst' if is_arm else '.insn 4,'} .Lopgain_word", ".endm"]
     passed = r", \operands" if instruction.operands else r" \operands"
-    for suffix, code in CONDITIONS.items():
+    for suffix, code in CONDITIONS.items() if is_arm else [("", 0)]:
         lines += [
-            f".macro {name}{suffix} operands:vararg",
+            f".macro {spelling(instruction)}{suffix} operands:vararg",
             f"  opgain_encode_{name} {code}{passed}",
             ".endm",
         ]

@@ -1,7 +1,7 @@
 """What `extension.toml` and `device.toml` describe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgain.base.keys import Key
@@ -9,7 +9,7 @@ from opgain.model.core_keys import CORE_KEYS
 from opgain.model.job import Machine
 from opgain.plugins.declared_cost import DeclaredCost
 
-REGISTER_BITS = 4
+REGISTER_BITS = {"arm": 4, "riscv": 5}
 
 # The limits of plugin.h.
 MAX_SOURCES = 4
@@ -24,7 +24,7 @@ DEVICE_WINDOW = 0x1_0000
 
 @dataclass(frozen=True)
 class Encoding:
-    """Bits 27..0 of an instruction."""
+    """An instruction's bits; on ARM, those below its condition."""
 
     mask: int
     match: int
@@ -46,6 +46,15 @@ class Instruction:
     unit: str
     encoding: Encoding | None
     """None only until a free pattern has been picked."""
+    family: str = "arm"
+    """The instruction set that `encoding` is for."""
+    riscv_encoding: Encoding | None = None
+    """The one that its file gives, if any."""
+    intrinsic: str = ""
+    """The name of its C function, if that is not the mnemonic."""
+
+    def for_riscv(self) -> "Instruction":
+        return replace(self, family="riscv", encoding=self.riscv_encoding)
 
     @property
     def bits(self) -> Encoding:
@@ -53,7 +62,7 @@ class Instruction:
         return self.encoding
 
     def width(self, operand: str) -> int:
-        return self.immediates.get(operand, REGISTER_BITS)
+        return self.immediates.get(operand, REGISTER_BITS[self.family])
 
     @property
     def arguments(self) -> list[tuple[str, ...]]:
@@ -130,6 +139,11 @@ class Extension(Description):
     instructions: tuple[Instruction, ...]
     state: tuple[str, ...]
     units: tuple[Unit, ...]
+    only: str | None = None
+    """The family of instruction sets that it is for, if not for all."""
+
+    def serves(self, family: str) -> bool:
+        return self.only in (None, family)
 
     @property
     def brought_keys(self) -> tuple[Key, ...]:

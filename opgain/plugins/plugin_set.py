@@ -9,10 +9,13 @@ from opgain.base.keys import Key, Value
 from opgain.base.textfile import read_text
 from opgain.base.wording import shown, suggest
 from opgain.model.job import Machine, Plugin
+from opgain.model.machine import isa_of
 from opgain.plugins.build import build_device, build_extension
+from opgain.plugins.encoding import place
 from opgain.plugins.intrinsics import intrinsics_header
 from opgain.plugins.macros import assembler_macros
 from opgain.plugins.model import Device, Extension
+from opgain.targets import TARGETS
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +23,11 @@ class PluginSet:
     """Each plug-in is built when first needed, and once: load again to see an edit."""
 
     extensions: tuple[Extension, ...]
+    """With their encodings on ARM, if they are for it."""
     devices: tuple[Device, ...]
     added: tuple[Extension | Device, ...]
     """Those of the above that were asked for. Such a device is in every job."""
+    _encoded: dict[str, tuple[Extension, ...]] = field(default_factory=dict, repr=False)
     _libraries: dict[tuple[str, ...], bytes] = field(default_factory=dict, repr=False)
     _texts: dict[str, str] = field(default_factory=dict, repr=False)
 
@@ -32,6 +37,14 @@ class PluginSet:
 
     def member(self, name: str) -> Extension | Device:
         return next(plugin for plugin in self.members if plugin.name == name)
+
+    def encoded(self, isa: str = "armv5te") -> tuple[Extension, ...]:
+        """The extensions that an instruction set has. Raises InputError if one cannot fit it."""
+        family = TARGETS[isa].family
+        if family not in self._encoded:
+            placed = self.extensions if family == "arm" else place(self.extensions, family)
+            self._encoded[family] = tuple(one for one in placed if one.serves(family))
+        return self._encoded[family]
 
     def keys(self) -> tuple[Key, ...]:
         """The machine keys that the plug-ins bring."""
@@ -49,7 +62,7 @@ class PluginSet:
             raise InputError(f"There is no device {shown(unknown[0])}.{suggest(unknown[0], known)}")
         attached = {*wanted, *(plugin.name for plugin in self.added)}
         return (
-            *(self._extension(extension, machine) for extension in self.extensions),
+            *(self._extension(extension, machine) for extension in self.encoded(isa_of(machine))),
             *(
                 self._device(device, machine, wanted.get(device.name, {}))
                 for device in self.devices
@@ -82,15 +95,15 @@ class PluginSet:
         costs = [plugin.declared_gates(machine) for plugin in self.added]
         return sum(filter(None, costs)) if any(cost is not None for cost in costs) else None
 
-    def intrinsics(self) -> str:
-        return intrinsics_header(self.extensions, self.devices)
+    def intrinsics(self, isa: str = "armv5te") -> str:
+        return intrinsics_header(self.encoded(isa), self.devices)
 
-    def assembler_macros(self, patched: bool) -> str:
-        return assembler_macros(self.extensions, patched)
+    def assembler_macros(self, patched: bool, isa: str = "armv5te") -> str:
+        return assembler_macros(self.encoded(isa), patched, TARGETS[isa].family)
 
     def _extension(self, extension: Extension, machine: Machine) -> Plugin:
         constants = extension.constants(machine)
-        variant = (extension.name, *constants.values())
+        variant = (extension.name, extension.instructions[0].family, *constants.values())
         if variant not in self._libraries:
             self._libraries[variant] = build_extension(extension, constants)
         return Plugin(extension.name, self._libraries[variant])

@@ -16,10 +16,11 @@ from opgain.base.wording import shown
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.job import Job, Machine
-from opgain.model.machine import complete, defaults, load_machine, machine_keys
+from opgain.model.machine import complete, defaults, isa_of, load_machine, machine_keys
 from opgain.model.workload import Launch, Params, Sources
+from opgain.targets import FAMILIES, TARGETS
 from opgain.targets.code_size import code_bytes
-from opgain.toolchain import compile_program
+from opgain.toolchain import compile_program, compiler_version
 
 ELF_SIZE_LIMIT = 1 << 28
 _REMEMBERED = 4096
@@ -79,7 +80,7 @@ class Planner:
             if name.startswith(("coprocessor.", "extension.")) or name == "bus.bytes"
         ]
         self._machines = self._load_machines()
-        self._programs: dict[Sources | Path, bytes | InputError] = {}
+        self._programs: dict[tuple[Sources | Path, str], bytes | InputError] = {}
         self._code_bytes = _remembered(code_bytes)
         added = experiment.plugins.added
         self._added_names = {
@@ -94,6 +95,11 @@ class Planner:
                 if key.name.startswith("units.")
             }
         )
+        self._families = {
+            entry.name: extension.only
+            for extension in experiment.plugins.extensions
+            for entry in extension.suite
+        }
         self._software = _remembered(self._resolve_software)
         self._machine = _remembered(self._resolve_machine)
         self._launch = _remembered(self._make_launch)
@@ -130,6 +136,7 @@ class Planner:
                 params.append(item)
         software = self._software(str(choice["workload"]), tuple(params))
         machine = (str(choice.get("machine", self._backend.default_machine)), tuple(settings))
+        self._check_isa(software, isa_of(self._machine(*machine)[0]))
         launch = self._launch(software, self._machine(*machine)[1])
         hardware = self._hardware(*machine, tuple(launch.devices), self._may_use_added(software))
         return Point(software, hardware, launch)
@@ -138,7 +145,7 @@ class Planner:
         """Raises InputError if the program or a plug-in cannot be built."""
         experiment, launch = self.experiment, point.launch
         job = Job(
-            self._elf(launch.program),
+            self._elf(point),
             {**self._added_units, **point.hardware.keys},
             launch.stdin,
             launch.args,
@@ -150,14 +157,17 @@ class Planner:
         return job
 
     def code_bytes(self, point: Point) -> int:
-        return self._code_bytes(self._elf(point.launch.program))
+        return self._code_bytes(self._elf(point))
 
     @property
-    def has_compiled(self) -> bool:
-        return any(
-            isinstance(program, Sources) and isinstance(elf, bytes)
-            for program, elf in self._programs.items()
-        )
+    def compilers(self) -> str | None:
+        """The version of each that has built a program."""
+        versions = {
+            compiler_version(isa)
+            for (program, isa), elf in self._programs.items()
+            if isinstance(program, Sources) and isinstance(elf, bytes)
+        }
+        return "; ".join(sorted(versions)) or None
 
     @property
     def machines(self) -> dict[str, dict[str, Value]]:
@@ -202,6 +212,17 @@ class Planner:
         self._backend.check(machine)
         return machine, tuple((key, machine[key]) for key in self._launch_keys if key in machine)
 
+    def _check_isa(self, software: Software, isa: str) -> None:
+        accel = str(software.params.get("accel"))
+        family = self._families.get(accel) or TARGETS[isa].family
+        workload = self.experiment.workloads[software.workload]
+        if family != TARGETS[isa].family and isinstance(workload, SuiteWorkload):
+            needed = FAMILIES[family]
+            raise ImpossibleError(
+                f"accel={accel} exists only on {needed.title}; set core.isa = {needed.name}, "
+                "or choose another accel."
+            )
+
     def _make_launch(self, software: Software, visible: _Items) -> Launch:
         return self.experiment.workloads[software.workload].launch(software.params, dict(visible))
 
@@ -223,27 +244,28 @@ class Planner:
         name = self.machine_name(word)
         return Hardware(name, machine, (name, *map(machine.get, self.keys)))
 
-    def _elf(self, program: Sources | Path) -> bytes:
-        elf = self._programs.get(program)
+    def _elf(self, point: Point) -> bytes:
+        program, isa = point.launch.program, isa_of(point.hardware.keys)
+        elf = self._programs.get((program, isa))
         if elf is None:
             try:
                 if isinstance(program, Path):
-                    elf = _read_elf(program)
+                    elf = _read_elf(program, isa)
                 else:
-                    elf = compile_program(program, self.experiment.plugins)
+                    elf = compile_program(program, self.experiment.plugins, isa=isa)
             except InputError as error:
                 elf = error
-            self._programs[program] = elf
+            self._programs[program, isa] = elf
         if isinstance(elf, InputError):
             raise elf.with_traceback(None)
         return elf
 
 
-def _read_elf(path: Path) -> bytes:
+def _read_elf(path: Path, isa: str) -> bytes:
     from opgain.targets.elf import read_program  # slow to import
 
     elf = read_bytes(path, ELF_SIZE_LIMIT)
-    read_program(elf, str(path))
+    read_program(elf, str(path), isa)
     return elf
 
 

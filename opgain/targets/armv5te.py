@@ -1,24 +1,11 @@
-"""The encodings and the mnemonics that an extension may not take."""
+"""ARM's encodings and the mnemonics that an extension may not take."""
 
-from typing import NamedTuple
+from opgain.targets.patterns import taken
 
 CONDITIONS = {
     **{"": 14, "al": 14, "eq": 0, "ne": 1, "cs": 2, "hs": 2, "cc": 3, "lo": 3, "mi": 4, "pl": 5},
     **{"vs": 6, "vc": 7, "hi": 8, "ls": 9, "ge": 10, "lt": 11, "gt": 12, "le": 13},
 }
-
-
-class Taken(NamedTuple):
-    owner: str
-    mask: int
-    match: int
-
-
-def _taken(owner: str, bits: str) -> Taken:
-    bits = bits.replace(" ", "")
-    mask = bits.replace("0", "1").replace(".", "0")
-    return Taken(owner, int(mask, 2), int(bits.replace(".", "0"), 2))
-
 
 # A comparison that sets no flags is not data processing; the rows after these fill that gap.
 _OPERATIONS = ("0 ....", "1 1...", "1 0..1")
@@ -54,14 +41,14 @@ _COPROCESSORS = (
 )
 
 TAKEN = (
-    *(_taken(f"ARMv5TE's {owner}", bits) for owner, bits in _ARMV5TE),
+    *(taken(f"ARMv5TE's {owner}", bits) for owner, bits in _ARMV5TE),
     *(
-        _taken(owner, f"{group} .... .... .... {number} .... ....")
+        taken(owner, f"{group} .... .... .... {number} .... ....")
         for owner, number in _COPROCESSORS
         for group in ("110.", "1110")
     ),
 )
-TRAP = _taken("ARMv5TE's UDF, which compilers use as a trap", "0111 1111 .... .... .... 1111 ....")
+TRAP = taken("ARMv5TE's UDF, which compilers use as a trap", "0111 1111 .... .... .... 1111 ....")
 
 _WITH_FLAGS = (
     "and eor sub rsb add adc sbc rsc tst teq cmp cmn orr mov bic mvn lsl lsr asr asl ror rrx neg "

@@ -27,9 +27,9 @@ _UNWATCHED_LINK_FLAGS = ("-l", "-L", "-T", "-Wl,", "-Xlinker", "-specs", "--spec
 class InstructionSet(Protocol):
     """What the loaded plug-ins add to C and to assembly language."""
 
-    def intrinsics(self) -> str: ...
+    def intrinsics(self, isa: str) -> str: ...
 
-    def assembler_macros(self, patched: bool) -> str: ...
+    def assembler_macros(self, patched: bool, isa: str) -> str: ...
 
 
 def compiler_version(isa: str = "armv5te") -> str:
@@ -108,13 +108,11 @@ def _support(
     cache: BuildCache, plugins: InstructionSet, assembler: Assembler, target: Target
 ) -> tuple[Path, tuple[str, ...]]:
     """The folder of generated files, and the flags that bring them into play."""
-    if target is not ARMV5TE:
-        return cache.generated({"opgain_intrinsics.h": ""}), ("-D__OPGAIN__",)
-    patched = _patched_assembler(assembler)
+    patched = _patched_assembler(assembler) if target is ARMV5TE else None
     folder = cache.generated(
         {
-            "opgain_intrinsics.h": plugins.intrinsics(),
-            "instructions.s": plugins.assembler_macros(patched is not None),
+            "opgain_intrinsics.h": plugins.intrinsics(target.name),
+            "instructions.s": plugins.assembler_macros(patched is not None, target.name),
         },
         {"as": patched} if patched else None,
     )

@@ -107,7 +107,7 @@ def test_picked_patterns_fill_the_free_space_without_overlap(tmp_path):
         )
 
     plugins = load_plugins([many(200), *shipped_extensions()])
-    instructions = [item for extension in plugins.extensions for item in extension.instructions]
+    instructions = [item for extension in plugins.encoded() for item in extension.instructions]
     for first, second in itertools.combinations((item.bits for item in instructions), 2):
         assert (first.match ^ second.match) & first.mask & second.mask
     for item in instructions:

@@ -18,7 +18,6 @@ from opgain.model.columns import CHECKS, DESIGN, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.rows import RegionRow, Row
-from opgain.toolchain import compiler_version
 
 TABLES = ("results", "regions", "profiles", "operations", "skipped")
 _Lines = Iterator[Sequence[object]]
@@ -81,7 +80,7 @@ class Tables:
         return {
             "format": FORMAT,
             "opgain": VERSION,
-            "compiler": compiler_version() if measurement.planner.has_compiled else None,
+            "compiler": measurement.planner.compilers,
             "backend": {"name": measurement.backend.name, "identity": measurement.identity},
             "experiment": {
                 "name": experiment.name,
