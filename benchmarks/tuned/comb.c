@@ -4,11 +4,11 @@
 
 /* The multiplier is taken a block at a time, so that the sum leaves three registers free. */
 enum {
-    WIDEST_BLOCK = 12 - WORDS,
+    WIDEST_BLOCK = REGISTERS - 2 - WORDS,
     BLOCKS = (WORDS + WIDEST_BLOCK - 1) / WIDEST_BLOCK,
     BLOCK = (WORDS + BLOCKS - 1) / BLOCKS,
     /* Where a fourth is free, a load runs ahead: in-order cores then need not wait for each. */
-    LOADS_AHEAD = WORDS <= 6,
+    LOADS_AHEAD = WORDS <= 6 || ON_RISCV,
 };
 
 typedef struct {
@@ -61,9 +61,15 @@ INLINE const uint32_t *look_up(const void *table, int digit_bits, uint32_t digit
         *top = fetch(&row[WORDS - 1]);
         return &row[WORDS - 1];
     }
-    /* The digit is a byte offset, and the load's write-back leaves the entry's address. */
+    /* The digit is a byte offset. On ARM the load's write-back leaves the entry's address. */
     const uint32_t *entry;
+#if ON_RISCV
+    entry = (const uint32_t *)((const char *)table + digit);
+    OPGAIN_KEEP(entry);
+    *top = fetch(entry);
+#else
     __asm__ volatile("ldr %0, [%1, %2]!" : "=&r"(*top), "=r"(entry) : "r"(table), "1"(digit));
+#endif
     return entry;
 }
 

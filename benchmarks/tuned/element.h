@@ -35,6 +35,16 @@
 
 #define HAS_INSTRUCTION (TUNED_MULTIPLIER == TUNED_MUL || TUNED_MULTIPLIER == TUNED_MAC)
 
+/* What differs between the instruction sets. ARM shifts an operand for nothing, and RISC-V has
+   twice the registers. */
+#ifdef __riscv
+#define ON_RISCV 1
+#define REGISTERS 27
+#else
+#define ON_RISCV 0
+#define REGISTERS 14
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 /* A routine with a name of its own in profiles. */
 #define OUT_OF_LINE __attribute__((noipa))

@@ -14,12 +14,22 @@ typedef struct {
     uint32_t remainder[WORDS], cofactor[WORDS];
 } euclid_row;
 
-/* ARM counts 32 zeros in 0, and shifts a word out entirely by 32. C defines neither. */
+/* Both instruction sets count 32 zeros in 0, which C leaves undefined. */
 INLINE int leading_zeros(uint32_t word)
 {
     int count;
     __asm__("clz %0, %1" : "=r"(count) : "r"(word));
     return count;
+}
+
+/* Adds what a shift to the left by 0 to 31 pushes out of a word. Only ARM can shift by 32. */
+INLINE void absorb_overflow(uint32_t *sum, uint32_t word, int shift)
+{
+#if ON_RISCV
+    absorb(sum, word >> 1 >> (31 - shift));
+#else
+    __asm__ volatile("eor %0, %0, %1, lsr %2" : "+r"(*sum) : "r"(word), "r"(32 - shift));
+#endif
 }
 
 /* u += v z^shift on `length` words, for a shift below 32. */
@@ -30,9 +40,7 @@ INLINE void add_multiple(uint32_t *u, const uint32_t *v, int length, int shift)
         if (i < length)
             absorb(&u[i], v[i] << shift);
         if (i < length && i > 0)
-            __asm__ volatile("eor %0, %0, %1, lsr %2"
-                             : "+r"(u[i])
-                             : "r"(v[i - 1]), "r"(32 - shift));
+            absorb_overflow(&u[i], v[i - 1], shift);
     }
 }
 

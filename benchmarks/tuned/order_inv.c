@@ -50,8 +50,14 @@ __attribute__((noinline)) static matrix order_divide_steps(int *delta, uint32_t 
 /* sum + ab. In a loop the compiler would widen `a` once, and then multiply 64 bits by 64. */
 static inline int64_t add_product(int64_t sum, int32_t a, int32_t b)
 {
+#ifdef __riscv
+    uint32_t high;
+    __asm__("mulh %0, %1, %2" : "=r"(high) : "r"(a), "r"(b));
+    return sum + (int64_t)((uint64_t)high << 32 | (uint32_t)a * (uint32_t)b);
+#else
     __asm__("smlal %Q0, %R0, %1, %2" : "+&r"(sum) : "r"(a), "r"(b));
     return sum;
+#endif
 }
 
 /* The multiple of n, nearest to 0, that makes a sum divisible by 2^STEPS. */

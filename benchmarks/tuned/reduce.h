@@ -13,18 +13,24 @@ enum {
 INLINE bool worth_multiplying(uint32_t constant)
 {
     const int shifts = 2 * __builtin_popcount(constant) - (int)(constant & 1);
+    if (ON_RISCV) /* a shift and its addition are two instructions, and a product's are four */
+        return shifts > 2 && HAS_INSTRUCTION;
     /* A trinomial's few MACGFs would wait for each other. */
     const int macgf_cost = TERMS > 2 ? 1 : 2;
     return shifts > (TUNED_MULTIPLIER == TUNED_MAC ? macgf_cost : 4) && HAS_INSTRUCTION;
 }
 
-/* A constant of up to 16 bits in a row, made here: the compiler would reserve a register for it. */
+/* A constant of up to 16 bits in a row, made here: ARM cannot spare a register for it. */
 INLINE uint32_t in_register(uint32_t constant)
 {
+#if ON_RISCV
+    return constant;
+#else
     const uint32_t low = constant & 0xffU << (__builtin_ctz(constant) & ~1);
     uint32_t value;
     __asm__ volatile("mov %0, %1" : "=r"(value) : "Ir"(low));
     return value | (constant ^ low);
+#endif
 }
 
 /* Adds value * constant at word `place`. `value` has at most `bits` bits. */
@@ -90,8 +96,10 @@ INLINE element reduce(accumulator *c, int degree)
     }
 
     const uint32_t excess = *word(c, WORDS - 1) >> TOP_BITS;
-    if (TUNED_MULTIPLIER == TUNED_MAC && TERMS > 2 && TUNED_K3 < 32) {
+    if ((ON_RISCV ? HAS_INSTRUCTION : TUNED_MULTIPLIER == TUNED_MAC) && TERMS > 2 &&
+        TUNED_K3 < 32) {
         add_product(c, 0, excess, in_register(lower_terms(0, 0)));
+        land(c);
     } else {
         UNROLLED for (int part = 0; part <= TUNED_K3 / 32; part++)
             add_shifted(c, part, excess, 32 - TOP_BITS, lower_terms(0, part));

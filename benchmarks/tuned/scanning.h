@@ -15,13 +15,13 @@
 #define POINTER_REGISTERS 1
 #endif
 
-/* A block of n words takes 2n + 2 of the 14 registers, and MULGF's products in flight 4 more. */
+/* A block of n words takes 2n + 2 of the registers, and MULGF's products in flight 4 more. */
 enum {
     FLIGHT_REGISTERS = TUNED_MULTIPLIER == TUNED_MAC ? 0 : 4,
-    WIDEST_BLOCK = (12 - POINTER_REGISTERS - FLIGHT_REGISTERS) / 2,
+    WIDEST_BLOCK = (REGISTERS - 2 - POINTER_REGISTERS - FLIGHT_REGISTERS) / 2,
     BLOCKS = (WORDS + WIDEST_BLOCK - 1) / WIDEST_BLOCK,
     BLOCK = (WORDS + BLOCKS - 1) / BLOCKS,
-    SPARE_REGISTERS = 12 - POINTER_REGISTERS - FLIGHT_REGISTERS - 2 * BLOCK,
+    SPARE_REGISTERS = REGISTERS - 2 - POINTER_REGISTERS - FLIGHT_REGISTERS - 2 * BLOCK,
 };
 
 /* c += ab. */

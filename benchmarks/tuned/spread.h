@@ -6,9 +6,14 @@
 
 extern const uint32_t spread_bytes[256];
 
-/* The entry for byte 0 to 3 of a word. The load's own shift saves an instruction over plain C. */
+/* The entry for byte 0 to 3 of a word. On ARM the load's own shift saves an instruction. */
 INLINE uint32_t spread_byte(uint32_t word, int byte)
 {
+#if ON_RISCV
+    uint32_t index = word >> 8 * byte & 0xff;
+    OPGAIN_KEEP(index); /* or the compiler would miss SH2ADD */
+    return fetch(&spread_bytes[index]);
+#else
     if (byte == 0)
         return fetch(&spread_bytes[word & 0xff]);
     uint32_t entry;
@@ -17,6 +22,7 @@ INLINE uint32_t spread_byte(uint32_t word, int byte)
                      : "=&r"(entry)
                      : "r"(word), "i"(0xffU << 8 * byte), "r"(spread_bytes), "i"(8 * byte - 2));
     return entry;
+#endif
 }
 
 INLINE element square(element a)

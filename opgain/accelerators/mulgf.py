@@ -13,21 +13,24 @@ _OPCODE_BITS = 12
 
 class PolyMul(Accelerator):
     def bill(self, params: Params, machine: Machine) -> Bill:
-        return _poly_mul_bill(machine, accumulates=self.name == "macgf")
+        """Each unit is a 32-bit CKM. The register ports and bypasses are UMULL's and UMLAL's."""
+        addend = 2 * _WORD if self.name == "macgf" else 0
+        array = combined(gate_counts(_WORD), {"xor2": _PRODUCT if addend else 0})
+        return poly_mul_bill(machine, array, max(_PRODUCT, addend), addend)
 
 
-def _poly_mul_bill(machine: Machine, accumulates: bool) -> Bill:
-    """Each unit is a 32-bit CKM. The core's register ports and bypasses are UMULL's and UMLAL's."""
+def poly_mul_bill(machine: Machine, array: Cells, result_bits: int, addend_bits: int = 0) -> Bill:
+    """The machine's `poly_mul` units, each with this array of gates."""
     count, latency, interval = (
         int(machine[f"units.poly_mul.{key}"]) for key in ("count", "latency", "interval")
     )
     in_flight = -(-latency // interval)
-    addend = 2 * _WORD if accumulates else 0
+    result_words = -(-result_bits // _WORD)
     one_unit: dict[str, Cells] = {
-        "units": combined(gate_counts(_WORD), {"xor2": _PRODUCT if accumulates else 0}),
+        "units": array,
         # The operands are latched, and every further product in flight is held once.
-        "registers": {"flip_flop": 2 * _WORD + addend + (in_flight - 1) * max(_PRODUCT, addend)},
-        "interface": combined(multiplexer(2, 2 * _WORD), {"and2": _OPCODE_BITS}),
+        "registers": {"flip_flop": 2 * _WORD + addend_bits + (in_flight - 1) * result_bits},
+        "interface": combined(multiplexer(2, result_words * _WORD), {"and2": _OPCODE_BITS}),
     }
     return {part: times(count, cells) for part, cells in one_unit.items()}
 
