@@ -55,7 +55,7 @@ static uint64_t word_mul(uint32_t a, uint32_t b)
     return width >= 8 ? word_mul_32(a, b, 8) : word_mul_32(a, b, 0);
 }
 
-static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
+__attribute__((unused)) static inline uint64_t word_mac(uint64_t sum, uint32_t a, uint32_t b)
 {
     return sum ^ word_mul(a, b);
 }

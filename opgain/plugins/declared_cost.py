@@ -43,7 +43,12 @@ def read_cost(
     if "cost" not in entries:
         return None
     given = entries["cost"]
-    arithmetic = parse_arithmetic(given if isinstance(given, str) else _GATES.parse(given), "cost")
+    try:
+        given = _GATES.parse(given)
+    except InputError:
+        if not isinstance(given, str):
+            raise
+    arithmetic = parse_arithmetic(given, "cost")
     cost = DeclaredCost(arithmetic, tuple(_key(name, keys, nearest) for name in arithmetic.names))
     if not cost.keys:
         _GATES.parse(cost.gates({}))

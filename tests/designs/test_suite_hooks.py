@@ -10,7 +10,8 @@ from support.runner import command
 import opgain
 from opgain.accelerators.c_constants import c_constants
 
-PAGE = (Path(__file__).parents[2] / "docs" / "suite.md").read_text()
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "suite.md").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +52,13 @@ def test_every_hook_gives_right_answers_in_generic_and_tuned_code(examples):
     assert products["gfsqr"] > 4 * 155 + 162
 
 
-def test_a_users_word_multiply_is_the_shipped_ones_equal(examples):
-    rows = sweep(examples, "kp", accel=["mulgf", "clmul"]).table()
-    assert rows["executed.clmul"][1] == rows["executed.mulgf"][0]
-    assert rows["cycles"][1] == pytest.approx(rows["cycles"][0], rel=0.01)
+def test_a_users_word_multiply_is_the_shipped_ones_equal(examples, tmp_path):
+    halves = (ROOT / "extensions" / "mulgf" / "halves.h").read_text().replace("mulgf %", "clmul %")
+    edited(examples, tmp_path, "clmul/driver.c", "#include", f"{halves}#include")
+    rows = sweep(tmp_path, "kp", accel=["mulgf", "clmul"], code=["generic", "tuned"]).table()
+    assert list(rows["executed.clmul"][2:]) == list(rows["executed.mulgf"][:2])
+    assert rows["cycles"][2] == pytest.approx(rows["cycles"][0], rel=0.01)
+    assert rows["cycles"][3] == rows["cycles"][1]
 
 
 def test_a_hook_serves_other_families_or_says_why_not(examples):
