@@ -10,14 +10,16 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 PACKAGES := ca-certificates python3 python3-dev python3-venv build-essential \
-	gcc-arm-none-eabi libnewlib-arm-none-eabi binutils-source@2.40 xz-utils
-TEST_PACKAGES := git openssl chromium
+	gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-riscv64-unknown-elf binutils-source@2.40 xz-utils
+# 980 MB, and only your own C programs on RISC-V need it.
+RISCV_LIBRARY := picolibc-riscv64-unknown-elf
+TEST_PACKAGES := git openssl chromium qemu-user $(RISCV_LIBRARY)
 VERILOG_PACKAGES := verilator opensta
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
 .PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
-	packages test-packages synthesis-tools
+	packages test-packages synthesis-tools riscv-library
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
 .NOTPARALLEL:
@@ -34,6 +36,9 @@ reproduce: setup
 synthesis-tools: .venv/opgain.stamp .venv/yosys.stamp
 	@.ci/install-packages $(VERILOG_PACKAGES)
 	@$(BIN)/opgain toolchain cells
+
+riscv-library:
+	@.ci/install-packages $(RISCV_LIBRARY)
 
 test: test-packages setup synthesis-tools
 	$(PYTEST)
@@ -53,7 +58,7 @@ lint: test-packages synthesis-tools
 	$(BIN)/python .ci/lint_verilog.py
 
 # Python itself is not built with the sanitizers, so their runtime is loaded ahead of it.
-test-sanitized: .venv/opgain.stamp
+test-sanitized: test-packages .venv/opgain.stamp
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(INSTALL) \
 		--no-deps --no-build-isolation --reinstall --target build/sanitized/site \
 		-C build-dir=build/sanitized/cmake -C cmake.define.OPGAIN_SANITIZE=ON \

@@ -12,6 +12,7 @@ import nanobind
 
 from opgain.plugins import load_plugins, shipped_extensions
 from opgain.plugins.scaffold import TEMPLATES
+from opgain.toolchain.cross import picolibc
 from opgain.toolchain.tools import newlib
 from opgain.toolchain.verilator import include_folder
 
@@ -55,6 +56,15 @@ def guest_flags(generated: Path) -> list[str]:
     ]
 
 
+def riscv_flags(file: str, generated: Path) -> list[str]:
+    library = "benchmarks/runtime/riscv/freestanding" if "freestanding" in file else picolibc()[0]
+    return [
+        *("--target=riscv32-unknown-elf", "-march=rv32imc_zba_zbb_zbc", "-std=gnu11"),
+        *("-D__OPGAIN__", "-Wno-format", f"-isystem{library}"),
+        *(f"-I{folder}" for folder in (generated, "benchmarks", "benchmarks/runtime")),
+    ]
+
+
 def tidy(file: str, flags: list[str]) -> str:
     """What clang-tidy objects to."""
     command = [str(TOOLS / "clang-tidy"), "--quiet", file, "--", *WARNINGS, *flags]
@@ -70,14 +80,24 @@ def main() -> int:
         [*shipped_extensions().values(), *TEMPLATES.iterdir(), ROOT / "tests/plugins/probe"]
     )
     meanings = {
-        str(source.relative_to(ROOT)): [f"-D{n}={v}" for n, v in extension.constants({}).items()]
+        str(source.resolve().relative_to(ROOT)): [
+            f"-D{n}={v}" for n, v in extension.constants({}).items()
+        ]
         for extension in plugins.extensions
         for source in extension.sources
     }
     with tempfile.TemporaryDirectory() as generated, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(generated, "opgain_intrinsics.h").write_text(plugins.intrinsics())
         guest = guest_flags(Path(generated))
-        flags = [meanings.get(f, guest) if f.endswith(".c") else host_flags(f) for f in sources]
+        for_riscv = Path(generated, "riscv")
+        for_riscv.mkdir()
+        (for_riscv / "opgain_intrinsics.h").write_text(plugins.intrinsics("rv32imc"))
+
+        def c_flags(file: str) -> list[str]:
+            is_riscv = "/riscv/" in file or "/zbc/" in file
+            return meanings.get(file, riscv_flags(file, for_riscv) if is_riscv else guest)
+
+        flags = [c_flags(f) if f.endswith(".c") else host_flags(f) for f in sources]
         findings = [found for found in pool.map(tidy, sources, flags) if found]
     print(*findings, f"clang-tidy objects to {len(findings)} of {len(sources)} files.", sep="\n")
     return int(bool(formatted or findings))

@@ -17,6 +17,17 @@ RUN apt-get update \
         libcapstone4 libpng16-16 libprotobuf32 libpython3.11 libtcmalloc-minimal4 \
     && rm -rf /var/lib/apt/lists/* /var/cache/apt \
         /usr/lib/arm-none-eabi/newlib/thumb /usr/lib/gcc/arm-none-eabi/*/thumb
+# RISC-V programs get the libraries for rv32im, which are 2% of picolibc's package.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends \
+        'binutils-riscv64-unknown-elf=2.40-2+4*' 'gcc-riscv64-unknown-elf=12.2.0-14+deb12u1+11*' \
+    && find /usr/lib/gcc/riscv64-unknown-elf/*/ -maxdepth 1 -name 'rv*' ! -name rv32im \
+        -exec rm -r {} + \
+    && cd /tmp && apt-get download picolibc-riscv64-unknown-elf=1.8-1 \
+    && dpkg-deb --fsys-tarfile picolibc*.deb | tar -x -C / --wildcards \
+        '*/picolibc.specs' '*/riscv64-unknown-elf/include/*' '*/lib/release/rv32im/*' \
+    && cp /usr/lib/picolibc/*/picolibc.specs /usr/lib/gcc/riscv64-unknown-elf/*/ \
+    && rm -rf picolibc*.deb /var/lib/apt/lists/* /var/cache/apt
 ENV XDG_CACHE_HOME=/var/cache/opgain
 
 FROM tools AS build

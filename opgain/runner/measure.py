@@ -15,6 +15,7 @@ from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.columns import BUS_OVERRUN, EXTENSION_UNUSED, UNCHECKED
 from opgain.model.job import ErrorKind, Outcome
+from opgain.model.machine import isa_of
 from opgain.model.results import OK, Run
 from opgain.model.traffic import overruns_bus
 from opgain.model.workload import Verdict
@@ -150,7 +151,7 @@ class SweepRunner:
 
     def _judge(self, point: Point, program: str, outcome: Outcome, from_store: bool) -> Run:
         software = point.software
-        status, verdict, flags = _failure(outcome), Verdict(None), []
+        status, verdict, flags = _failure(outcome, point), Verdict(None), []
         if status is None:
             verdict = self._checker.check(software, point.launch.stdin, outcome.stdout)
             if verdict.verified is False:
@@ -207,12 +208,13 @@ class SweepRunner:
         )
 
 
-def _failure(outcome: Outcome) -> str | None:
+def _failure(outcome: Outcome, point: Point) -> str | None:
     if outcome.error is not None:
         if outcome.error_kind is ErrorKind.INSTRUCTION_LIMIT:
             return outcome.error + _RAISE_LIMIT
         if outcome.error_kind is ErrorKind.UNDEFINED_INSTRUCTION:
-            return outcome.error + advice_on_undefined(outcome.undefined_word)
+            isa = isa_of(point.hardware.keys)
+            return outcome.error + advice_on_undefined(outcome.undefined_word, isa)
         return outcome.error
     if not outcome.exit_code:
         return None

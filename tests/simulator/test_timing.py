@@ -161,6 +161,7 @@ BENCHMARKS = {
 }
 TESTED_APART = {
     "icache.ways",
+    *("core.isa", "units.div.count", "units.div.latency", "units.div.interval"),  # test_riscv.py
     *("dcache.mshrs", "dcache.when_full", "memory.bandwidth", "l2.size", "l2.ways", "l2.latency"),
 }
 
