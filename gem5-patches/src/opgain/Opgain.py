@@ -1,8 +1,10 @@
 """The objects that opgain adds to gem5. Editing this file makes gem5 regenerate every parameter."""
 
+from m5.objects.Cache import BaseCache  # noqa: F401 - Param finds the class once it is imported
 from m5.objects.ClockedObject import ClockedObject
 from m5.objects.FuncUnit import OpClass  # noqa: F401 - Param finds the enum once it is imported
 from m5.params import NULL, Param, RequestPort, ResponsePort, VectorParam
+from m5.proxy import Parent
 from m5.SimObject import SimObject
 
 
@@ -35,6 +37,19 @@ class OpgainBus(ClockedObject):
     core_mhz = Param.Unsigned(100, "The core's clock; this object counts the core's cycles")
     bus_mhz = Param.Unsigned(100, "The bus's clock")
     device_mhz = Param.Unsigned(100, "The devices' clock")
+    burst = Param.Bool(False, "Whether the words of one instruction pay the latency once")
+    posted_writes = Param.Unsigned(0, "Writes that it takes without holding the core")
+    interrupt_latency = Param.Unsigned(0, "Core cycles from an interrupt to the end of a sleep")
+
+    # DMA, which needs an OpgainGuest.
+    system = Param.System(Parent.any, "Whose memory the devices reach")
+    dma_snoops = RequestPort("To the memory's crossbar, to take lines out of the caches")
+    dma_turns = RequestPort("To the same, if bursts are to share the memory's bandwidth")
+    caches = VectorParam.BaseCache([], "Those that can hold data")
+    memory_latency = Param.Unsigned(1, "Core cycles until the first beat of a burst has ended")
+    memory_beat_bytes = Param.Unsigned(4, "Bytes per beat of the memory's bus")
+    snoop_cycles = Param.Unsigned(0, "Core cycles more for a line that a cache holds")
+    drains_stores = Param.Bool(False, "Whether a write to a device waits for all earlier stores")
 
 
 class OpgainGuest(SimObject):
@@ -50,6 +65,8 @@ class OpgainGuest(SimObject):
     units = VectorParam.String([], "The machine's kinds of unit")
     op_classes = VectorParam.OpClass([], "One for each of units")
     unit_counts = VectorParam.Unsigned([], "One for each of units")
+    read_ports = Param.Unsigned(0, "Registers that an issue slot reads in a cycle; 0 is any")
+    write_ports = Param.Unsigned(0, "Registers that it writes in a cycle; 0 is any")
     statistics = VectorParam.String([], "COUNTER=PATH: statistics of gem5 to report by region")
     instruction_limit = Param.UInt64(0, "The run fails beyond this many instructions; 0 is none")
     report = Param.String("opgain.json", "The file of results, in the output directory")

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "arch/arm/regs/cc.hh"
+#include "arch/arm/regs/int.hh"
 #include "arch/arm/utility.hh"
 
 namespace gem5::opgain {
@@ -45,15 +46,19 @@ void BaseInst::add_condition()
     c_source = add_flag(test == COND_CS || test == COND_HI, cc_reg::C);
     v_source = add_flag(test == COND_VS || test == COND_GE || test == COND_GT, cc_reg::V);
     for (int i = 0; i < _numDestRegs; i++)
-        add_source(results[i]);
+        if (results[i] != int_reg::Ureg0) // nothing reads its old value
+            add_source(results[i]);
+}
+
+bool BaseInst::condition_holds(const SourceReader &source) const
+{
+    const auto flag = [&](int index) { return index == absent ? 0 : source(index); };
+    return testPredicate(flag(nz_source), flag(c_source), flag(v_source), condCode);
 }
 
 bool BaseInst::passes_condition(ExecContext *context) const
 {
-    const auto flag = [&](int source) {
-        return source == absent ? 0 : context->getRegOperand(this, source);
-    };
-    if (testPredicate(flag(nz_source), flag(c_source), flag(v_source), condCode))
+    if (condition_holds([&](int index) { return context->getRegOperand(this, index); }))
         return true;
     context->setPredicate(false);
     return false;
@@ -66,7 +71,7 @@ std::string BaseInst::generateDisassembly(Addr, const loader::SymbolTable *) con
     return text.str();
 }
 
-MacroInst::MacroInst(const char *name, ExtMachInst word, std::initializer_list<StaticInstPtr> steps)
+MacroInst::MacroInst(const char *name, ExtMachInst word, const std::vector<StaticInstPtr> &steps)
     : PredMacroOp(name, word, No_OpClass)
 {
     microOps = new StaticInstPtr[steps.size()];

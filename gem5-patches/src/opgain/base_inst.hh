@@ -2,11 +2,13 @@
 #ifndef OPGAIN_BASE_INST_HH
 #define OPGAIN_BASE_INST_HH
 
-#include <initializer_list>
+#include <vector>
 
 #include "arch/arm/insts/mem.hh"
 #include "arch/arm/insts/pred_inst.hh"
 #include "cpu/exec_context.hh"
+#include "opgain/hooks.hh"
+#include "opgain/plugin.h"
 
 namespace gem5::opgain {
 
@@ -22,6 +24,7 @@ class BaseInst : public ArmISA::MightBeMicro {
     void add_condition();
     // Tells the core when the condition fails.
     bool passes_condition(ExecContext *context) const;
+    bool condition_holds(const SourceReader &source) const;
 
     std::string generateDisassembly(Addr pc, const loader::SymbolTable *symbols) const override;
 
@@ -30,8 +33,10 @@ class BaseInst : public ArmISA::MightBeMicro {
 
     int add_flag(bool is_tested, const RegId &flag);
 
-    RegId sources[20];
-    RegId results[6];
+    static constexpr int most_results = OPGAIN_MAX_STATE + 4;
+
+    RegId sources[2 * most_results + 8];
+    RegId results[most_results];
     int nz_source = absent;
     int c_source = absent;
     int v_source = absent;
@@ -39,8 +44,7 @@ class BaseInst : public ArmISA::MightBeMicro {
 
 class MacroInst : public ArmISA::PredMacroOp {
   public:
-    MacroInst(const char *name, ArmISA::ExtMachInst word,
-              std::initializer_list<StaticInstPtr> steps);
+    MacroInst(const char *name, ArmISA::ExtMachInst word, const std::vector<StaticInstPtr> &steps);
 };
 
 } // namespace gem5::opgain

@@ -1,31 +1,50 @@
 #include "opgain/bus.hh"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
-#include "base/intmath.hh"
 #include "base/logging.hh"
 #include "opgain/loaded_plugin.hh"
 
 namespace gem5::opgain {
+namespace {
 
-Bus::Bus(const Params &params)
-    : ClockedObject(params), on_failure([](const std::string &text, Addr) { fatal("%s.", text); }),
-      cpu_side(*this), mem_side(*this)
+host::BusShape shape_of(const OpgainBusParams &params)
 {
     fatal_if(params.latency == 0 || params.beat_bytes == 0 || params.core_mhz == 0 ||
-                 params.bus_mhz == 0 || params.device_mhz == 0,
-             "The latency, width and clocks of %s must not be 0.", name());
-    for (const LoadedPlugin *plugin : params.plugins) {
-        const opgain_device *model = plugin->device();
-        if (model == nullptr)
-            continue;
-        fatal_if(!covers(model->base) || model->base % OPGAIN_DEVICE_WINDOW != 0,
-                 "The device %s cannot be at 0x%08x on the bus.", model->name, model->base);
-        const auto [other, is_free] = devices.try_emplace(model->base, Device{model, nullptr});
-        fatal_if(!is_free, "The devices %s and %s are both at 0x%08x.", other->second.model->name,
-                 model->name, model->base);
-        other->second.instance = plugin->create_device();
-    }
+                 params.bus_mhz == 0 || params.device_mhz == 0 || params.memory_latency == 0 ||
+                 params.memory_beat_bytes == 0,
+             "The latencies, widths and clocks of %s must not be 0.", params.name);
+    const auto line = static_cast<uint32_t>(params.system->cacheLineSize());
+    return {params.latency,
+            params.beat_bytes,
+            params.core_mhz,
+            params.bus_mhz,
+            params.device_mhz,
+            params.burst,
+            params.posted_writes,
+            params.interrupt_latency,
+            {line, params.memory_beat_bytes, params.memory_latency, params.snoop_cycles}};
+}
+
+} // namespace
+
+Bus::Bus(const Params &params)
+    : ClockedObject(params), on_failure([](const std::string &text, Addr pc) {
+          fatal("%s%s.", pc != 0 ? "The instruction " : "", text);
+      }),
+      cpu_side(*this), mem_side(*this), memory(*this, params), model(shape_of(params)),
+      next_step([this] { serve(); }, name() + ".next_step")
+{
+    // A bad parameter is reported once on_failure has its owner.
+    const auto attach = [this] {
+        for (const LoadedPlugin *plugin : this->params().plugins)
+            plugin->attach_to(model);
+    };
+    schedule(new EventFunctionWrapper([this, attach] { attempt(attach); }, "attach devices", true,
+                                      Event::Minimum_Pri),
+             curTick());
 }
 
 Port &Bus::getPort(const std::string &port, PortID index)
@@ -34,13 +53,11 @@ Port &Bus::getPort(const std::string &port, PortID index)
         return cpu_side;
     if (port == "mem_side")
         return mem_side;
+    if (port == "dma_turns")
+        return memory.turns;
+    if (port == "dma_snoops")
+        return memory.snoops;
     return ClockedObject::getPort(port, index);
-}
-
-void Bus::startup()
-{
-    for (const auto &[base, device] : devices)
-        check(device, 0);
 }
 
 DrainState Bus::drain()
@@ -48,44 +65,47 @@ DrainState Bus::drain()
     return responses_due == 0 ? DrainState::Drained : DrainState::Draining;
 }
 
-void Bus::add_counters(std::map<std::string, uint64_t> &counters) const
+void Bus::allow_dma(const AddressSpace &space)
 {
-    counters["bus.accesses"] = accesses;
-    counters["bus.bytes_moved"] = bytes_moved;
-    counters["bus.transfer_cycles"] = transfer_cycles;
-    counters["bus.wait_cycles"] = wait_cycles;
-    for (const auto &[base, device] : devices) {
-        size_t count = 0;
-        const opgain_counter *listed = device.model->counters(device.instance, &count);
-        for (size_t i = 0; i < count; i++)
-            counters[csprintf("device.%s.%s", device.model->name, listed[i].name)] =
-                listed[i].value;
-    }
+    memory.space = &space;
+    model.connect(memory);
+}
+
+Cycles Bus::idle_from() const
+{
+    // A core that sleeps, or waits behind posted writes, has not hung.
+    const bool is_held = is_asking && !pending.empty();
+    return Cycles(std::max<uint64_t>(model.idle_from(), is_held ? curCycle() : Cycles(0)));
 }
 
 void Bus::finish()
 {
-    for (const auto &[base, device] : devices) {
-        device.model->finish(device.instance, device_cycle(curCycle()));
-        check(device, 0);
-    }
+    attempt([this] { model.finish(curCycle()); });
 }
 
 bool Bus::CpuSide::recvTimingReq(PacketPtr packet)
 {
-    if (!covers(packet->getAddr()))
-        return bus.mem_side.sendTimingReq(packet);
-    bus.responses_due++;
-    const auto respond = [this, packet] { bus.respond(packet); };
-    bus.schedule(new EventFunctionWrapper(respond, "device response", true), bus.serve(*packet));
-    return true;
+    if (covers(packet->getAddr())) {
+        bus.responses_due++;
+        bus.holds_loads |= packet->isRead() && bus.model.is_busy();
+        bus.accept(packet, true);
+        return true;
+    }
+    // A load that passed the wait for a device could miss what the device is about to write.
+    if (bus.holds_loads && packet->isRead()) {
+        bus.owes_retry = true;
+        return false;
+    }
+    return bus.mem_side.sendTimingReq(packet);
 }
 
 Tick Bus::CpuSide::recvAtomic(PacketPtr packet)
 {
     if (!covers(packet->getAddr()))
         return bus.mem_side.sendAtomic(packet);
-    return bus.serve(*packet) - curTick();
+    bus.accept(packet, false);
+    return bus.cyclesToTicks(
+        Cycles(std::max<uint64_t>(bus.answered, bus.curCycle()) - bus.curCycle()));
 }
 
 void Bus::CpuSide::recvFunctional(PacketPtr packet)
@@ -94,74 +114,102 @@ void Bus::CpuSide::recvFunctional(PacketPtr packet)
     bus.mem_side.sendFunctional(packet);
 }
 
+void Bus::accept(PacketPtr packet, bool is_timing)
+{
+    fatal_if(!packet->req->isStrictlyOrdered(), "The devices' pages must be mapped uncacheable.");
+    pending.push_back({packet, curCycle(), is_timing});
+    serve();
+}
+
+void Bus::attempt(const std::function<void()> &work)
+{
+    if (has_failed)
+        return;
+    try {
+        work();
+    } catch (const host::AccessFailure &failure) {
+        has_failed = true;
+        on_failure(failure.what(), pending.front().pc());
+    } catch (const host::Failure &failure) {
+        has_failed = true;
+        const std::string sentence = failure.what();
+        on_failure(sentence.substr(0, sentence.size() - 1), 0);
+    }
+}
+
+void Bus::serve()
+{
+    attempt([this] {
+        for (;;) {
+            if (const auto answer = model.take_answer())
+                end_access(*answer);
+            const uint64_t next = std::min(model.next_event(), next_begin());
+            if (next == host::NEVER)
+                return;
+            if (next > curCycle() && (pending.empty() || pending.front().is_timing)) {
+                reschedule(next_step, clockEdge(Cycles(next - curCycle())), true);
+                return;
+            }
+            if (next == model.next_event())
+                model.step();
+            else
+                begin_access();
+        }
+    });
+}
+
+uint64_t Bus::next_begin() const
+{
+    if (is_asking || pending.empty())
+        return host::NEVER;
+    return std::max<uint64_t>(answered, pending.front().arrived);
+}
+
+void Bus::begin_access()
+{
+    const Pending &first = pending.front();
+    const Packet &packet = *first.packet;
+    host::Access access{static_cast<uint32_t>(packet.getAddr() + first.bytes_done),
+                        first.access_size(), packet.isWrite(), 0, words_left != 0};
+    if (access.writes)
+        std::memcpy(&access.data, packet.getConstPtr<uint8_t>() + first.bytes_done, access.size);
+    words_left = (words_left != 0 ? words_left : words_moved_at(first.pc())) - 1;
+    const uint64_t cycle = next_begin();
+    is_asking = true;
+    model.begin(access, cycle);
+}
+
+void Bus::end_access(const host::Answer &answer)
+{
+    Pending &first = pending.front();
+    const PacketPtr packet = first.packet;
+    if (packet->isRead())
+        std::memcpy(packet->getPtr<uint8_t>() + first.bytes_done, &answer.data,
+                    first.access_size());
+    first.bytes_done += first.access_size();
+    is_asking = false;
+    answered = answer.cycle;
+    if (first.bytes_done < packet->getSize())
+        return;
+    packet->makeResponse();
+    if (first.is_timing) {
+        const uint64_t due = std::max<uint64_t>({answered, first.arrived + 1, curCycle()});
+        schedule(
+            new EventFunctionWrapper([this, packet] { respond(packet); }, "device response", true),
+            clockEdge(Cycles(due - curCycle())));
+    }
+    pending.pop_front();
+}
+
 void Bus::respond(PacketPtr packet)
 {
     panic_if(!cpu_side.sendTimingResp(packet), "The core refused a device's response.");
-    if (--responses_due == 0)
-        signalDrainDone();
-}
-
-Tick Bus::serve(Packet &packet)
-{
-    fatal_if(!packet.req->isStrictlyOrdered(), "The devices' pages must be mapped uncacheable.");
-    busy_until = std::max(busy_until, curCycle());
-    // gem5 moves two registers of an LDM or LDRD in one packet.
-    const unsigned size = std::min(packet.getSize(), 4U);
-    for (unsigned done = 0; done < packet.getSize(); done += size)
-        transfer(packet.getAddr() + done, size, packet.getPtr<uint8_t>() + done, packet);
-    packet.makeResponse();
-    return clockEdge(busy_until - curCycle());
-}
-
-void Bus::transfer(Addr address, unsigned size, uint8_t *data, const Packet &packet)
-{
-    const Addr pc = packet.req->hasPC() ? packet.req->getPC() : 0;
-    const uint32_t offset = address % OPGAIN_DEVICE_WINDOW;
-    const auto found = devices.find(address - offset);
-    if (found == devices.end()) {
-        on_failure(
-            csprintf("The instruction accesses 0x%08x on the bus, where no device is attached",
-                     address),
-            pc);
+    if (--responses_due != 0)
         return;
-    }
-    const Device &device = found->second;
-
-    const uint64_t core_mhz = params().core_mhz;
-    const uint64_t bus_cycles = params().latency + divCeil(size, params().beat_bytes) - 1;
-    const uint64_t on_bus = divCeil(bus_cycles * core_mhz, params().bus_mhz);
-    const uint64_t arrival = device_cycle(busy_until + on_bus);
-    opgain_reply reply{};
-    if (packet.isWrite()) {
-        uint32_t value = 0;
-        for (unsigned byte = 0; byte < size; byte++)
-            value |= uint32_t{data[byte]} << 8 * byte;
-        reply = device.model->write(device.instance, offset, size, value, arrival);
-    } else {
-        reply = device.model->read(device.instance, offset, size, arrival);
-        for (unsigned byte = 0; byte < size; byte++)
-            data[byte] = reply.data >> 8 * byte;
-    }
-    check(device, pc);
-
-    const uint64_t in_device = std::max(reply.ready, arrival) - arrival;
-    const uint64_t waiting = divCeil(in_device * core_mhz, params().device_mhz);
-    busy_until += Cycles(on_bus + waiting);
-    accesses++;
-    bytes_moved += size;
-    transfer_cycles += on_bus;
-    wait_cycles += waiting;
-}
-
-void Bus::check(const Device &device, Addr pc)
-{
-    if (const char *error = device.model->error(device.instance))
-        on_failure(csprintf("The device %s reports: %s", device.model->name, error), pc);
-}
-
-uint64_t Bus::device_cycle(uint64_t core_cycle) const
-{
-    return core_cycle * params().device_mhz / params().core_mhz;
+    holds_loads = false;
+    if (std::exchange(owes_retry, false))
+        cpu_side.sendRetryReq();
+    signalDrainDone();
 }
 
 } // namespace gem5::opgain

@@ -1,38 +1,46 @@
 #ifndef OPGAIN_BUS_HH
 #define OPGAIN_BUS_HH
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <string>
 
 #include "mem/port.hh"
-#include "opgain/plugin.h"
+#include "opgain/dma_memory.hh"
+#include "opgain/host_bus.h"
 #include "params/OpgainBus.hh"
 #include "sim/clocked_object.hh"
 
 namespace gem5::opgain {
 
 // Hosts the devices of plug-ins. It sits ahead of the data cache, so that a device access pays
-// for no look-up, and it serves one access at a time, with the timing that plugin.h states.
+// for no look-up. The timing is host_bus.h's; this turns packets and events into its calls.
 class Bus : public ClockedObject {
   public:
     PARAMS(OpgainBus);
     explicit Bus(const Params &params);
 
     Port &getPort(const std::string &port, PortID index) override;
-    void startup() override;
     DrainState drain() override;
 
-    static bool covers(Addr address) { return address - OPGAIN_BUS_BASE < OPGAIN_BUS_SIZE; }
+    static bool covers(Addr address) { return host::on_bus(address); }
 
-    // The cycle in which the last access ends.
-    Cycles idle_from() const { return busy_until; }
-    void add_counters(std::map<std::string, uint64_t> &counters) const;
+    // Lets devices reach the memory, whose physical addresses must be the program's own.
+    void allow_dma(const AddressSpace &space);
+    // Whether DMA has overwritten a line that loads may have read ahead, since the last call.
+    bool take_stale_loads() { return memory.take_stale_loads(); }
+
+    // The cycle in which the last access ends, as far as is known.
+    Cycles idle_from() const;
+    void add_counters(std::map<std::string, uint64_t> &counters) const { model.report(counters); }
     // The program has exited.
     void finish();
 
-    // Gets the text of a device's failure and the address of the instruction, or 0.
+    // Gets the text of a failure, and the address of the instruction that it is about, or 0.
     std::function<void(const std::string &, Addr)> on_failure;
+    // How many words the instruction at an address moves.
+    std::function<unsigned(Addr)> words_moved_at = [](Addr) { return 1; };
 
   private:
     class CpuSide : public ResponsePort {
@@ -64,27 +72,40 @@ class Bus : public ClockedObject {
         CpuSide &cpu;
     };
 
-    struct Device {
-        const opgain_device *model;
-        void *instance;
+    struct Pending {
+        PacketPtr packet;
+        Cycles arrived;
+        bool is_timing;
+        unsigned bytes_done = 0;
+
+        // gem5 moves two registers of an LDM or LDRD in one packet.
+        unsigned access_size() const { return std::min(packet->getSize(), 4U); }
+        Addr pc() const { return packet->req->hasPC() ? packet->req->getPC() : 0; }
     };
 
-    // Turns the packet into its response, and returns the tick at which that is due.
-    Tick serve(Packet &packet);
-    void transfer(Addr address, unsigned size, uint8_t *data, const Packet &packet);
+    void accept(PacketPtr packet, bool is_timing);
+    // Does all that is due. An atomic access is taken to its end, however far off that is.
+    void serve();
+    uint64_t next_begin() const;
+    void begin_access();
+    void end_access(const host::Answer &answer);
     void respond(PacketPtr packet);
-    void check(const Device &device, Addr pc);
-    uint64_t device_cycle(uint64_t core_cycle) const;
+    void attempt(const std::function<void()> &work);
 
     CpuSide cpu_side;
     MemSide mem_side;
-    std::map<Addr, Device> devices; // by base address
-    Cycles busy_until{0};
+    DmaMemory memory;
+    host::Bus model;
+    EventFunctionWrapper next_step;
+
+    std::deque<Pending> pending;
+    bool is_asking = false; // the model has the next access of the first packet
+    bool has_failed = false;
+    uint64_t answered = 0;   // the cycle in which the last access let the core go on
+    unsigned words_left = 0; // of the instruction that made it
     unsigned responses_due = 0;
-    uint64_t accesses = 0;
-    uint64_t bytes_moved = 0;
-    uint64_t transfer_cycles = 0;
-    uint64_t wait_cycles = 0;
+    bool holds_loads = false;
+    bool owes_retry = false;
 };
 
 } // namespace gem5::opgain

@@ -4,8 +4,13 @@
 #include <sstream>
 
 #include "arch/arm/faults.hh"
+#include "arch/arm/regs/cc.hh"
 #include "arch/arm/regs/int.hh"
 #include "arch/arm/regs/vec.hh"
+#include "arch/generic/debugfaults.hh"
+#include "opgain/access_inst.hh"
+#include "opgain/guest.hh"
+#include "opgain/guest_insts.hh"
 #include "sim/insttracer.hh"
 
 namespace gem5::opgain {
@@ -82,8 +87,23 @@ bool Extension::accepts(uint32_t word) const
     if (std::any_of(sources, sources + description->source_count, is_pc) ||
         std::any_of(results, results + description->result_count, is_pc))
         return false;
-    return description->result_count < 2 ||
-           register_at(word, results[0]) != register_at(word, results[1]);
+    if (description->result_count == 2 &&
+        register_at(word, results[0]) == register_at(word, results[1]))
+        return false;
+    if ((description->carry & OPGAIN_WRITES) != 0 && bits(word, 31, 28) != COND_AL)
+        return false;
+    const opgain_memory_operand &memory = description->memory;
+    const auto is_base = [&](uint8_t shift) {
+        return register_at(word, shift) == register_at(word, memory.base_shift);
+    };
+    if (memory.use == 0)
+        return true;
+    // Its micro-operations must not see each other's results.
+    const bool moves_base = memory.increments != 0;
+    return !is_pc(memory.base_shift) &&
+           !((moves_base || memory.use == OPGAIN_WRITES) &&
+             std::any_of(results, results + description->result_count, is_base)) &&
+           !(moves_base && std::any_of(sources, sources + description->source_count, is_base));
 }
 
 std::deque<Extension> &plugin_extensions()
@@ -110,69 +130,112 @@ const Extension *find_extension(uint32_t word)
 
 ExtensionInst::ExtensionInst(ExtMachInst word, const Extension &extension)
     : BaseInst(extension.description->mnemonic, word, extension.op_class),
-      description(*extension.description)
+      description(*extension.description), state_use(host::state_use(description, word.instBits))
 {
     for (int i = 0; i < description.source_count; i++)
         add_source(intRegClass[register_at(word.instBits, description.source_shift[i])]);
+    host::for_each_bit(state_use.reads,
+                       [&](unsigned i) { add_source(hidden_register(extension.first_state + i)); });
+    if (description.memory.use == OPGAIN_READS)
+        add_source(int_reg::Ureg0);
+    if ((description.carry & OPGAIN_READS) != 0)
+        add_source(cc_reg::C);
+
     for (int i = 0; i < description.result_count; i++)
         add_result(intRegClass[register_at(word.instBits, description.result_shift[i])]);
-    for (int i = 0; i < OPGAIN_MAX_STATE; i++) {
-        if (bits(description.state_reads, i))
-            add_source(hidden_register(extension.first_state + i));
-        if (bits(description.state_writes, i))
-            add_result(hidden_register(extension.first_state + i));
-    }
+    host::for_each_bit(state_use.writes,
+                       [&](unsigned i) { add_result(hidden_register(extension.first_state + i)); });
+    if (description.memory.use == OPGAIN_WRITES)
+        add_result(int_reg::Ureg0);
+    if ((description.carry & OPGAIN_WRITES) != 0)
+        add_result(cc_reg::C);
+
     add_condition();
-    for (int i = 0; i < description.immediate_count; i++) {
-        const opgain_field field = description.immediate[i];
-        immediates.immediate[i] = (word.instBits >> field.shift) & mask(field.width);
+    for (int i = 0; i < description.immediate_count; i++)
+        immediates.immediate[i] = host::immediate_of(description, word.instBits, i);
+    any_computes_latency |= computes_latency();
+}
+
+std::string ExtensionInst::call(const SourceReader &source, opgain_operands &operands,
+                                State &state) const
+{
+    operands = immediates;
+    operands.state = state.data();
+    int next = 0;
+    for (; next < description.source_count; next++)
+        operands.source[next] = source(next);
+    host::for_each_bit(state_use.reads, [&](unsigned i) { state[i] = source(next++); });
+    if (description.memory.use == OPGAIN_READS)
+        operands.memory = source(next++);
+    if ((description.carry & OPGAIN_READS) != 0)
+        operands.carry = source(next) != 0 ? 1 : 0;
+
+    const opgain_instruction *const volatile running = &description;
+    host::CrashGuard<opgain_instruction> guard(running);
+    if (sigsetjmp(guard.landing, 0) != 0)
+        return guard.deed(description);
+    try {
+        host::call_meaning(description, operands);
+    } catch (const host::Failure &failure) {
+        return failure.what();
     }
+    return "";
 }
 
 Fault ExtensionInst::execute(ExecContext *context, trace::InstRecord *record) const
 {
     if (!passes_condition(context))
         return NoFault;
-    uint32_t state[OPGAIN_MAX_STATE] = {};
-    opgain_operands operands = immediates;
-    operands.state = state;
-    int source = 0;
-    for (; source < description.source_count; source++)
-        operands.source[source] = context->getRegOperand(this, source);
-    for (int i = 0; i < OPGAIN_MAX_STATE; i++)
-        if (bits(description.state_reads, i))
-            operands.state[i] = context->getRegOperand(this, source++);
+    opgain_operands operands;
+    State state{};
+    // On a wrong path the fault is never taken.
+    const std::string deed =
+        call([&](int index) { return context->getRegOperand(this, index); }, operands, state);
+    if (!deed.empty() && Guest::running() != nullptr)
+        return make_fault(deed);
+    if (!deed.empty())
+        return std::make_shared<GenericISA::M5FatalFault>("An instruction %s.", deed);
 
-    host::call_meaning(description, operands);
-
-    int result = 0;
-    for (; result < description.result_count; result++)
-        context->setRegOperand(this, result, RegVal{operands.result[result]});
-    for (int i = 0; i < OPGAIN_MAX_STATE; i++)
-        if (bits(description.state_writes, i))
-            context->setRegOperand(this, result++, RegVal{operands.state[i]});
+    int next = 0;
+    for (; next < description.result_count; next++)
+        context->setRegOperand(this, next, RegVal{operands.result[next]});
+    host::for_each_bit(state_use.writes,
+                       [&](unsigned i) { context->setRegOperand(this, next++, RegVal{state[i]}); });
+    if (description.memory.use == OPGAIN_WRITES)
+        context->setRegOperand(this, next++, RegVal{operands.memory});
+    if ((description.carry & OPGAIN_WRITES) != 0)
+        context->setRegOperand(this, next, RegVal{operands.carry != 0});
     if (record != nullptr && description.result_count != 0)
         record->setData(uint64_t{operands.result[1]} << 32 | operands.result[0]);
     return NoFault;
+}
+
+Cycles ExtensionInst::extra_latency(const SourceReader &source) const
+{
+    opgain_operands operands;
+    State state{};
+    const bool runs = condition_holds(source) && call(source, operands, state).empty();
+    return Cycles(runs ? operands.extra_latency : 0);
 }
 
 std::string ExtensionInst::generateDisassembly(Addr, const loader::SymbolTable *) const
 {
     std::ostringstream text;
     printMnemonic(text);
-    for (const char *next = description.syntax; *next != '\0'; next++) {
-        if (next[0] != '%' || next[1] == '\0' || next[2] < '0' || next[2] > '3') {
-            text << *next;
-            continue;
-        }
-        const char kind = *++next;
-        const int index = *++next - '0';
-        if (kind == 'i')
-            text << immediates.immediate[index];
-        else
-            printIntReg(text, (kind == 's' ? srcRegIdx(index) : destRegIdx(index)).index());
-    }
+    text << host::operand_text(description, machInst.instBits, [this](unsigned shift) {
+        std::ostringstream name;
+        printIntReg(name, register_at(machInst.instBits, shift));
+        return name.str();
+    });
     return text.str();
+}
+
+StaticInstPtr make_extension(ExtMachInst word, const Extension &extension)
+{
+    const StaticInstPtr meaning = new ExtensionInst(word, extension);
+    if (extension.description->memory.use == 0)
+        return meaning;
+    return with_memory_operand(word, *extension.description, meaning);
 }
 
 StaticInstPtr make_undefined(ExtMachInst word, const Extension &extension)

@@ -2,6 +2,7 @@
 #ifndef OPGAIN_EXTENSION_INST_HH
 #define OPGAIN_EXTENSION_INST_HH
 
+#include <array>
 #include <deque>
 #include <string>
 
@@ -28,18 +29,32 @@ std::deque<Extension> &plugin_extensions();
 // A plug-in's instruction comes before the built-in MULGF and MACGF.
 const Extension *find_extension(uint32_t word);
 
+// The call of the meaning: the whole instruction, unless that has a memory operand.
 class ExtensionInst : public BaseInst {
   public:
     ExtensionInst(ArmISA::ExtMachInst word, const Extension &extension);
 
     Fault execute(ExecContext *context, trace::InstRecord *record) const override;
 
+    bool computes_latency() const { return description.computes_latency != 0; }
+    Cycles extra_latency(const SourceReader &source) const;
+
+    // Among those decoded so far. It spares other programs a test of every instruction.
+    static inline bool any_computes_latency = false;
+
   private:
+    using State = std::array<uint32_t, OPGAIN_MAX_STATE>;
+
+    // Empty, or what went wrong, as for make_fault.
+    std::string call(const SourceReader &source, opgain_operands &operands, State &state) const;
     std::string generateDisassembly(Addr pc, const loader::SymbolTable *symbols) const override;
 
     const host::Instruction &description;
+    const host::StateUse state_use;
     opgain_operands immediates{};
 };
+
+StaticInstPtr make_extension(ArmISA::ExtMachInst word, const Extension &extension);
 
 // Raises the undefined-instruction exception.
 StaticInstPtr make_undefined(ArmISA::ExtMachInst word, const Extension &extension);

@@ -42,6 +42,12 @@ bool is_doubleword_access(uint32_t word)
     return (word & 0x0e1000d0) == 0x000000d0;
 }
 
+unsigned words_moved(uint32_t word)
+{
+    const bool is_multiple = bits(word, 27, 25) == 4;
+    return is_multiple ? popCount(bits(word, 15, 0)) : is_doubleword_access(word) ? 2 : 1;
+}
+
 } // namespace
 
 Guest::Guest(const Params &params)
@@ -53,8 +59,16 @@ Guest::Guest(const Params &params)
                  params.unit_counts.size() != params.units.size(),
              "%s needs one of op_classes and one of unit_counts for each of units.", name());
     instance = this;
-    if (params.bus != nullptr)
-        params.bus->on_failure = [this](const std::string &text, Addr pc) { fail(text, pc); };
+    if (params.bus == nullptr)
+        return;
+    params.bus->on_failure = [this](const std::string &text, Addr pc) {
+        if (pc != 0)
+            fail_at(pc, text);
+        else
+            fail(text);
+    };
+    params.bus->words_moved_at = [this](Addr pc) { return words_moved(code.at(pc)->getEMI()); };
+    params.bus->allow_dma(memory);
 }
 
 void Guest::regProbeListeners()
@@ -100,10 +114,16 @@ Fault Guest::translate(Request &request, BaseMMU::Mode mode) const
             return make_fault(csprintf("accesses 0x%08x, which is misaligned: not a multiple of %d",
                                        address, alignment));
         const auto right = mode == BaseMMU::Read ? AddressSpace::Read : AddressSpace::Write;
-        if (Bus::covers(address) && params().bus != nullptr && !request.isPrefetch())
+        if (Bus::covers(address) && params().bus != nullptr && !request.isPrefetch()) {
+            if (find_extension(code.at(request.getPC())->getEMI()) != nullptr)
+                return make_fault(csprintf(
+                    "has 0x%08x as its memory operand, which is on the device bus", address));
             request.setFlags(Request::UNCACHEABLE | Request::STRICT_ORDER);
-        else if (!memory.allows(address, right))
+            if (mode == BaseMMU::Write && params().bus->params().drains_stores)
+                request.setFlags(Request::RELEASE);
+        } else if (!memory.allows(address, right)) {
             return make_fault(memory.refusal(address, 1, right));
+        }
     }
     request.setPaddr(address);
     return NoFault;
@@ -129,7 +149,7 @@ void Guest::retire(const uint64_t &pc)
 }
 
 // Of the instruction that is being committed. It is wrong for one that sets flags, but matters
-// only for memory accesses and extensions, which set none.
+// only for memory accesses and extensions, which set none under a condition.
 bool Guest::has_passed(uint32_t word) const
 {
     using namespace ArmISA;

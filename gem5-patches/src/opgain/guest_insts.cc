@@ -2,6 +2,7 @@
 
 #include "arch/arm/regs/int.hh"
 #include "opgain/base_inst.hh"
+#include "opgain/bus.hh"
 #include "opgain/guest.hh"
 #include "sim/faults.hh"
 
@@ -21,7 +22,7 @@ class NoOperation : public BaseInst {
 };
 
 // On MinorCPU a barrier holds up nothing but later memory accesses. This is one that touches no
-// memory: once it commits, the store buffer is empty.
+// memory: once it commits, the store buffer is empty. It also waits for the bus's posted writes.
 class AwaitBarrier : public NoOperation {
   public:
     explicit AwaitBarrier(ExtMachInst word) : NoOperation("await_barrier", word, MemReadOp)
@@ -31,6 +32,9 @@ class AwaitBarrier : public NoOperation {
 
     Fault initiateAcc(ExecContext *context, trace::InstRecord *) const override
     {
+        const Bus *bus = Guest::running()->params().bus;
+        if (bus != nullptr && bus->params().posted_writes != 0)
+            return context->initiateMemRead(OPGAIN_BUS_FENCE, 4, 0, std::vector<bool>(4, true));
         context->setPredicate(false);
         return NoFault;
     }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "opgain/armv5te.hh"
+#include "opgain/bus.hh"
 #include "opgain/extension_inst.hh"
 #include "opgain/guest.hh"
 #include "opgain/guest_insts.hh"
@@ -24,7 +25,7 @@ StaticInstPtr decode_for_any_script(ExtMachInst word, const StockDecoder &stock)
         return nullptr;
     if (const Extension *extension = find_extension(word.instBits)) {
         if (extension->accepts(word.instBits))
-            return new ExtensionInst(word, *extension);
+            return make_extension(word, *extension);
         return make_undefined(word, *extension);
     }
     return is_swap(word.instBits) ? make_swap(word, stock) : nullptr;
@@ -40,8 +41,8 @@ StaticInstPtr decode_for_guest(ExtMachInst word, const StockDecoder &stock, cons
     StaticInstPtr inst;
     if (extension != nullptr && !extension->accepts(word.instBits))
         return make_failure(
-            word, csprintf("is undefined: 0x%08x would be %s of the extension %s, "
-                           "but has pc as an operand or one register for two results",
+            word, csprintf("is undefined: 0x%08x would be %s of the extension %s, but has pc as an "
+                           "operand, writes one register twice, or has a condition and sets carry",
                            word.instBits, extension->description->mnemonic, extension->plugin));
     if (extension != nullptr || is_swap(word.instBits))
         inst = decode_for_any_script(word, stock);
@@ -59,7 +60,8 @@ StaticInstPtr decode_for_guest(ExtMachInst word, const StockDecoder &stock, cons
             word,
             csprintf("is undefined: 0x%08x is not in ARMv5TE or a loaded extension", word.instBits),
             {"undefined-instruction", uint32_t(word.instBits)});
-    if (const auto unit = guest.missing_unit(inst->opClass()))
+    if (const auto unit =
+            guest.missing_unit(extension != nullptr ? extension->op_class : inst->opClass()))
         return make_failure(word, csprintf("is %s, which needs a %s unit, but units.%s.count is 0",
                                            inst->getName(), *unit, *unit));
     return inst;
@@ -90,6 +92,13 @@ std::optional<Fault> translate(const RequestPtr &request, BaseMMU::Mode mode)
     if (const Guest *guest = Guest::running())
         return guest->translate(*request, mode);
     return std::nullopt;
+}
+
+bool take_stale_loads()
+{
+    const Guest *guest = Guest::running();
+    return guest != nullptr && guest->params().bus != nullptr &&
+           guest->params().bus->take_stale_loads();
 }
 
 } // namespace gem5::opgain

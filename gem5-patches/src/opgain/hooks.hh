@@ -1,4 +1,4 @@
-// The two calls that the patches put into gem5's own files.
+// The calls that the patches put into gem5's own files.
 #ifndef OPGAIN_HOOKS_HH
 #define OPGAIN_HOOKS_HH
 
@@ -21,6 +21,21 @@ StaticInstPtr decode(ArmISA::ExtMachInst word, Addr pc, const StockDecoder &stoc
 
 // Nothing leaves the translation to gem5.
 std::optional<Fault> translate(const RequestPtr &request, BaseMMU::Mode mode);
+
+// An instruction with more registers than ports keeps its issue slot for further cycles, and ends
+// later by as many. The second returns their number.
+unsigned issue_slots_held(Cycles now);
+Cycles hold_issue_slot(const StaticInstPtr &inst, Cycles now);
+
+// Gives the value of an instruction's source, by its number.
+using SourceReader = std::function<RegVal(int)>;
+
+// The cycles that an instruction's meaning adds to its unit's latency and interval.
+bool computes_latency(const StaticInstPtr &inst);
+Cycles extra_latency(const StaticInstPtr &inst, const SourceReader &source);
+
+// Whether DMA has overwritten what a load in flight may have read, since the last call.
+bool take_stale_loads();
 
 } // namespace gem5::opgain
 

@@ -52,8 +52,10 @@ void LoadedPlugin::add_instructions() const
     state_in_use += plugin->state_words;
 }
 
-void *LoadedPlugin::create_device() const
+void LoadedPlugin::attach_to(host::Bus &bus) const
 {
+    if (plugin->device == nullptr)
+        return;
     std::vector<std::string> texts = params().parameters;
     std::vector<opgain_parameter> parameters;
     for (std::string &text : texts) {
@@ -62,9 +64,7 @@ void *LoadedPlugin::create_device() const
         text[equals] = '\0';
         parameters.push_back({text.data(), text.data() + equals + 1});
     }
-    void *instance = device()->create(parameters.data(), parameters.size());
-    fatal_if(instance == nullptr, "There is no memory for the device %s.", device()->name);
-    return instance;
+    bus.attach(*plugin->device, parameters);
 }
 
 } // namespace gem5::opgain

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "opgain/host_plugin.h"
+#include "opgain/host_bus.h"
 #include "params/OpgainPlugin.hh"
 #include "sim/sim_object.hh"
 
@@ -16,10 +16,8 @@ class LoadedPlugin : public SimObject {
     PARAMS(OpgainPlugin);
     explicit LoadedPlugin(const Params &params);
 
-    // Null if it brings none.
-    const opgain_device *device() const { return plugin->device; }
-    // A new instance of the device, with the parameters given to this object.
-    void *create_device() const;
+    // Creates its device, if it has one, with the parameters given to this object.
+    void attach_to(::opgain::host::Bus &bus) const;
 
   private:
     void add_instructions() const;
