@@ -3,124 +3,94 @@
 #include "error.hpp"
 
 #include <algorithm>
-#include <span>
-#include <utility>
+#include <vector>
 
 namespace opgain {
 namespace {
 
-// Far beyond any real wait, and small enough that no sum of cycles overflows unnoticed.
-constexpr uint64_t LONGEST_WAIT = uint64_t{1} << 40;
-
-uint64_t divide_up(uint64_t dividend, uint64_t divisor)
+template <class Work> auto with_our_errors(Work work)
 {
-    return (dividend + divisor - 1) / divisor;
-}
-
-void require_no_error(const char *device, const char *error)
-{
-    if (error != nullptr)
-        throw RunError(std::string("The device ") + device + " reports: " + error + ".");
+    try {
+        return work();
+    } catch (const host::AccessFailure &failure) {
+        throw Fault(failure.what());
+    } catch (const host::Failure &failure) {
+        throw RunError(failure.what());
+    }
 }
 
 } // namespace
 
 void Bus::attach(const opgain_device &device, const DeviceParameters &parameters)
 {
-    for (const Device &other : devices)
-        if (other.model->base == device.base)
-            throw RunError(std::string("The devices ") + device.name + " and " + other.model->name +
-                           " are both at " + hex(device.base) + "; move one.");
     std::vector<opgain_parameter> listed;
     listed.reserve(parameters.size());
     for (const auto &[name, value] : parameters)
         listed.push_back({name.c_str(), value.c_str()});
-    Device created{&device, {device.create(listed.data(), listed.size()), device.destroy}};
-    require_no_error(device.name, created.self ? created.error() : "it is out of memory");
-    devices.push_back(std::move(created));
+    with_our_errors([&] { model.attach(device, listed); });
 }
 
 void Bus::acquire(uint64_t core_cycle)
 {
     held = true;
-    now = core_cycle;
+    start = core_cycle;
+    now = std::max(now, core_cycle);
+    accesses = 0;
 }
 
-uint64_t Bus::release()
+uint64_t Bus::release(std::optional<unsigned> counted)
 {
     held = false;
-    return std::exchange(blocked, 0);
+    return now - std::min(now, start + counted.value_or(accesses));
 }
 
-uint64_t Bus::device_cycle(uint64_t core_cycle) const
+uint32_t Bus::transact(host::Access access)
 {
-    return core_cycle / shape.core_mhz * shape.device_mhz +
-           core_cycle % shape.core_mhz * shape.device_mhz / shape.core_mhz;
-}
-
-template <class Access> uint32_t Bus::transact(uint32_t address, uint32_t size, Access access)
-{
-    const uint32_t offset = address % OPGAIN_DEVICE_WINDOW;
-    const auto device = std::ranges::find(devices, address - offset,
-                                          [](const Device &each) { return each.model->base; });
-    if (device == devices.end())
-        throw Fault("accesses " + hex(address) + " on the bus, where no device is attached");
-
-    const uint64_t bus_cycles = shape.latency + divide_up(size, shape.bytes) - 1;
-    const uint64_t transfer = divide_up(bus_cycles * shape.core_mhz, shape.bus_mhz);
-    const uint64_t arrival = device_cycle(now + transfer);
-    const opgain_reply reply = access(*device, offset, arrival);
-    const char *error = device->error();
-    if (error == nullptr && reply.ready - arrival > LONGEST_WAIT)
-        error = "its answer is ready before it was asked, or never";
-    if (error != nullptr)
-        throw Fault(std::string("was refused by the device ") + device->model->name + ": " + error);
-    const uint64_t wait = divide_up((reply.ready - arrival) * shape.core_mhz, shape.device_mhz);
-
-    now += transfer + wait;
-    blocked += transfer + wait - 1;
-    accesses++;
-    bytes_moved += size;
-    transfer_cycles += transfer;
-    wait_cycles += wait;
-    return reply.data;
+    access.continues =
+        accesses++ != 0 && access.writes == last.writes && access.address == last.address + 4;
+    last = access;
+    if (model.is_busy())
+        advance(now);
+    return with_our_errors([&] {
+        model.begin(access, now);
+        std::optional<host::Answer> answer = model.take_answer();
+        for (; !answer; answer = model.take_answer())
+            model.step();
+        now = answer->cycle;
+        return answer->data;
+    });
 }
 
 uint32_t Bus::read(uint32_t address, uint32_t size)
 {
-    return transact(address, size, [&](Device &device, uint32_t offset, uint64_t cycle) {
-        return device.model->read(device.self.get(), offset, size, cycle);
-    });
+    return transact({address, size, false, 0, false});
 }
 
 void Bus::write(uint32_t address, uint32_t size, uint32_t data)
 {
-    transact(address, size, [&](Device &device, uint32_t offset, uint64_t cycle) {
-        return device.model->write(device.self.get(), offset, size, data, cycle);
+    transact({address, size, true, data, false});
+}
+
+void Bus::advance(uint64_t core_cycle)
+{
+    with_our_errors([&] {
+        while (model.next_event() <= core_cycle)
+            model.step();
     });
+}
+
+uint64_t Bus::drain(uint64_t core_cycle)
+{
+    acquire(core_cycle);
+    read(OPGAIN_BUS_FENCE, 4);
+    const uint64_t cycles = release(0);
+    advance(now);
+    return cycles;
 }
 
 void Bus::finish(uint64_t core_cycle)
 {
-    for (Device &device : devices) {
-        device.model->finish(device.self.get(), device_cycle(core_cycle));
-        require_no_error(device.model->name, device.error());
-    }
-}
-
-void Bus::report(Counters &counters) const
-{
-    counters["bus.accesses"] = accesses;
-    counters["bus.bytes_moved"] = bytes_moved;
-    counters["bus.transfer_cycles"] = transfer_cycles;
-    counters["bus.wait_cycles"] = wait_cycles;
-    for (const Device &device : devices) {
-        size_t count = 0;
-        const opgain_counter *first = device.model->counters(device.self.get(), &count);
-        for (const opgain_counter &counter : std::span(first, count))
-            counters[std::string("device.") + device.model->name + "." + counter.name] =
-                counter.value;
-    }
+    with_our_errors([&] { model.finish(core_cycle); });
 }
 
 } // namespace opgain

@@ -1,65 +1,59 @@
-// The memory-mapped bus, its devices, and the three clocks. plugin.h states the timing.
+// The device bus, as a core that executes ahead of its timing uses it. host_bus.h has the timing.
 #pragma once
 
 #include "machine.hpp"
 
-#include <opgain/plugin.h>
+#include <opgain/host_bus.h>
 
 #include <map>
-#include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
 namespace opgain {
 
 using Counters = std::map<std::string, uint64_t>;
 using DeviceParameters = std::map<std::string, std::string>;
+using host::on_bus;
 
-constexpr bool on_bus(uint32_t address)
-{
-    return address - OPGAIN_BUS_BASE < OPGAIN_BUS_SIZE;
-}
-
+// All of it throws a RunError if a device fails by itself.
 class Bus {
   public:
-    explicit Bus(const BusShape &shape) : shape(shape) {}
+    explicit Bus(const BusShape &shape)
+        : model({shape.latency, shape.bytes, shape.core_mhz, shape.bus_mhz, shape.device_mhz})
+    {
+    }
 
     void attach(const opgain_device &device, const DeviceParameters &parameters);
-    bool has_devices() const { return !devices.empty(); }
+    void connect(host::MemoryPort &memory) { model.connect(memory); }
 
     // The accesses of one instruction come between these two. `release` returns the core cycles
-    // that they took beyond one each, which the pipeline has counted already.
+    // that they took beyond those which the pipeline has counted: `counted`, or else one each.
     void acquire(uint64_t core_cycle);
-    uint64_t release();
+    uint64_t release(std::optional<unsigned> counted = {});
     bool acquired() const { return held; }
 
     // These throw a Fault if no device is there or the device objects.
     uint32_t read(uint32_t address, uint32_t size);
     void write(uint32_t address, uint32_t size, uint32_t data);
 
+    // While DMA or a posted write goes on, the bus must be told the time often.
+    bool is_busy() const { return model.is_busy(); }
+    void advance(uint64_t core_cycle);
+    // Lets the posted writes end, and returns the cycles that this takes.
+    uint64_t drain(uint64_t core_cycle);
+
     void finish(uint64_t core_cycle);
-    void report(Counters &counters) const;
+    void report(Counters &counters) const { model.report(counters); }
 
   private:
-    struct Device {
-        const opgain_device *model;
-        std::unique_ptr<void, void (*)(void *)> self;
+    uint32_t transact(host::Access access);
 
-        const char *error() const { return model->error(self.get()); }
-    };
-
-    template <class Access> uint32_t transact(uint32_t address, uint32_t size, Access access);
-    uint64_t device_cycle(uint64_t core_cycle) const;
-
-    BusShape shape;
-    std::vector<Device> devices;
+    host::Bus model;
     bool held = false;
+    uint64_t start = 0;
     uint64_t now = 0;
-    uint64_t blocked = 0;
-    uint64_t accesses = 0;
-    uint64_t bytes_moved = 0;
-    uint64_t transfer_cycles = 0;
-    uint64_t wait_cycles = 0;
+    unsigned accesses = 0; // of the instruction at hand
+    host::Access last{};
 };
 
 } // namespace opgain

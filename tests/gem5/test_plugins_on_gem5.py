@@ -83,7 +83,7 @@ def test_each_access_arrives_once_in_order_and_never_from_a_wrong_path(order, wi
 def test_a_device_that_fails_ends_the_run_with_its_message(order, tmp_path):
     program = write_main(tmp_path / "p.c", "opgain_write32(OPGAIN_PROBE_BASE + 64, 1);")
     error = simulate(job_for(program, order, extensions=[PROBE])).error
-    assert "The device probe reports: nothing can be written at offset 64" in error
+    assert "was refused by the device probe: nothing can be written at offset 64" in error
 
 
 SHORT = {"scalar": "b7e1"}
