@@ -13,6 +13,8 @@ _FLAGS = {
     "unchecked": "nothing was there to check the answer against",
     "extension-unused": "the extension was never executed, so no gain comes from it",
     "no-baseline": "there is no finished baseline to compare with",
+    "bus-overrun": "more lines moved than the memory's bus could have carried, so the cycles are "
+    "too few; set memory.bandwidth = bus",
 }
 
 

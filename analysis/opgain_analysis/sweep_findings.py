@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from opgain_analysis import extension_waits
 from opgain_analysis.answer import sentences
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.axes import describe, is_numeric
@@ -129,5 +130,6 @@ def findings(answer: Answer) -> list[Finding]:
     first, *others = sorted(found, key=lambda finding: not finding.headline)
     if sweep.finished.empty:
         return [first, *others]
+    others = sorted([*others, *extension_waits.findings(sweep)], key=lambda one: not one.headline)
     opening = Finding(f"{first.text} All runs are {sweep.setting}.", headline=True)
     return [opening, *others]

@@ -48,7 +48,16 @@ def gain_from_units(runs: pd.DataFrame, count: int) -> Effect:
 def loss_from_latency(runs: pd.DataFrame, pipelined_only: bool = False) -> Effect:
     """From latency 6 in place of 1, at the worst interval unless `pipelined_only`."""
     slow = select(runs, {LATENCY: 6, INTERVAL: 1} if pipelined_only else {LATENCY: 6})
-    ratios = _ipc_ratios(slow, select(runs, {LATENCY: 1}))
+    return _largest_loss(slow, select(runs, {LATENCY: 1}))
+
+
+def loss_from_interval(runs: pd.DataFrame) -> Effect:
+    """From the worst interval in place of 1, both at latency 6."""
+    return _largest_loss(select(runs, {LATENCY: 6}), select(runs, {LATENCY: 6, INTERVAL: 1}))
+
+
+def _largest_loss(slow: pd.DataFrame, fast: pd.DataFrame) -> Effect:
+    ratios = _ipc_ratios(slow, fast)
     worst = ratios.iloc[int(ratios["ratio"].argmin())]
     return Effect(100 * (1 - worst["ratio"]), core_name(worst))
 

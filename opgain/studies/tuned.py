@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
+from opgain_analysis.extension_waits import share_waited
 from opgain_analysis.wording import exact, listed
 
 from opgain.studies.base import Item, MissingError, Results, Study, mean, select
@@ -14,6 +15,7 @@ from opgain.studies.cores import (
     Effect,
     gain_from_units,
     latency_chart,
+    loss_from_interval,
     loss_from_latency,
     units_chart,
 )
@@ -113,26 +115,57 @@ def figure9(results: Results) -> Iterator[Item]:
     yield _verdict("a second multiplier is useless", generic, second, "bartolini.four-units")
 
 
+def _loss_when_pipelined(runs: pd.DataFrame) -> Effect:
+    return loss_from_latency(runs, pipelined_only=True)
+
+
 def figure10(results: Results) -> Iterator[Item]:
     runs = results["tuned-fig10"]
-    losses = {name: loss_from_latency(_variant(runs, "tuned", name)) for name in _INSTRUCTIONS}
-    for accel, effect in losses.items():
+    for accel in _INSTRUCTIONS:
         rows = _variant(runs, "tuned", accel)
+        latency, interval = _loss_when_pipelined(rows), loss_from_interval(rows)
         yield Figure(
             f"tuned-fig10-{accel}",
             f"Fig. 10 on tuned code with {named(accel)}",
             f"IPC of {subject(rows)}. L_P is a unit that takes L cycles and accepts an instruction "
-            f"every P cycles. The largest loss from latency 1 to 6 is {effect.percent:.1f}%, at "
-            f"{effect.core}.",
+            f"every P cycles. The largest loss from 1_1 to 6_1 is {latency.percent:.1f}%, at "
+            f"{latency.core}. From there, a longer interval loses up to {interval.percent:.1f}%, "
+            f"at {interval.core}.",
             *latency_chart(rows),
         )
-    for cores, rows, claim in (
-        ("a width-1 core", select(runs, {"core.width": 1}), "bartolini.latency"),
-        ("any core", runs, "bartolini.latency.all"),
-    ):
-        generic = loss_from_latency(_variant(rows, "generic", "mulgf"))
-        losses = {name: loss_from_latency(_variant(rows, "tuned", name)) for name in _INSTRUCTIONS}
-        yield _verdict(f"latency and pipelining do not matter on {cores}", generic, losses, claim)
+    for what, loss in (("latency", _loss_when_pipelined), ("pipelining", loss_from_interval)):
+        for cores, rows, claim in (
+            ("a width-1 core", select(runs, {"core.width": 1}), "bartolini.latency"),
+            ("any core", runs, "bartolini.latency.all"),
+        ):
+            generic = loss(_variant(rows, "generic", "mulgf"))
+            losses = {name: loss(_variant(rows, "tuned", name)) for name in _INSTRUCTIONS}
+            yield _verdict(f"{what} does not matter on {cores}", generic, losses, claim)
+
+
+def scheduling(results: Results) -> Iterator[Item]:
+    """How much of the loss from latency comes from code that was ordered for another latency."""
+    runs = select(results["tuned-fig10"], {"core.order": "in-order", INTERVAL: 1})
+    shares = share_waited(runs)
+    if shares.isna().any():
+        raise MissingError("the back end does not count the waits for an extension")
+    unhindered = runs.assign(ipc=runs["ipc"] / (1 - shares))
+
+    def losses(rows: pd.DataFrame, where: dict[str, int]) -> str:
+        effects = {
+            name: _loss_when_pipelined(select(_variant(rows, "tuned", name), where))
+            for name in _INSTRUCTIONS
+        }
+        return listed(f"{one.percent:.1f}% with {named(name)}" for name, one in effects.items())
+
+    scalar = {"core.width": 1}
+    yield Finding(
+        "Tuned code has one order of instructions for every latency. In order at width 1, a "
+        f"pipelined unit of latency 6 loses {losses(runs, scalar)}; if scheduling hid every wait "
+        f"for a product, it would lose {losses(unhindered, scalar)}. At any width, the largest "
+        f"in-order losses would go from {losses(runs, {})} to {losses(unhindered, {})}.",
+        headline=True,
+    )
 
 
 def summary(results: Results) -> Iterator[Item]:
@@ -147,10 +180,11 @@ def summary(results: Results) -> Iterator[Item]:
                 "Multiplies among instructions": 100 * (products / timings["instructions"]).mean(),
                 "Gain from two units": gain_from_units(units, 2).percent,
                 "Gain from four units": gain_from_units(units, 4).percent,
-                "Loss at 6_1, width 1": loss_from_latency(
-                    select(timings, {"core.width": 1}), pipelined_only=True
+                "Loss at 6_1, width 1": _loss_when_pipelined(
+                    select(timings, {"core.width": 1})
                 ).percent,
-                "Loss at 6_1": loss_from_latency(timings, pipelined_only=True).percent,
+                "Loss at 6_1": _loss_when_pipelined(timings).percent,
+                "Further loss from the interval": loss_from_interval(timings).percent,
                 "Loss at latency 6, any interval": loss_from_latency(timings).percent,
             }
         )
@@ -158,7 +192,7 @@ def summary(results: Results) -> Iterator[Item]:
         "tuned-sensitivity",
         "How much the multiplier matters",
         "All in percent. Gains and losses are of IPC, each on the core where it is largest, "
-        "against one unit and against latency 1.",
+        "against one unit and against latency 1; the interval's is against 6_1.",
         pd.DataFrame(rows).round(2),
     )
 
@@ -170,5 +204,5 @@ STUDY = Study(
     "multiplier's timing. This study repeats Figs. 9 and 10 of Bartolini et al. on the fastest "
     "code that we could write for each instruction set, software included.",
     ("tuned-code", "tuned-fig9", "tuned-fig10"),
-    (gains, where_cycles_go, figure9, figure10, summary),
+    (gains, where_cycles_go, figure9, figure10, scheduling, summary),
 )

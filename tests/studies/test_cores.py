@@ -8,7 +8,14 @@ from support.report_folders import grid
 from opgain.studies import tuned
 from opgain.studies.bartolini import causes
 from opgain.studies.base import Results
-from opgain.studies.cores import INTERVAL, LATENCY, UNITS, gain_from_units, loss_from_latency
+from opgain.studies.cores import (
+    INTERVAL,
+    LATENCY,
+    UNITS,
+    gain_from_units,
+    loss_from_interval,
+    loss_from_latency,
+)
 
 
 def runs(ipc, **axes):
@@ -39,6 +46,7 @@ def test_the_loss_from_latency_is_that_of_the_worst_interval():
     ).dropna()
     assert loss_from_latency(rows).percent == pytest.approx(25)
     assert loss_from_latency(rows, pipelined_only=True).percent == pytest.approx(5)
+    assert loss_from_interval(rows).percent == pytest.approx(100 * (1 - 1.5 / 1.9))
 
 
 @pytest.mark.parametrize(
@@ -58,10 +66,25 @@ def test_the_verdict_on_latency_follows_the_data(generic, fast, verdict):
         units__poly_mul__latency=[1, 6],
     )
     items = tuned.figure10(Results({"tuned-fig10": rows}, None))
-    narrow, anywhere = [item.text for item in items if isinstance(item, Finding)]
+    narrow, anywhere, *pipelining = [item.text for item in items if isinstance(item, Finding)]
     assert f"width-1 core {verdict}" in narrow
     assert f"any core {verdict}" in anywhere
     assert f"{100 * fast:.1f}% with MACGF" in anywhere
+    assert ["still holds" in text for text in pipelining] == [True, True]
+
+
+def test_the_loss_that_scheduling_could_undo_is_told_apart():
+    rows = runs(
+        lambda point: 1 if point[LATENCY] == 1 else 0.8,
+        code=["tuned"],
+        accel=["mulgf", "macgf"],
+        units__poly_mul__latency=[1, 6],
+    )
+    rows["cycles"] = 1000 / rows["ipc"]
+    rows["waited.extensions"] = (rows[LATENCY] == 6) * rows["accel"].map({"mulgf": 250, "macgf": 0})
+    (finding,) = tuned.scheduling(Results({"tuned-fig10": rows}, None))
+    assert "loses 20.0% with MULGF and 20.0% with MACGF; if" in finding.text
+    assert "would lose 0.0% with MULGF and 20.0% with MACGF." in finding.text
 
 
 def test_a_cause_is_given_only_for_the_difference_that_it_explains():
