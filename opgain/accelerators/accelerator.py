@@ -9,6 +9,7 @@ from typing import Literal
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.driver import read_driver_source
 from opgain.accelerators.hooks import HOOKS, Hook, Macros
+from opgain.accelerators.structure import Structure, whole_structure
 from opgain.base.errors import InputError
 from opgain.base.wording import listed
 from opgain.model.job import Machine
@@ -67,6 +68,10 @@ class Accelerator:
         """The cells that it consists of. None if its file declares its cost."""
         return None
 
+    def structure(self, params: Params, machine: Machine) -> Structure | None:
+        """What synthesis gets of it. None if it has no Verilog."""
+        return whole_structure(self.plugin, machine)
+
     def _read_hook(self, paths: tuple[Path, ...]) -> Hook:
         sources = [read_driver_source(path) for path in paths]
         hook = HOOKS[self.entry.replaces](self.name, sources, self.kind == "instruction")
@@ -94,3 +99,12 @@ class Accelerator:
             ):
                 macros |= value_macros(name, value)
         return macros
+
+
+def structure_of(
+    plugin: Extension | Device, accelerator: Accelerator | None, params: Params, machine: Machine
+) -> Structure | None:
+    """`accelerator` is the one that the plug-in serves as, if any."""
+    return (
+        accelerator.structure(params, machine) if accelerator else whole_structure(plugin, machine)
+    )

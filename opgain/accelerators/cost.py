@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgain.accelerators.accelerator import Accelerator
+from opgain.accelerators.accelerator import Accelerator, structure_of
 from opgain.accelerators.cost_table import load_cost_table
 from opgain.accelerators.registry import Accelerators, shipped_plugins
+from opgain.accelerators.structure import synthesise, wants_synthesis
 from opgain.base.errors import InputError, located
 from opgain.base.wording import find_name, suggest
-from opgain.model.design import GatesSource
+from opgain.model.design import GatesSource, SynthesisFigures
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet, find_plugin, load_plugins
 from opgain.plugins.model import Device, Extension
+from opgain.synthesis.synthesiser import Synthesiser
 from opgain.workloads.parameters import PARAMETERS
 
 
@@ -25,6 +27,8 @@ class Cost:
     """Whether a synthesis result replaced any estimate."""
     source: GatesSource | None = None
     """None for software."""
+    synthesis: SynthesisFigures | None = None
+    """If opgain synthesised it, or a part of it."""
 
     @property
     def total(self) -> float:
@@ -34,12 +38,17 @@ class Cost:
 def summed(costs: Iterable[Cost]) -> Cost:
     parts: dict[str, float] = {}
     sources: set[GatesSource | None] = set()
-    synthesised = False
+    synthesised, costs = False, list(costs)
     for cost in costs:
         parts |= {part: parts.get(part, 0) + gates for part, gates in cost.parts.items()}
         sources.add(cost.source)
         synthesised |= cost.synthesised
-    return Cost(parts, synthesised, "mixed" if len(sources) > 1 else next(iter(sources), None))
+    source = "mixed" if len(sources) > 1 else next(iter(sources), None)
+    figures = [cost.synthesis for cost in costs if cost.synthesis]
+    if not figures:
+        return Cost(parts, synthesised, source)
+    gates, slowest = sum(one.gates for one in figures), max(one.nanoseconds for one in figures)
+    return Cost(parts, True, source, SynthesisFigures(gates, figures[0].nand2_area, slowest))
 
 
 class Pricer:
@@ -68,10 +77,26 @@ class Pricer:
             measured |= self._table.synthesis_results(design, point, parts)
         if None in measured:
             return Cost({name: measured[None]}, True, "synthesis")
+        if not measured and wants_synthesis(plugin, machine):
+            return self._synthesised(plugin, accelerator, params, machine) or cost
         if measured:
             source: GatesSource = "synthesis" if len(measured) == len(parts) else "mixed"
             return Cost({part: measured.get(part, parts[part]) for part in parts}, True, source)
         return cost
+
+    def _synthesised(
+        self,
+        plugin: Extension | Device,
+        accelerator: Accelerator | None,
+        params: Params,
+        machine: Machine,
+    ) -> Cost | None:
+        structure = structure_of(plugin, accelerator, params, machine)
+        if structure is None:
+            return None
+        found = synthesise(structure, Synthesiser.of(machine), self._table)
+        figures = SynthesisFigures(found.synthesised_gates, found.nand2_area, found.nanoseconds)
+        return Cost(found.parts, True, found.source, figures)
 
     def _unmeasured(
         self,
@@ -110,7 +135,7 @@ def design_cost(
         designs.append("sqrgf")
     names = []
     for design in designs:
-        loaded, name = _with_design(loaded, design)
+        loaded, name = with_design(loaded, design)
         names.append(name)
     pricer, accelerators = Pricer(loaded, table), Accelerators(loaded)
     costs = []
@@ -133,7 +158,7 @@ def _loaded(plugins: PluginSet | Iterable[str | Path] | str | Path | None) -> Pl
     return load_plugins([plugins] if isinstance(plugins, str | Path) else plugins)
 
 
-def _with_design(plugins: PluginSet, design: str | Path) -> tuple[PluginSet, str]:
+def with_design(plugins: PluginSet, design: str | Path) -> tuple[PluginSet, str]:
     """Plug-ins that have this design, and its name among them."""
     known = [*Accelerators(plugins), *(plugin.name for plugin in plugins.members)]
     if isinstance(design, str) and (name := find_name(design, known)):

@@ -10,6 +10,7 @@ from opgain.accelerators.registry import Accelerators
 from opgain.base.keys import Key, Value
 from opgain.base.wording import find_name
 from opgain.model.design import Design, DesignKind
+from opgain.model.design_keys import DESIGN_KEYS
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet
@@ -28,6 +29,7 @@ class Designs:
         self._accelerators = Accelerators(plugins)
         self._pricer = Pricer(plugins, table)
         self._own_keys = {plugin.name: plugin.own_keys for plugin in plugins.members}
+        self._cost_keys = {plugin.name: _cost_keys(plugin) for plugin in plugins.members}
         # A user's table may hold results for any point; otherwise the curve and own keys decide.
         self._any_key_counts = table is not None
         self._design = lru_cache(4096)(self._make)
@@ -45,9 +47,14 @@ class Designs:
         parts = tuple((plugin.name, self._role(plugin, accel, counters)) for plugin in used)
         if self._any_key_counts:
             return self._design(accel, parts, tuple(params.items()), tuple(machine.items()))
-        names = (key.name for plugin in used for key in self._own_keys[plugin.name])
+        names = (name for plugin in used for name in self._cost_keys[plugin.name])
         keys = tuple((name, machine[name]) for name in names if name in machine)
         return self._design(accel, parts, (("curve", params.get("curve")),), keys)
+
+    def title(
+        self, plugin: Extension | Device, accelerator: Accelerator | None, machine: Machine
+    ) -> str:
+        return self._name("none", [(plugin, accelerator)], machine)
 
     def _role(
         self, plugin: Extension | Device, accel: str, counters: Mapping[str, int]
@@ -76,7 +83,8 @@ class Designs:
             return Design(name, kind, None, None)
         cost = summed(filter(None, costs))
         gates = round(float(cost.total), 2)
-        return Design(name, kind, int(gates) if gates.is_integer() else gates, cost.source)
+        gates = int(gates) if gates.is_integer() else gates
+        return Design(name, kind, gates, cost.source, cost.synthesis)
 
     def _name(
         self,
@@ -108,6 +116,13 @@ class Designs:
             if value is not None and value != key.default:
                 name = key.name.partition(".")[2] if words.count(word) > 1 else word
                 yield _setting(key, name.replace("_", " ").replace(".", " "), value)
+
+
+def _cost_keys(plugin: Extension | Device) -> list[str]:
+    """Synthesis builds an instruction into each of the units that it runs on."""
+    units = [item.unit for item in plugin.instructions] if isinstance(plugin, Extension) else []
+    names = [key.name for key in (*plugin.own_keys, *DESIGN_KEYS)]
+    return list(dict.fromkeys([*names, *(f"units.{unit}.count" for unit in units)]))
 
 
 def _setting(key: Key, name: str, value: Value) -> str:

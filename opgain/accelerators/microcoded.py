@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 from opgain.accelerators.accelerator import Accelerator, FieldUnknownError
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.structure import Structure, whole_structure
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.workloads.benchmarks import find_curve
@@ -53,11 +54,23 @@ class Microcoded(Accelerator, Generic[OwnFirmware]):
             devices={self.plugin.name: parameters},
         )
 
+    def hardware(self, curve: Curve, firmware: OwnFirmware, keys: DeviceKeys) -> Structure | None:
+        """Its `verilog`, with the firmware's parameters. Override it if only parts have any."""
+        parameters = {name: str(value) for name, value in firmware.parameters.items()}
+        machine = {name: value for name, value in keys.machine.items() if value is not None}
+        return whole_structure(self.plugin, machine, parameters)
+
     def bill(self, params: Params, machine: Machine) -> Bill:
+        return self.cells(*self._built(params, machine))
+
+    def structure(self, params: Params, machine: Machine) -> Structure | None:
+        return self.hardware(*self._built(params, machine))
+
+    def _built(self, params: Params, machine: Machine) -> tuple[Curve, OwnFirmware, DeviceKeys]:
         name = params.get("curve") or self.usual_curve
         if name is None:
             raise FieldUnknownError(
                 f"The cost of accel={self.name} depends on the field; give a curve."
             )
         curve, keys = find_curve(str(name))[1], DeviceKeys(self.name, machine)
-        return self.cells(curve, self.compile(curve, keys), keys)
+        return curve, self.compile(curve, keys), keys

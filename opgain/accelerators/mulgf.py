@@ -3,8 +3,11 @@
 from opgain.accelerators.accelerator import Accelerator
 from opgain.accelerators.cells import Bill, Cells, combined, multiplexer, times
 from opgain.accelerators.karatsuba import gate_counts
+from opgain.accelerators.structure import Structure
 from opgain.model.job import Machine
 from opgain.model.workload import Params
+from opgain.plugins.model import Extension
+from opgain.synthesis.blocks import extension_blocks
 
 _WORD = 32
 _PRODUCT = 2 * _WORD - 1
@@ -17,6 +20,11 @@ class PolyMul(Accelerator):
         addend = 2 * _WORD if self.name == "macgf" else 0
         array = combined(gate_counts(_WORD), {"xor2": _PRODUCT if addend else 0})
         return poly_mul_bill(machine, array, max(_PRODUCT, addend), addend)
+
+    def structure(self, params: Params, machine: Machine) -> Structure:
+        """A unit for MACGF runs MULGF too."""
+        assert isinstance(self.plugin, Extension)
+        return Structure(extension_blocks(self.plugin, machine, ("mulgf", self.name)))
 
 
 def poly_mul_bill(machine: Machine, array: Cells, result_bits: int, addend_bits: int = 0) -> Bill:

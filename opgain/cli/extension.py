@@ -23,11 +23,14 @@ def new(
     device: Annotated[
         bool, typer.Option("--device", help="Write a device instead of an instruction.")
     ] = False,
+    verilog: Annotated[
+        bool, typer.Option("--verilog", help="Write it in Verilog, instead of C or C++.")
+    ] = False,
 ) -> None:
     """Write a working example to change, with a benchmark and an experiment."""
     from opgain.plugins.scaffold import new_plugin
 
-    for file in new_plugin(name, device=device):
+    for file in new_plugin(name, device=device, verilog=verilog):
         typer.echo(f"Wrote {file}")
     typer.echo(f"Try it: opgain sweep {shlex.quote(str(name / 'experiment.toml'))}")
 
@@ -78,6 +81,7 @@ def _described(plugin: "Extension | Device", plugins: "PluginSet") -> Iterator[s
     from opgain.plugins.glue import meaning_prototype
     from opgain.plugins.intrinsics import intrinsic_prototype
     from opgain.plugins.model import Extension
+    from opgain.plugins.verilog.operands import module_heading
 
     yield f"{plugin.name}: {plugin.summary}".removesuffix(": ")
     yield f"  folder     {plugin.file.parent}"
@@ -95,6 +99,7 @@ def _described(plugin: "Extension | Device", plugins: "PluginSet") -> Iterator[s
                 yield f"  on RISC-V  {on_riscv[item.mnemonic]}"
             yield f"  unit       {item.unit}"
             yield f"  meaning    {meaning_prototype(plugin, item)}"
+            yield f"  module     {module_heading(plugin, item)}"
             yield f"  intrinsic  {intrinsic_prototype(item)}"
     else:
         yield f"  address    OPGAIN_{plugin.name.upper()}_BASE = {plugin.base:#x}"

@@ -8,6 +8,16 @@ GatesSource = Literal["declared", "estimate", "synthesis", "mixed"]
 
 
 @dataclass(frozen=True, slots=True)
+class SynthesisFigures:
+    gates: float
+    """Those of a design's that were synthesised."""
+    nand2_area: float
+    """Square micrometres, in the cell library."""
+    nanoseconds: float
+    """The critical path."""
+
+
+@dataclass(frozen=True, slots=True)
 class Design:
     """An `accel` with the values of its own keys, and the hardware that region 0 used."""
 
@@ -18,3 +28,4 @@ class Design:
     """NAND2 equivalents. None where a part's cost is unknown."""
     gates_source: GatesSource | None
     """None for software, and where `gates` is."""
+    synthesis: SynthesisFigures | None = None

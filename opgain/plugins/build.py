@@ -10,7 +10,13 @@ from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir, data_path, user_cache
 from opgain.base.textfile import read_bytes
 from opgain.base.wording import listed
-from opgain.plugins.glue import DESCRIBED_ENTRY, device_glue, extension_glue, meaning_prototype
+from opgain.plugins.glue import (
+    DESCRIBED_ENTRY,
+    device_glue,
+    extension_glue,
+    meaning_prototype,
+    table_glue,
+)
 from opgain.plugins.model import Description, Device, Extension
 from opgain.toolchain.cache import BuildCache, Compilation, digest
 from opgain.toolchain.tools import HOST_CC, HOST_CXX, HOST_NM, Tool
@@ -29,7 +35,7 @@ _IMPURE = re.compile(
 
 
 def build_extension(extension: Extension, constants: Mapping[str, str]) -> bytes:
-    cache = _cache()
+    cache = plugin_cache()
     glue = cache.generated({"glue.c": extension_glue(extension, _revision(extension))}) / "glue.c"
     flags = [*_FLAGS, *_C_FLAGS, *(f"-D{name}={value}" for name, value in constants.items())]
     for source in extension.sources:
@@ -44,12 +50,27 @@ def build_extension(extension: Extension, constants: Mapping[str, str]) -> bytes
     except InputError as error:
         raise _explained(error, extension) from None
     _refuse_undeclared_state(cache, extension, plain)
-    return _link(cache, HOST_CC, [fast], name)
+    return link(cache, HOST_CC, [fast], name)
+
+
+def table_object(cache: BuildCache, extension: Extension) -> bytes:
+    """The description of its instructions, for `opgain_execute_*` functions from elsewhere."""
+    glue = cache.generated({"glue.c": table_glue(extension, _revision(extension))}) / "glue.c"
+    return cache.objects(
+        [Compilation(HOST_CC, glue, (*_FLAGS, *_C_FLAGS), (data_path("include"),))]
+    )[0]
 
 
 def build_device(device: Device) -> bytes:
-    cache = _cache()
+    cache = plugin_cache()
     glue = cache.generated({"glue.c": device_glue(device, _revision(device))}) / "glue.c"
+    name = f"the device {device.name}"
+    compilation = Compilation(HOST_CC, glue, (*_FLAGS, *_C_FLAGS), (data_path("include"),), name)
+    return link_device(cache, device, cache.objects([compilation, *model_compilations(device)]))
+
+
+def model_compilations(device: Device) -> list[Compilation]:
+    """Their entry is called DESCRIBED_ENTRY, so that another can stand before it."""
     flags = (
         *_FLAGS,
         "-std=c++17",
@@ -58,12 +79,14 @@ def build_device(device: Device) -> bytes:
         f"-DOPGAIN_DEVICE_BASE={device.base:#x}u",
     )
     name = f"the device {device.name}"
-    compilations = [Compilation(HOST_CC, glue, (*_FLAGS, *_C_FLAGS), (data_path("include"),), name)]
-    compilations += [
-        Compilation(HOST_CXX, s, flags, _include(device), name) for s in device.sources
-    ]
+    return [Compilation(HOST_CXX, s, flags, _include(device), name) for s in device.sources]
+
+
+def link_device(
+    cache: BuildCache, device: Device, objects: Sequence[bytes], flags: Sequence[str] = ()
+) -> bytes:
     try:
-        return _link(cache, HOST_CXX, cache.objects(compilations), name)
+        return link(cache, HOST_CXX, objects, f"the device {device.name}", flags)
     except InputError as error:
         if DESCRIBED_ENTRY not in str(error):
             raise
@@ -73,7 +96,7 @@ def build_device(device: Device) -> bytes:
         ) from None
 
 
-def _cache() -> BuildCache:
+def plugin_cache() -> BuildCache:
     """The user's cache outlives any one store, but a container's user may have none."""
     folder = user_cache() / "plugins"
     nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
@@ -88,15 +111,17 @@ def _revision(plugin: Description) -> str:
     return digest(*(read_bytes(path, _LARGEST_SOURCE) for path in (plugin.file, *plugin.sources)))
 
 
-def _link(cache: BuildCache, linker: Tool, objects: Sequence[bytes], name: str) -> bytes:
-    def link(scratch: Path) -> list[Path]:
+def link(
+    cache: BuildCache, linker: Tool, objects: Sequence[bytes], name: str, flags: Sequence[str] = ()
+) -> bytes:
+    def recipe(scratch: Path) -> list[Path]:
         files = [f"{index}.o" for index in range(len(objects))]
         for file, data in zip(files, objects, strict=True):
             (scratch / file).write_bytes(data)
-        linker.run([*files, *_LINK_FLAGS, "-o", "product"], f"link {name}", scratch)
+        linker.run([*files, *_LINK_FLAGS, *flags, "-o", "product"], f"link {name}", scratch)
         return []
 
-    return cache.product(digest(linker.version(), _LINK_FLAGS, *objects), link)
+    return cache.product(digest(linker.version(), (*_LINK_FLAGS, *flags), *objects), recipe)
 
 
 def _explained(error: InputError, extension: Extension) -> InputError:

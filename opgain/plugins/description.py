@@ -11,15 +11,20 @@ from opgain.base.keys import Key, Kind
 from opgain.base.paths import is_file, user_path
 from opgain.base.textfile import known_entries
 from opgain.base.wording import listed, shown
+from opgain.model.design_keys import IMPLEMENTATION
 from opgain.plugins.model import Description, SuiteEntry
 
 FORMAT = 1
-COMMON_ENTRIES = ("format", "name", "summary", "sources", "include", "cost", "suite")
+COMMON_ENTRIES = (
+    *("format", "name", "summary", "sources", "verilog", "implementation"),
+    *("include", "cost", "suite"),
+)
 HOOKS = ("word-multiply", "field-multiply", "field-square", "scalar-multiply")
 LONGEST_NAME = 32
 MOST_ENTRIES = 256
 
 _DRIVER_SUFFIXES = (".c", ".S", ".s")
+_VERILOG_SUFFIXES = (".sv", ".v")
 _SUITE_ENTRIES = ("name", "label", "replaces", "sources", "module")
 _KEY_ENTRIES = ("kind", "default", "meaning", "low", "high", "choices", "power_of_two")
 
@@ -87,14 +92,12 @@ def read_common(entries: Mapping[str, Any], file: Path, suffixes: tuple[str, ...
     folder = file.parent
     what = "name" if "name" in entries else "name, which is the folder's unless the file gives it,"
     name = plugin_name(entries.get("name", folder.name), what)
-    sources = _paths(entries.get("sources", name + suffixes[0]), "sources", folder)
-    if not sources:
+    verilog = _sources(entries.get("verilog", []), "verilog", folder, _VERILOG_SUFFIXES)
+    usual = name + suffixes[0]
+    unnamed = [usual] if not verilog or is_file(folder / usual) else []
+    sources = _sources(entries.get("sources", unnamed), "sources", folder, suffixes)
+    if not sources and not verilog:
         raise InputError("sources is empty; name at least one file.")
-    for source in sources:
-        if not is_file(source):
-            raise InputError(f"the source {source} does not exist; write it, or correct sources.")
-        if source.suffix not in suffixes:
-            raise InputError(f"the source {source.name} must end in {' or '.join(suffixes)}.")
     return Description(
         name=name,
         summary=text(entries.get("summary", ""), "summary"),
@@ -104,7 +107,30 @@ def read_common(entries: Mapping[str, Any], file: Path, suffixes: tuple[str, ...
         keys=(),
         cost=None,
         suite=_suite(entries.get("suite", []), name, folder),
+        verilog=verilog,
+        implementation=_implementation(entries, sources, verilog),
     )
+
+
+def _sources(given: object, what: str, folder: Path, suffixes: Sequence[str]) -> tuple[Path, ...]:
+    sources = _paths(given, what, folder)
+    for source in sources:
+        if not is_file(source):
+            raise InputError(f"the source {source} does not exist; write it, or correct {what}.")
+        if source.suffix not in suffixes:
+            advice = "; name it under verilog" if source.suffix in _VERILOG_SUFFIXES else ""
+            raise InputError(f"the source {source.name} must end in {listed(suffixes)}{advice}.")
+    return sources
+
+
+def _implementation(
+    entries: Mapping[str, Any], sources: Sequence[Path], verilog: Sequence[Path]
+) -> str:
+    only = None if sources and verilog else "model" if sources else "verilog"
+    key = replace(
+        IMPLEMENTATION, name="implementation", choices=(only,) if only else IMPLEMENTATION.choices
+    )
+    return str(key.parse(entries.get("implementation", only or "both")))
 
 
 def _suite(given: object, owner: str, folder: Path) -> tuple[SuiteEntry, ...]:

@@ -12,8 +12,19 @@ DESCRIBED_ENTRY = "opgain_described_entry"
 
 def extension_glue(extension: Extension, revision: str) -> str:
     """To be compiled after the extension's sources, in one unit, so that its meanings inline."""
-    rows = ",\n".join(_row(extension, item) for item in extension.instructions)
     adapters = "\n".join(_adapter(extension, item) for item in extension.instructions)
+    return _table(extension, revision, adapters)
+
+
+def table_glue(extension: Extension, revision: str) -> str:
+    """For instructions whose execute functions are compiled apart, as those in Verilog are."""
+    names = (item.mnemonic for item in extension.instructions)
+    declared = "".join(f"void opgain_execute_{name}(opgain_operands *);\n" for name in names)
+    return _table(extension, revision, declared)
+
+
+def _table(extension: Extension, revision: str, adapters: str) -> str:
+    rows = ",\n".join(_row(extension, item) for item in extension.instructions)
     return f"""\
 #include <opgain/plugin.h>
 {_revision(revision)}

@@ -1,11 +1,12 @@
 """What `extension.toml` and `device.toml` describe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opgain.base.keys import Key
 from opgain.model.core_keys import CORE_KEYS
+from opgain.model.design_keys import IMPLEMENTATION
 from opgain.model.job import Machine
 from opgain.plugins.declared_cost import DeclaredCost
 
@@ -114,6 +115,16 @@ class Description:
     cost: DeclaredCost | None
     """NAND2 equivalents, apart from an extension's units."""
     suite: tuple[SuiteEntry, ...]
+    verilog: tuple[Path, ...] = field(default=(), kw_only=True)
+    """The whole design as hardware. Beside it, `sources` may be empty."""
+    implementation: str = field(default="model", kw_only=True)
+    """What runs unless the machine says: `model`, `verilog`, or `both` to compare them."""
+
+    def implementation_on(self, machine: Machine) -> str:
+        """The machine's choice holds for a design that has both."""
+        if self.sources and self.verilog:
+            return str(machine.get(IMPLEMENTATION.name, self.implementation))
+        return self.implementation
 
     @property
     def brought_keys(self) -> tuple[Key, ...]:

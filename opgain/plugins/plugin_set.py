@@ -103,20 +103,40 @@ class PluginSet:
 
     def _extension(self, extension: Extension, machine: Machine) -> Plugin:
         constants = extension.constants(machine)
-        variant = (extension.name, extension.instructions[0].family, *constants.values())
+        implementation = extension.implementation_on(machine)
+        family = extension.instructions[0].family
+        variant = (extension.name, family, implementation, *constants.values())
         if variant not in self._libraries:
-            self._libraries[variant] = build_extension(extension, constants)
+            if implementation == "model":
+                self._libraries[variant] = build_extension(extension, constants)
+            else:
+                from opgain.plugins.verilog.build import extension_library  # slow to import
+
+                self._libraries[variant] = extension_library(extension, machine)
         return Plugin(extension.name, self._libraries[variant])
 
     def _device(self, device: Device, machine: Machine, more: Mapping[str, str]) -> Plugin:
-        if (device.name,) not in self._libraries:
-            self._libraries[device.name,] = build_device(device)
         parameters = {
             key.name.rpartition(".")[2]: self._parameter(key, value)
             for key in device.keys
             if (value := machine.get(key.name, key.default)) is not None
         }
-        return Plugin(device.name, self._libraries[device.name,], {**parameters, **more})
+        parameters |= more
+        implementation = device.implementation_on(machine)
+        if implementation == "model":
+            if (device.name,) not in self._libraries:
+                self._libraries[device.name,] = build_device(device)
+            return Plugin(device.name, self._libraries[device.name,], parameters)
+
+        from opgain.plugins.verilog.build import device_library, harness_parameters
+
+        # A module's parameters are fixed when it is compiled.
+        variant = (device.name, implementation, *map(repr, parameters.items()))
+        if variant not in self._libraries:
+            self._libraries[variant] = device_library(device, machine, more)
+        return Plugin(
+            device.name, self._libraries[variant], parameters | harness_parameters(machine)
+        )
 
     def _parameter(self, key: Key, value: Value) -> str:
         if isinstance(value, bool):

@@ -8,17 +8,18 @@ from opgain.plugins.description import plugin_name
 from opgain.plugins.loading import load_plugins
 
 TEMPLATES = Path(__file__).parent / "templates"
+_VERILOG_TEMPLATES = Path(__file__).parent / "verilog" / "templates"
 _PLACEHOLDER = re.compile("myinsn|mydevice", re.IGNORECASE)
 
 
-def new_plugin(folder: Path, *, device: bool = False) -> list[Path]:
+def new_plugin(folder: Path, *, device: bool = False, verilog: bool = False) -> list[Path]:
     """The folder's name becomes the plug-in's. Nothing is overwritten. Returns the new files."""
     name = plugin_name(folder.absolute().name, "The name")
 
     def renamed(text: str) -> str:
         return _PLACEHOLDER.sub(lambda found: name.upper() if found[0].isupper() else name, text)
 
-    templates = sorted((TEMPLATES / ("device" if device else "instruction")).iterdir())
+    templates = _templates("device" if device else "instruction", verilog)
     files = {folder / renamed(t.name): renamed(t.read_text(encoding="utf-8")) for t in templates}
     if len(files) < len(templates):
         raise InputError(f"The example has a file {name}.c of its own; choose another name.")
@@ -42,6 +43,16 @@ def new_plugin(folder: Path, *, device: bool = False) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot write {folder}: {error.strerror}.") from None
     return written
+
+
+def _templates(kind: str, verilog: bool) -> list[Path]:
+    """The example in Verilog has the other's benchmark, and none of its model."""
+    if not verilog:
+        return sorted((TEMPLATES / kind).iterdir())
+    return sorted(
+        [TEMPLATES / kind / "benchmark.c", *(_VERILOG_TEMPLATES / kind).iterdir()],
+        key=lambda path: path.name,
+    )
 
 
 def _check_name(folder: Path, name: str) -> None:

@@ -1,6 +1,6 @@
 """Runs Yosys, and finds with it what keeps a module from being sound hardware."""
 
-import importlib.metadata
+import functools
 import itertools
 import json
 import os
@@ -54,7 +54,10 @@ _OBJECT = re.compile(
 )
 
 
+@functools.cache
 def yosys_version() -> str:
+    import importlib.metadata  # slow to import
+
     try:
         return f"Yosys {importlib.metadata.version('pyosys')}"
     except importlib.metadata.PackageNotFoundError:

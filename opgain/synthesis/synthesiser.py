@@ -1,0 +1,126 @@
+"""Synthesises each distinct block once. Results are kept under the hashes of their inputs."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from opgain.base.paths import cache_dir
+from opgain.base.progress import progress_bar
+from opgain.model.design_keys import LIBERTY, OSU_CELLS, SCRIPT, SCRIPTS
+from opgain.model.job import Machine
+from opgain.plugins.build import plugin_cache
+from opgain.synthesis import flow, recorded
+from opgain.synthesis.blocks import Block
+from opgain.synthesis.library import Library, load_library
+from opgain.toolchain.cache import BuildCache, digest
+from opgain.toolchain.yosys import inspect
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    netlist: flow.Netlist
+    tools: str
+    recorded: bool
+    """Whether it came with opgain, and no tool ran here."""
+
+
+@dataclass(frozen=True)
+class Synthesiser:
+    library: Library
+    script: str = SCRIPTS[0]
+    use_recorded: bool = True
+
+    @classmethod
+    def of(cls, machine: Machine, use_recorded: bool = True) -> "Synthesiser":
+        library = load_library(str(machine.get(LIBERTY.name, OSU_CELLS)))
+        return cls(library, str(machine.get(SCRIPT.name, SCRIPTS[0])), use_recorded)
+
+    @cached_property
+    def cells(self) -> flow.CellAreas:
+        def measure() -> Entry:
+            return {
+                "library": self.library.name,
+                "figures": asdict(flow.measure_cells(self.library)),
+            }
+
+        entry, _ = self._entry(digest(self.library.identity, flow.method(None)), measure)
+        return flow.CellAreas(**entry["figures"])
+
+    def key(self, block: Block) -> str:
+        inputs = (block.module.content(), block.clock, self.library.identity)
+        return digest(*inputs, flow.method(None), flow.method(self.script))
+
+    def result(self, block: Block) -> Result:
+        def synthesise() -> Entry:
+            cache, module = plugin_cache(), block.module
+            for interface in block.interfaces:
+                interface.check(cache)
+            if not block.interfaces:
+                inspect(cache, module, block.clock)
+            inverter = self.cells.inverter
+            netlist = flow.synthesise(module, block.clock, self.library, inverter, self.script)
+            return {"module": _title(block), "script": self.script, "figures": asdict(netlist)}
+
+        entry, was_recorded = self._entry(self.key(block), synthesise)
+        return Result(flow.Netlist(**entry["figures"]), entry["tools"], was_recorded)
+
+    def _entry(self, key: str, work: Callable[[], Entry]) -> tuple[Entry, bool]:
+        entry = recorded.entries().get(key) if self.use_recorded else None
+        was_recorded = entry is not None
+        if entry is None:
+            tools = flow.tool_versions()
+
+            def recipe(scratch: Path) -> list[Path]:
+                text = json.dumps({**work(), "tools": tools})
+                (scratch / "product").write_text(text, encoding="utf-8")
+                return []
+
+            store = BuildCache(cache_dir() / "synthesis")
+            entry = json.loads(store.product(digest(key, tools), recipe))
+        for seen in _watchers:
+            seen[key] = entry
+        return entry, was_recorded
+
+
+_watchers: list[dict[str, Entry]] = []
+
+
+@contextmanager
+def watching() -> Iterator[dict[str, Entry]]:
+    """Collects every result that is asked for meanwhile, as `recorded` keeps them."""
+    _watchers.append({})
+    try:
+        yield _watchers[-1]
+    finally:
+        _watchers.pop()
+
+
+def synthesise_all(work: Iterable[tuple[Synthesiser, Block]], jobs: int, progress: bool) -> None:
+    """Fills the store, `jobs` blocks at a time. Raises the first error."""
+    distinct = {synthesiser.key(block): (synthesiser, block) for synthesiser, block in work}
+    if not distinct:
+        return
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        with progress_bar("Synthesis", progress) as show:
+            show(0, len(distinct))
+            futures = [pool.submit(one.result, block) for one, block in distinct.values()]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                show(done, len(distinct))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _title(block: Block) -> str:
+    modules = [interface.module for interface in block.interfaces] or [block.module]
+    values = {name: value for module in modules for name, value in module.parameters.items()}
+    short = (f"{name}={value}" for name, value in values.items() if len(value) < 12)
+    return " ".join([*(module.name for module in modules), *short])
