@@ -48,6 +48,10 @@ def _decode(stored: dict[str, Any]) -> Figure | Table:
         raise ValueError(f"'{name}' is not a file name")
     data = pd.DataFrame(stored["rows"], columns=stored["columns"])
     if "chart" not in stored:
+        # Whole numbers would otherwise become fractions wherever a cell is empty.
+        for column, cells in zip(data.columns, zip(*stored["rows"], strict=True), strict=False):
+            if {type(cell) for cell in cells} == {int, type(None)}:
+                data[column] = pd.array(cells, "Int64")
         return Table(name, title, caption, data)
     options = dict(stored["chart"])
     chart = _CHARTS[options.pop("kind")](**options)

@@ -101,7 +101,7 @@ class SweepResults:
 
     def usual(self, axis: str) -> Any:
         """The machine's own value or the parameter's default, or else the sweep's first."""
-        defaults = next(iter(self.manifest.get("defaults", {}).values()), {})
+        defaults: Mapping[str, Any] = next(iter(self.manifest.get("defaults", {}).values()), {})
         return defaults[axis] if axis in defaults else self._first_values[axis]
 
     @cached_property

@@ -1,6 +1,5 @@
 """opgain reproduce"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,15 +24,9 @@ def reproduce(
     machine: options.MachineOption = None,
     settings: options.SetOption = None,
     params: options.ParamOption = None,
-    budget: Annotated[
-        str | None,
-        typer.Option(
-            metavar="GATES", help="Name the fastest design within this many NAND2 equivalents."
-        ),
-    ] = None,
-    costs: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own cell costs or synthesis results.")
-    ] = None,
+    budget: options.BudgetOption = None,
+    costs: options.CostsOption = None,
+    extensions: options.ExtensionOption = None,
     backend: options.BackendOption = "builtin",
     jobs: options.JobsOption = None,
     scheduler: options.SchedulerOption = None,
@@ -58,6 +51,7 @@ def reproduce(
         scheduler=scheduler,
         progress=True,
         force=force,
+        extensions=extensions or (),
     )
     for study, sentences in done.findings.items():
         say(f"{study}:")

@@ -12,14 +12,16 @@ each part, which yields findings, figures, tables and the measurements of publis
     STUDY = Study("ernst", "Title", "Summary.", ("ernst-field",), (multiplier,))
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+from opgain_analysis.answer.answer import Answer
 from opgain_analysis.content import Figure, Finding, Table
 
 from opgain.base.keys import Value
+from opgain.experiment import Experiment
 
 Where = Mapping[str, Value | list[Value] | None]
 """Column to value. A list allows any of its values, and None asks for an empty cell."""
@@ -57,6 +59,8 @@ class Question:
     """The most NAND2 equivalents that an accelerator may cost."""
     costs: Path | None = None
     """The user's own cost table."""
+    extensions: tuple[str | Path, ...] = ()
+    """The user's own instructions and devices."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +71,20 @@ class Results:
     """By experiment: the rows of `results.csv`."""
     read_table: Callable[[str, str], pd.DataFrame]
     question: Question = field(default_factory=Question)
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    own_designs: Collection[str] = ()
+    """The values of `accel` that the user's extensions and devices bring."""
 
     def __getitem__(self, experiment: str) -> pd.DataFrame:
         if experiment not in self.runs or self.runs[experiment].empty:
             raise MissingError(f"the experiment {experiment} has no finished runs")
         return self.runs[experiment].copy()
+
+    def answer(self, experiment: str) -> Answer:
+        """Its break-evens, Pareto fronts and splits, as any sweep with a baseline has them."""
+        if experiment not in self.answers:
+            raise MissingError(f"the experiment {experiment} has no finished runs")
+        return self.answers[experiment]
 
     def table(self, experiment: str, name: str) -> pd.DataFrame:
         """A further table, such as `regions`, with the parameters and keys of each row's run."""
@@ -92,6 +105,8 @@ class Study:
     parts: tuple[Part, ...]
     narrow: Callable[[Question], "Study"] | None = None
     """For a study of which a user's question may concern only some experiments and parts."""
+    load: Callable[[str, Question], Experiment] | None = None
+    """For a study that puts the user's own designs into its experiment files."""
 
 
 def select(runs: pd.DataFrame, where: Where) -> pd.DataFrame:

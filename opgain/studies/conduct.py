@@ -1,11 +1,13 @@
 """Carries out one study: its experiments, as the user's question changes them, then its parts."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
+from pathlib import Path
 
 import pandas as pd
 from opgain_analysis import problems
+from opgain_analysis.answer.answer import Answer
 from opgain_analysis.content import Chapter, Figure, Finding, Table
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import exact, listed
@@ -15,6 +17,7 @@ from opgain.base.errors import ImpossibleError, InputError
 from opgain.base.paths import data_path
 from opgain.base.wording import find_name, shown, suggest
 from opgain.experiment import Experiment, load_experiment
+from opgain.plugins import load_plugins
 from opgain.runner.sweep import Sweep
 from opgain.studies import STUDIES
 from opgain.studies.base import Item, Measurement, MissingError, Question, Results, Study
@@ -39,21 +42,28 @@ def find_study(word: str) -> Study:
     return study
 
 
-def shipped_experiment(name: str) -> Experiment:
-    return load_experiment(data_path("configs", "experiments", f"{name}.toml"))
+def shipped_experiment(name: str, extensions: Iterable[str | Path] = ()) -> Experiment:
+    return load_experiment(
+        data_path("configs", "experiments", f"{name}.toml"), extensions=extensions
+    )
 
 
-def apply_question(name: str, question: Question) -> Experiment:
+def apply_question(name: str, question: Question, study: Study | None = None) -> Experiment:
     """The experiment with the question's values in place of those that it holds fixed."""
     params = dict(question.params)
     workload = params.pop("workload", None)
     own_machine = None if question.backend == "builtin" else get_backend(question.backend)
-    return shipped_experiment(name).override(
+    if study and study.load:
+        experiment = study.load(name, question)
+    else:
+        experiment = shipped_experiment(name, question.extensions)
+    return experiment.override(
         workload=None if workload is None else str(workload),
         machine=question.machine or (own_machine.default_machine if own_machine else None),
         settings=question.settings,
         params=params,
         keep_axes=True,
+        costs=question.costs,
     )
 
 
@@ -99,7 +109,10 @@ def _results(
         keys = ["workload", "machine", *manifest["parameters"], *manifest["machine_keys"]]
         return rows.merge(runs[experiment][["run", *keys]], on="run")
 
-    return Results(runs, read_table, question)
+    answers = {name: Answer(view) for name, view in views.items() if not view.finished.empty}
+    added = load_plugins(question.extensions).added if question.extensions else ()
+    own = {name for one in added for name in (one.name, *(entry.name for entry in one.suite))}
+    return Results(runs, read_table, question, answers, own)
 
 
 def _items(study: Study, results: Results, complete: bool, warnings: list[str]) -> Iterator[Item]:
@@ -113,8 +126,17 @@ def _items(study: Study, results: Results, complete: bool, warnings: list[str]) 
             warnings.append(f"Part of this study is left out, since {reason}.")
 
 
+def _findings(items: Iterable[Item], setting: str) -> tuple[Finding, ...]:
+    """The first headline carries the setting, since it is the sentence that gets quoted."""
+    found = [item for item in items if isinstance(item, Finding)]
+    first = next((finding for finding in found if finding.headline), None)
+    return tuple(
+        replace(one, text=f"{one.text} {setting}".strip()) if one is first else one for one in found
+    )
+
+
 def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]) -> Conducted:
-    experiments = {name: apply_question(name, question) for name in study.experiments}
+    experiments = {name: apply_question(name, question, study) for name in study.experiments}
     sweeps, warnings = {}, []
     for name, experiment in experiments.items():
         try:
@@ -122,7 +144,9 @@ def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]
         except ImpossibleError as error:
             warnings.append(f"{name}: {error}")
     views = {
-        name: SweepResults(sweep.manifest, sweep.table(), sweep.table("skipped"))
+        name: SweepResults.of(
+            {**sweep.manifest, "budget": question.budget}, sweep.table(), sweep.table("skipped")
+        )
         for name, sweep in sweeps.items()
     }
     warnings += _sweep_warnings(question, experiments, views)
@@ -139,7 +163,7 @@ def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]
         if isinstance(item, Figure | Table) and not item.data.empty
     ]
     exhibits += [table for name, view in views.items() for table in problems.table(view, name)]
-    findings = tuple(item for item in items if isinstance(item, Finding))
+    findings = _findings(items, setting if departs else "")
     summary = f"{study.summary} {setting}" if departs else study.summary
     chapter = Chapter(
         study.name, study.title, summary, findings, tuple(exhibits), tuple(dict.fromkeys(warnings))

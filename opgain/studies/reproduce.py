@@ -17,9 +17,10 @@ from opgain_analysis.tables import MANIFEST
 from opgain.accelerators.cost_table import load_cost_table
 from opgain.agreement import recorded_chapter
 from opgain.base.errors import InputError, OpgainError, RunError
-from opgain.base.keys import Key, Value
+from opgain.base.keys import Value
 from opgain.experiment import Experiment
-from opgain.runner.output.folder import claimed
+from opgain.runner.budget import parse_budget
+from opgain.runner.output.folder import claimed, report_tables
 from opgain.runner.sweep import Sweep, run_sweep
 from opgain.studies import STUDIES
 from opgain.studies.base import Question, Study
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _OWNER = "reproduce"
-_BUDGET = Key("budget", "number", None, "NAND2 equivalents that an accelerator may cost", 0, 1e12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,7 @@ def _manifest(
             "params": question.params,
             "budget": question.budget,
             "costs": question.costs,
+            "extensions": list(question.extensions) or None,
         },
         "experiments": {name: {key: part[key] for key in counts} for name, part in parts.items()},
         "claims": {name: all_claims()[name].what for name in claims["id"]},
@@ -106,7 +107,7 @@ def _write(
     try:
         if (folder / MANIFEST).exists():
             # An old page or table beside new results would pass for a new one.
-            for stale in [folder / "report.html", *folder.glob("tables/*.csv")]:
+            for stale in [folder / "report.html", *report_tables(folder)]:
                 stale.unlink(missing_ok=True)
         manifest = json.dumps(_manifest(question, done, claims), indent=1, default=str)
         (folder / MANIFEST).write_text(manifest + "\n")
@@ -140,10 +141,12 @@ def _checked(studies: Iterable[Study], question: Question) -> list[Study]:
     chosen = [study.narrow(question) if study.narrow else study for study in studies]
     if question.budget is not None and all(study.name != "versus" for study in chosen):
         raise InputError("Only the study versus has a use for a budget; name it too.")
+    if question.extensions and not any(study.load for study in chosen):
+        raise InputError("Only the study versus takes designs of your own; name it too.")
     load_cost_table(question.costs)
     for study in chosen:
         for name in study.experiments:
-            apply_question(name, question)
+            apply_question(name, question, study)
     return chosen
 
 
@@ -161,11 +164,13 @@ def reproduce(
     scheduler: "str | Client | None" = None,
     progress: bool = False,
     force: bool = False,
+    extensions: Iterable[str | Path] = (),
 ) -> Reproduction:
     """Runs the named studies, or all, into `output`: by default `runs/STUDY` or `runs/reproduce`.
 
     `machine`, `settings` and `params` (which may hold `workload`) replace what an experiment holds
-    fixed. `budget` is in NAND2 equivalents, and `costs` names your own cost table.
+    fixed. `budget` is in NAND2 equivalents, and `costs` names your own cost table. `extensions`
+    are folders of your own designs, which `versus` sets beside the shipped ones.
     """
     words = [studies] if isinstance(studies, str) else list(studies)
     named = {study.name: study for study in map(find_study, words or STUDIES)}
@@ -176,8 +181,9 @@ def reproduce(
         None if machine is None else str(machine),
         {key.lower(): value for key, value in (settings or {}).items()},
         given,
-        None if budget is None else float(_BUDGET.parse(budget)),
+        parse_budget(budget),
         None if costs is None else Path(costs),
+        (extensions,) if isinstance(extensions, str | Path) else tuple(extensions),
     )
     chosen = _checked(named.values(), question)
     folder = Path(output or Path("runs", "-".join(named) if words else _OWNER))

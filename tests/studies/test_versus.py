@@ -1,33 +1,19 @@
-import pandas as pd
+import re
+from functools import partial
+
 import pytest
 
-from opgain import run_sweep
-from opgain.studies.base import Question
+from opgain import InputError, reproduce, run_sweep
+from opgain.base.paths import data_path
+from opgain.plugins.scaffold import new_plugin
+from opgain.studies.answers import answer_items
+from opgain.studies.base import Question, Study
 from opgain.studies.conduct import conduct
 from opgain.studies.versus import STUDY
-from opgain.studies.versus.bus import break_even
-from opgain.studies.versus.cost import COST, pareto_front
+from opgain.studies.versus.cost import COST
 from opgain.studies.versus.designs import SPEEDUP
 
 BUDGET = 6000
-
-
-@pytest.mark.parametrize(
-    ("leads", "expected"),
-    [
-        ([90, 30, -10], "17.5"),
-        ([9, 0, -9], "10.0"),
-        ([0, -1, -2], "never ahead"),
-        ([3, 2, 1], "over 20"),
-    ],
-)
-def test_break_even_is_where_the_lead_ends(leads, expected):
-    assert break_even(pd.Series(leads, index=[1, 10, 20]).iloc[::-1]) == expected
-
-
-def test_the_front_holds_what_nothing_as_cheap_matches():
-    cost, gain = pd.Series([0, 5, 5, 7, 9, 2]), pd.Series([1, 2, 3, 3, 4, 0.5])
-    assert list(pareto_front(cost, gain)) == [True, False, True, False, True, False]
 
 
 @pytest.mark.parametrize(
@@ -39,6 +25,7 @@ def test_the_front_holds_what_nothing_as_cheap_matches():
         ({"workload": "ecdh"}, {"ecc"}),
         ({"curve": "genus2-81"}, {"genus2"}),
         ({"workload": "hecc-kp"}, {"genus2"}),
+        ({"workload": "mine.c"}, {"program"}),
     ],
 )
 def test_a_question_concerns_its_own_family(params, families):
@@ -46,21 +33,42 @@ def test_a_question_concerns_its_own_family(params, families):
     assert {name.split("-")[1] for name in experiments} == families
 
 
-@pytest.fixture(scope="module")
-def answer():
-    """Real runs of a few designs, with a budget and the user's own bus."""
+def ask(question, accels):
+    """Real runs of a few designs, on a few buses."""
 
     def wanted(point):
         return (
-            point["accel"] in ("none", "mulgf", "macgf", "ffcp")
-            and point["bus.latency"] in (1, 2, 5, 7, 10, 200)
+            point["accel"] in ("none", *accels)
+            and point.get("bus.latency", 7) in (1, 2, 5, 7, 10, 200)
             and point.get("bus.bytes", 4) == 4
             and point.get("core.width", 1) == 1
             and point.get("coprocessor.ffcp.segments", 5) == 5
         )
 
-    question = Question(params={"curve": "B-163"}, settings={"bus.latency": 7}, budget=BUDGET)
     return conduct(STUDY.narrow(question), question, lambda e: run_sweep(e, jobs=1, where=wanted))
+
+
+def text(answer):
+    return " ".join([answer.chapter.summary, *(one.text for one in answer.chapter.findings)])
+
+
+@pytest.fixture(scope="module")
+def clmul(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mine") / "clmul"
+    folder.mkdir()
+    page = data_path("docs", "suite.md").read_text()
+    for name, content in re.findall(r"```\w+\n(?:#|//) clmul/([\w.]+)\n(.*?)```", page, re.DOTALL):
+        (folder / name).write_text(content)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def answer(clmul):
+    """With a budget, the user's own bus and their own instruction."""
+    question = Question(
+        params={"curve": "B-163"}, settings={"bus.latency": 7}, budget=BUDGET, extensions=(clmul,)
+    )
+    return ask(question, ("mulgf", "macgf", "ffcp", "clmul"))
 
 
 def data(answer, name):
@@ -97,3 +105,53 @@ def test_the_report_says_where_the_users_value_does_not_apply(answer):
         "Your bus.latency does not apply to versus-ecc-bus and versus-ecc-cores, "
         "where it is an axis.",
     )
+
+
+def test_the_users_design_stands_beside_the_papers(answer):
+    designs = data(answer, "designs").set_index("Design")
+    assert designs.loc["clmul", [COST, "Cost from"]].tolist() == [3400 + 380 * 3, "declared"]
+    assert "clmul" in set(data(answer, "cost")["Name"])
+    assert "clmul" in set(data(answer, "break-even")["Against"])
+    side = "on" if designs.loc["clmul", "Pareto front"] else "off"
+    assert re.search(
+        rf"your clmul at [\d.]+× for 4,540 gates is {side} the Pareto front", text(answer)
+    )
+    pareto = next(one for one in answer.chapter.exhibits if one.name == "pareto").data
+    assert pareto.set_index("design")["on_front"].to_dict() == designs["Pareto front"].to_dict()
+
+
+def test_only_tuned_software_is_called_tuned(answer):
+    generic = ask(Question(params={"workload": "field-mul", "code": "generic"}), ("mulgf",))
+    assert "is tuned" in text(answer)
+    assert "tuned" not in text(generic)
+    assert "No coprocessor ran." in text(generic)
+
+
+def test_the_users_program_is_compared_on_their_device(tmp_path):
+    new_plugin(tmp_path / "divider", device=True)
+    program = tmp_path / "divider" / "benchmark.c"
+    question = Question(params={"workload": str(program)}, extensions=(tmp_path / "divider",))
+    done = ask(question, ("divider",))
+    assert done.chapter.warnings == ()
+    assert re.search(r"Against software in .*: divider breaks even at \d", text(done))
+
+
+def test_what_cannot_be_compared_is_refused_in_a_sentence(tmp_path):
+    (tmp_path / "mine.c").write_text("int main(void) { return 0; }")
+    with pytest.raises(InputError, match=r"mine\.c: has no variant to compare with software"):
+        reproduce("versus", params={"workload": str(tmp_path / "mine.c")}, output=tmp_path / "out")
+    with pytest.raises(InputError, match=r"has no \[suite\] table"):
+        reproduce("versus", extensions=["crc32"], output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_any_study_can_have_a_sweeps_answer():
+    part = partial(answer_items, experiment="versus-ecc-main")
+    study = Study("versus", "Title", "", ("versus-ecc-main",), (part,))
+    wanted = lambda point: point["accel"] in ("none", "mulgf")  # noqa: E731
+    chapter = conduct(study, Question(), lambda e: run_sweep(e, jobs=1, where=wanted)).chapter
+    assert chapter.findings[0].text.startswith("The fastest design is MULGF")
+    assert {one.name for one in chapter.exhibits} == {
+        "versus-ecc-main-pareto",
+        "versus-ecc-main-split",
+    }

@@ -36,9 +36,9 @@ class Answer:
     def table(self, name: str) -> pd.DataFrame:
         """One of ANSWER_TABLES."""
         if name == "break-even":
-            return break_even_table(self.contest, self.races)
+            return break_even_table(self.races, self.sweep.axes)
         if name == "pareto":
-            return pareto_table(self.contest, self.rankings, self.budget)
+            return pareto_table(self.rankings, self.sweep.axes, self.budget)
         return split_table(self.contest, self.splits.items())
 
     @cached_property

@@ -246,11 +246,11 @@ def _row(one: BreakEven) -> tuple[dict[str, Any], Setting]:
     return own, {**one.rival.first.values, **designs, **race.setting, race.axis: None}
 
 
-def break_even_table(contest: Contest, found: Sequence[Race]) -> pd.DataFrame:
+def break_even_table(found: Sequence[Race], axes: Sequence[str]) -> pd.DataFrame:
     return with_axes(
         (_row(one) for race in found for one in race.break_evens),
         ("design", "rival", "axis", "value"),
-        contest.sweep.axes,
+        axes,
         (
             *("faster_below", "faster_above", "measured_below", "measured_above"),
             *("interpolation", "value_low", "value_high", "note"),

@@ -123,11 +123,13 @@ def _rows(ranking: Ranking, budget: float | None) -> Iterator[tuple[dict[str, An
         yield own, {**offer.entry.values, **ranking.setting}
 
 
-def pareto_table(contest: Contest, found: Sequence[Ranking], budget: float | None) -> pd.DataFrame:
+def pareto_table(
+    found: Sequence[Ranking], axes: Sequence[str], budget: float | None
+) -> pd.DataFrame:
     of_budget = () if budget is None else ("within_budget", "best_within_budget")
     return with_axes(
         (row for ranking in found for row in _rows(ranking, budget)),
         ("design", "gates", "speedup", "on_front"),
-        contest.sweep.axes,
+        axes,
         ("design_kind", "gates_source", "flagged", *of_budget),
     )

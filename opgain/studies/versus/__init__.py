@@ -1,53 +1,69 @@
-"""Instruction against coprocessor: one workload and one core, with each accelerator."""
+"""Instruction against coprocessor: one workload and one core, with each accelerator.
 
+Its experiments are ordinary sweeps, and its break-evens and fronts are those of any sweep.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from opgain.accelerators import suite
-from opgain.base.errors import InputError
-from opgain.studies.base import Question, Study
-from opgain.studies.versus import bus, cost
+import pandas as pd
+from opgain_analysis.answer.break_even import break_even_table
+from opgain_analysis.answer.pareto import pareto_table
+from opgain_analysis.content import Table
 
-_FAMILIES = ("ecc", "genus2")
-_KINDS = ("main", "bus", "cores", "designs")
-_GENUS2_WORKLOAD = "hecc-kp"
+from opgain.studies.base import Item, Question, Results, Study
+from opgain.studies.versus import bus, cost
+from opgain.studies.versus.experiments import FAMILIES, experiments_of, family_of, load
+
+
+def _tables(families: Sequence[str], results: Results) -> Iterator[Item]:
+    """In the form that any sweep's have, with all families in one."""
+    fronts, break_evens = [], []
+    for family in families:
+        workload = results[f"versus-{family}-main"]["workload"].iloc[0]
+        ranking = cost.all_designs(results, family)
+        table = pareto_table([ranking], (), results.question.budget)
+        fronts.append(table.assign(workload=workload))
+        races = results.answer(f"versus-{family}-bus").races
+        break_evens.append(
+            break_even_table(races, ["bus.latency", "bus.bytes"]).assign(workload=workload)
+        )
+    yield Table(
+        "pareto",
+        "Speed-up and cost of every design",
+        "Speed-up over software. A design of unknown cost is neither on the front nor off it.",
+        pd.concat(fronts, ignore_index=True),
+    )
+    yield Table(
+        "break-even",
+        "Break-even points in the bus's latency and width",
+        "Every place where two main designs change places. The difference of their times is "
+        "interpolated linearly between the two measured values.",
+        pd.concat(break_evens, ignore_index=True),
+    )
 
 
 def _study(*families: str) -> Study:
+    parts = (cost.against_cost, bus.split, bus.against_latency, bus.across_cores)
     return Study(
         "versus",
         "Instruction against coprocessor",
         "One workload on one core, with each accelerator in turn. The drivers are real code, so "
-        "every transfer is measured. The software is tuned, since a slow baseline flatters every "
-        "accelerator; only the CKM, a drop-in for the word multiply, stays under the generic "
-        "Karatsuba. Costs are counted from each design's structure, in NAND2 equivalents; they "
-        "are not synthesis results unless you supply some.",
-        tuple(f"versus-{family}-{kind}" for family in families for kind in _KINDS),
-        tuple(
-            partial(part, family)
-            for family in families
-            for part in (cost.against_cost, bus.split, bus.against_latency, bus.across_cores)
+        "every transfer is measured. Costs are in NAND2 equivalents.",
+        tuple(name for family in families for name in experiments_of(family)),
+        (
+            *(partial(part, family) for family in families for part in parts),
+            partial(_tables, families),
         ),
         narrow=_narrow,
+        load=load,
     )
-
-
-def _is_genus2(question: Question) -> bool:
-    if "workload" in question.params:
-        return str(question.params["workload"]).lower() == _GENUS2_WORKLOAD
-    workload = suite()[_GENUS2_WORKLOAD]
-    curve = next(key for key in workload.parameters if key.name == "curve")
-    try:
-        workload.resolve({"curve": curve.parse(question.params["curve"])})
-    except InputError:
-        return False
-    return True
 
 
 def _narrow(question: Question) -> Study:
     """A question about one workload or curve concerns only that curve's family."""
-    if question.params.keys() & {"workload", "curve"}:
-        return _study("genus2" if _is_genus2(question) else "ecc")
-    return STUDY
+    family = family_of(question)
+    return _study(family) if family else STUDY
 
 
-STUDY = _study(*_FAMILIES)
+STUDY = _study(*FAMILIES)

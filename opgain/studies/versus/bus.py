@@ -1,46 +1,43 @@
 """What the bus costs a coprocessor, and at which latency the instruction wins."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import pandas as pd
+from opgain_analysis.answer.break_even import Curve, Race, crossings
+from opgain_analysis.answer.split import PARTS
 from opgain_analysis.content import Figure, Finding, Lines, Stack, Table
 from opgain_analysis.wording import exact, label, listed
 
-from opgain.studies.base import Item, MissingError, Results, mean, select
-from opgain.studies.naming import core_name, named
-from opgain.studies.versus.designs import (
-    INSTRUCTIONS,
-    SOFTWARE,
-    SPEEDUP,
-    bus_name,
-    designs,
-    workload_name,
-)
+from opgain.studies.base import Item, MissingError, Results, select
+from opgain.studies.naming import core_name, factor
+from opgain.studies.versus.designs import SOFTWARE, SPEEDUP, bus_name, designs, workload_name
 
 _LATENCY = "bus.latency"
 _SHARE = "Share of cycles (%)"
-_PARTS = ["host work", "transfer", "device work"]
+_PARTS = list(PARTS)
 
 
-def _with_parts(runs: pd.DataFrame) -> pd.DataFrame:
-    """Device work is what the host waited for, so the three parts add up to `cycles`."""
-    counters = runs.reindex(columns=["bus.transfer_cycles", "bus.wait_cycles"]).astype(float)
-    if counters[runs["is_device"]].isna().any(axis=None):
+def _with_parts(results: Results, experiment: str, runs: pd.DataFrame) -> pd.DataFrame:
+    splits = results.answer(experiment).splits
+    parts = {run: split.parts for entry, split in splits.items() for run in entry.runs}
+    if not runs["run"].isin(parts).all():
         raise MissingError("the back end does not count the bus's cycles")
-    transfer, device = (counters[name].fillna(0) for name in counters)
-    parts = (runs["cycles"] - transfer - device, transfer, device)
-    return runs.assign(**dict(zip(_PARTS, parts, strict=True)))
+    return runs.join(pd.DataFrame.from_dict(parts, "index", columns=_PARTS), on="run")
 
 
 def _as_shares(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(**{part: 100 * runs[part] / runs["cycles"] for part in _PARTS})
 
 
+def _has_devices(runs: pd.DataFrame) -> bool:
+    return bool(runs["design_kind"].eq("device").any())
+
+
 def split(family: str, results: Results) -> Iterator[Item]:
-    runs = _with_parts(designs(results, f"versus-{family}-main"))
+    experiment = f"versus-{family}-main"
+    runs = _with_parts(results, experiment, designs(results, experiment))
     shares = _as_shares(runs)
-    devices = shares[shares["is_device"]]
+    devices = shares[shares["design_kind"] == "device"]
     transfers = listed(
         f"{percent:.0f}% with {design}"
         for design, percent in devices.groupby("Design", sort=False)["transfer"].mean().items()
@@ -57,51 +54,49 @@ def split(family: str, results: Results) -> Iterator[Item]:
     )
 
 
-def break_even(lead: "pd.Series[float]") -> str:
-    """The latency at which a device's lead, indexed by latency, falls to nothing.
-
-    Every access costs the latency once, so time is nearly linear in it between measured points.
-    """
-    points = list(zip(lead.sort_index().index, lead.sort_index(), strict=True))
-    if points[0][1] <= 0:
-        return "never ahead"
-    for (near, ahead), (far, behind) in pairwise(points):
-        if behind <= 0:
-            return f"{near + (far - near) * ahead / (ahead - behind):.1f}"
-    return f"over {exact(points[-1][0])}"
+def _of_kind(race: Race, kind: str) -> list[Curve]:
+    return [curve for curve in race.curves if curve.first.kind == kind]
 
 
-def _break_evens(runs: pd.DataFrame, rival: str) -> dict[str, str]:
-    """By design, among runs that differ in their design and bus latency alone."""
-    rival_time = select(runs, {"accel": rival}).groupby(_LATENCY)["microseconds"].mean()
-    return {
-        str(design): break_even(
-            (rival_time - rows.groupby(_LATENCY)["microseconds"].mean()).dropna()
+def _rivals(race: Race) -> list[Curve]:
+    """The instructions, or software if there is none."""
+    return _of_kind(race, "instruction") or _of_kind(race, "software")[:1]
+
+
+def break_even(race: Race, device: Curve, rival: Curve) -> tuple[str, str]:
+    """Where the device's lead ends, for a table's cell and for a sentence."""
+    leads = race.leads(device, rival)
+    found = list(crossings(leads))
+    if not leads:
+        return "", "has no finished run to compare"
+    if len(found) == 1 and found[0].leads_below:
+        return f"{found[0].value:.1f}", f"breaks even at {found[0].value:.1f} cycles"
+    if found:
+        side = "ahead" if found[0].leads_below else "behind"
+        places = listed(f"{crossing.value:.1f}" for crossing in found)
+        return f"{side} at first; crosses at {places}", f"starts {side}, and crosses at {places}"
+    if all(lead.mean <= 0 for lead in leads):
+        return "never ahead", "is not faster at any latency tried"
+    last = exact([lead.value for lead in leads if lead.mean > 0][-1])
+    return f"over {last}", f"is still faster at {last} cycles"
+
+
+def _races(results: Results, experiment: str) -> list[Race]:
+    return [race for race in results.answer(experiment).races if race.axis == _LATENCY]
+
+
+def _break_even_table(races: Sequence[Race], by: Sequence[str]) -> pd.DataFrame:
+    rows = [
+        (
+            number,
+            {"Against": rival.name}
+            | {label(key): race.setting.get(key) for key in by}
+            | {one.name: break_even(race, one, rival)[0] for one in _of_kind(race, "device")},
         )
-        for design, rows in select(runs, {"is_device": True}).groupby("Design", sort=False)
-    }
-
-
-def _break_even_table(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    rivals = [rival for rival in INSTRUCTIONS if rival in set(runs["accel"])]
-    return pd.DataFrame(
-        {"Against": named(rival)}
-        | {label(key): rows[key].iloc[0] for key in by}
-        | _break_evens(rows, rival)
-        for rival in rivals
-        for _, rows in runs.groupby(list(by))
-    )
-
-
-def _in_words(break_evens: dict[str, str]) -> str:
-    def phrase(latency: str) -> str:
-        if latency == "never ahead":
-            return "is slower at every latency tried"
-        if latency.startswith("over "):
-            return f"is still faster at {latency.removeprefix('over ')} cycles"
-        return f"breaks even at {latency} cycles"
-
-    return "; ".join(f"{design} {phrase(latency)}" for design, latency in break_evens.items())
+        for race in races
+        for number, rival in enumerate(_rivals(race))
+    ]
+    return pd.DataFrame(row for _, row in sorted(rows, key=lambda pair: pair[0]))
 
 
 def _speedup_lines(runs: pd.DataFrame, column: str, row: str | None) -> tuple[pd.DataFrame, Lines]:
@@ -119,61 +114,81 @@ def _speedup_lines(runs: pd.DataFrame, column: str, row: str | None) -> tuple[pd
 
 
 def against_latency(family: str, results: Results) -> Iterator[Item]:
-    runs = designs(results, f"versus-{family}-bus")
+    experiment = f"versus-{family}-bus"
+    runs, races = designs(results, experiment), _races(results, experiment)
     own = results[f"versus-{family}-main"]["bus.bytes"].iloc[0]
-    words = _in_words(_break_evens(select(runs, {"bus.bytes": int(own)}), "mulgf"))
-    yield Finding(
-        f"Against MULGF in {workload_name(runs)}, as the latency of a {exact(own)}-byte bus grows: "
-        f"{words}.",
-        headline=True,
-    )
+    for race in races if _has_devices(runs) else ():
+        if race.setting.get("bus.bytes", own) != own:
+            continue
+        for number, rival in enumerate(_rivals(race)):
+            words = "; ".join(
+                f"{device.name} {break_even(race, device, rival)[1]}"
+                for device in _of_kind(race, "device")
+            )
+            yield Finding(
+                f"Against {rival.name} in {workload_name(runs)}, as the latency of a "
+                f"{exact(own)}-byte bus grows: {words}.",
+                headline=number == 0 or rival.first.values["accel"] in results.own_designs,
+            )
     yield Figure(
-        f"versus-{family}-bus",
+        experiment,
         f"Speed-up of {workload_name(runs)} against bus latency and width",
-        f"At {core_name(runs.iloc[0])}. The instructions do not use the bus, so a coprocessor "
-        "breaks even where its line crosses theirs. Both scales are logarithmic.",
+        f"At {core_name(runs.iloc[0])}. Two designs break even where their lines cross. Both "
+        "scales are logarithmic.",
         *_speedup_lines(runs, "bus.bytes", None),
     )
-    yield Table(
-        f"versus-{family}-break-even",
-        f"Break-even bus latency in {workload_name(runs)}, by bus width",
-        "In bus cycles, interpolated between the measured latencies. Below it the coprocessor is "
-        "faster than the instruction.",
-        _break_even_table(runs, ["bus.bytes"]),
-    )
+    if _has_devices(runs):
+        yield Table(
+            f"versus-{family}-break-even",
+            f"Break-even bus latency in {workload_name(runs)}, by bus width",
+            "In bus cycles, interpolated linearly between the measured latencies. Below a plain "
+            "number, the coprocessor is the faster.",
+            _break_even_table(races, ["bus.bytes"]),
+        )
+
+
+def _lead_on_core(rows: pd.DataFrame) -> Iterator[str]:
+    devices, rivals = (rows[rows["design_kind"] == kind] for kind in ("device", "instruction"))
+    if not (devices.empty or rivals.empty):
+        best, rival = devices.sort_values(SPEEDUP).iloc[-1], rivals.iloc[0]
+        yield (
+            f"{best['Design']} is {factor(best[SPEEDUP] / rival[SPEEDUP])} times as fast as "
+            f"{rival['Design']} on the width-{exact(best['core.width'])} {best['core.order']} core"
+        )
 
 
 def across_cores(family: str, results: Results) -> Iterator[Item]:
-    runs = designs(results, f"versus-{family}-cores")
+    experiment = f"versus-{family}-cores"
+    runs = designs(results, experiment)
     keys = ["core.width", "core.order"]
     yield Figure(
-        f"versus-{family}-cores",
+        experiment,
         f"Speed-up of {workload_name(runs)} across cores",
         f"Each speed-up is over software on the same core, with a "
         f"{exact(runs['bus.bytes'].iloc[0])}-byte bus. Both scales are logarithmic.",
         *_speedup_lines(runs, *keys),
     )
+    if not _has_devices(runs):
+        return
     yield Table(
         f"versus-{family}-break-even-cores",
         f"Break-even bus latency in {workload_name(runs)}, by core",
-        "In bus cycles, interpolated between the measured latencies.",
-        _break_even_table(runs, keys),
+        "In bus cycles, interpolated linearly between the measured latencies.",
+        _break_even_table(_races(results, experiment), keys),
     )
     own = float(results[f"versus-{family}-main"][_LATENCY].iloc[0])
     nearest = min(runs[_LATENCY].unique(), key=lambda latency: abs(latency - own))
     runs = select(runs, {_LATENCY: int(nearest)})
     software = select(runs, {"accel": SOFTWARE}).sort_values("cycles", ascending=False)
-    ends = []
-    for _, core in software.iloc[[0, -1]].iterrows():
-        rows = select(runs, {key: core[key] for key in keys})
-        best = select(rows, {"is_device": True}).sort_values(SPEEDUP).iloc[-1]
-        lead = best[SPEEDUP] / mean(rows, SPEEDUP, {"accel": "mulgf"})
-        ends.append(
-            f"{best['Design']} is {lead:.1f} times as fast as MULGF on the width-"
-            f"{exact(core['core.width'])} {core['core.order']} core"
-        )
-    yield Finding(f"In {workload_name(runs)}, on {bus_name(runs.iloc[0])}, {listed(ends)}.")
-    shares = _as_shares(_with_parts(select(runs, {"is_device": True})))
+    ends = [
+        text
+        for _, core in software.iloc[[0, -1]].iterrows()
+        for text in _lead_on_core(select(runs, {key: core[key] for key in keys}))
+    ]
+    if ends:
+        where = f"In {workload_name(runs)}, on {bus_name(runs.iloc[0])}"
+        yield Finding(f"{where}, {listed(dict.fromkeys(ends))}.")
+    shares = _as_shares(_with_parts(results, experiment, select(runs, {"design_kind": "device"})))
     yield Figure(
         f"versus-{family}-split-cores",
         f"Host work, transfer and device work in {workload_name(runs)}, across cores",

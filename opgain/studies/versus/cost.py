@@ -1,110 +1,143 @@
 """Speed-up against cost: the Pareto front, and the fastest design within a budget."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
+from opgain_analysis.answer.exhibits import cost_sources
+from opgain_analysis.answer.pareto import Offer, Ranking, fastest, is_faster
+from opgain_analysis.answer.sentences import offered, within_budget
 from opgain_analysis.content import Figure, Finding, Scatter, Table
-from opgain_analysis.wording import listed, rounded
+from opgain_analysis.wording import listed
 
-from opgain.accelerators.cost import design_cost
-from opgain.studies.base import Item, Results
+from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.naming import core_name
-from opgain.studies.versus.designs import INSTRUCTIONS, SPEEDUP, bus_name, designs, workload_name
+from opgain.studies.versus.designs import SOFTWARE, SPEEDUP, bus_name, designs, workload_name
 
 COST = "Cost (NAND2 equivalents)"
+_COST_FROM = {None: "count", "estimate": "count", "mixed": "synthesis"}
 
 
-def pareto_front(cost: "pd.Series[float]", gain: "pd.Series[float]") -> "pd.Series[bool]":
-    """True for each design that gains more than every one that costs no more."""
-    ranked = pd.DataFrame({"cost": cost, "gain": gain})
-    ranked = ranked.sort_values(["cost", "gain"], ascending=[True, False], kind="stable")
-    best_so_far = ranked["gain"].cummax().shift(fill_value=float("-inf"))
-    return (ranked["gain"] > best_so_far).reindex(cost.index)
+def _experiments(results: Results, family: str) -> list[str]:
+    """The main designs follow the user's keys, so a variant of their own joins the comparison."""
+    further = f"versus-{family}-designs"
+    return [f"versus-{family}-main", *[further] * (further in results.runs)]
 
 
-def _priced(results: Results, family: str) -> pd.DataFrame:
-    """A row for each design, cheapest first."""
-    # The main designs follow the user's keys, so a design of their own joins the comparison.
-    both = [designs(results, f"versus-{family}-{kind}") for kind in ("main", "designs")]
-    runs = pd.concat(both).drop_duplicates("Design").reset_index(drop=True).copy()
-    points = runs.astype(object).where(runs.notna(), None).to_dict("records")
-    costs = []
-    for point in points:
-        values = {str(key): value for key, value in point.items()}
-        costs.append(design_cost(values["accel"], values, values, results.question.costs))
-    runs[COST] = [float(cost.total) for cost in costs]
-    runs["Cost from"] = ["synthesis" if cost.synthesised else "count" for cost in costs]
-    runs["Pareto front"] = pareto_front(runs[COST], runs[SPEEDUP])
-    return runs.sort_values([COST, SPEEDUP], kind="stable")
+def all_designs(results: Results, family: str) -> Ranking:
+    offers: dict[str, Offer] = {}
+    for experiment in _experiments(results, family):
+        for ranking in results.answer(experiment).rankings:
+            for offer in ranking.offers:
+                offers.setdefault(offer.name, offer)
+    if not offers:
+        raise MissingError(f"no run of versus-{family}-main has a finished baseline")
+    return Ranking({}, tuple(offers.values()))
 
 
-def _offer(design: "pd.Series[Any]") -> str:
-    if not design[COST]:
-        return str(design["Design"])
-    return f"{design['Design']} at {rounded(design[SPEEDUP])}× for {design[COST]:,.0f} gates"
+def _instructions_and_devices(ranking: Ranking) -> str:
+    cheapest_first = [*ranking.priced, *(one for one in ranking.offers if one.gates is None)]
+    instructions, devices = (
+        [offer for offer in cheapest_first if offer.entry.kind == kind]
+        for kind in ("instruction", "device")
+    )
+    text = f"{listed(map(offered, instructions)) or 'no instruction ran'}."
+    if not devices:
+        return f"{text} No coprocessor ran."
+    best = offered(fastest(devices)[0])
+    if not instructions:
+        return f"{text} The fastest coprocessor is {best}."
+    faster = [one for one in devices if is_faster(one, fastest(instructions)[0])]
+    if not faster:
+        return f"{text} No coprocessor does better; the fastest is {best}."
+    if len(faster) == 1:
+        return f"{text} Of the coprocessors, only {best} does better."
+    if faster[0].gates is None:
+        return f"{text} The fastest coprocessor is {best}."
+    known = " of known cost" * any(one.gates is None for one in faster)
+    return (
+        f"{text} The cheapest coprocessor{known} that does better is {offered(faster[0])}, and the "
+        f"fastest is {best}."
+    )
 
 
-def _fastest(runs: pd.DataFrame) -> "pd.Series[Any]":
-    return runs.iloc[int(runs[SPEEDUP].argmax())]
+def _place(ranking: Ranking, offer: Offer) -> str:
+    """Where a user's own design stands."""
+    if offer.entry.kind == "software":
+        return f"your {offer.name} is never used by this workload."
+    if offer.gates is None:
+        return f"your {offered(offer)}, cannot be placed on the front until it declares a `cost`."
+    if offer in ranking.front:
+        return f"your {offered(offer)} is on the Pareto front."
+    better = offered(ranking.within(offer.gates)[0])
+    return (
+        f"your {offered(offer)} is off the Pareto front: {better} costs no more and is no slower."
+    )
 
 
-def _findings(runs: pd.DataFrame, budget: float | None) -> Iterator[Finding]:
-    what = workload_name(runs)
+def _findings(results: Results, runs: pd.DataFrame, ranking: Ranking) -> Iterator[Finding]:
+    what, budget = workload_name(runs), results.question.budget
     if budget is not None:
-        affordable = runs[runs[COST] <= budget]
-        best = _fastest(affordable)
-        faster = runs[runs[SPEEDUP] > best[SPEEDUP]]
+        text = within_budget(ranking, budget, f" for {what}")
+        yield Finding(text[0].upper() + text[1:], headline=True)
+    gains = _instructions_and_devices(ranking)
+    yield Finding(f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains}", headline=True)
+    own = [one for one in ranking.offers if one.entry.values.get("accel") in results.own_designs]
+    for offer in own:
+        yield Finding(f"For {what}, {_place(ranking, offer)}", headline=True)
+    if "code" in runs and (runs.loc[runs["accel"] == SOFTWARE, "code"] == "tuned").all():
         yield Finding(
-            f"Within a budget of {budget:,.0f} gates, the fastest design for {what} is "
-            f"{_offer(best)}."
-            + ("" if faster.empty else f" The cheapest faster one is {_offer(faster.iloc[0])}."),
-            headline=True,
+            f"For {what} the software is tuned, since a slow baseline flatters every accelerator."
         )
-    instructions, devices = runs[runs["accel"].isin(INSTRUCTIONS)], runs[runs["is_device"]]
-    gains = listed(_offer(design) for _, design in instructions.iterrows())
-    text = f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains or 'no instruction ran'}."
-    if not instructions.empty and not devices.empty:
-        faster = devices[devices[SPEEDUP] > instructions[SPEEDUP].max()]
-        if faster.empty:
-            text += f" No coprocessor does better; the fastest is {_offer(_fastest(devices))}."
-        else:
-            text += (
-                f" The cheapest coprocessor that does better is {_offer(faster.iloc[0])}, and the "
-                f"fastest is {_offer(_fastest(devices))}."
-            )
-    yield Finding(text, headline=True)
 
 
 def against_cost(family: str, results: Results) -> Iterator[Item]:
-    runs = _priced(results, family)
-    budget = results.question.budget
-    yield from _findings(runs, budget)
-    hardware = runs[runs[COST] > 0].sort_index()
-    front = hardware["Pareto front"]
+    runs, ranking = designs(results, f"versus-{family}-main"), all_designs(results, family)
+    yield from _findings(results, runs, ranking)
+    every = pd.concat([results[name] for name in _experiments(results, family)])
+    times = every.drop_duplicates("design").set_index("design")[["cycles", "microseconds"]]
+    rows = pd.DataFrame(
+        {
+            "Design": offer.name,
+            "Accelerator": offer.name.partition(" (")[0],
+            COST: offer.gates,
+            "Cost from": None
+            if offer.gates is None
+            else _COST_FROM.get(offer.entry.gates_source, offer.entry.gates_source),
+            SPEEDUP: offer.speedup,
+            "Pareto front": None if offer.gates is None else offer in ranking.front,
+            "is_own": offer.entry.values.get("accel") in results.own_designs,
+        }
+        for offer in ranking.offers
+    ).join(times, on="Design")
+    rows = rows.astype({COST: float, "Pareto front": "boolean"})
+    hardware = rows[rows[COST] > 0]
+    front = hardware["Pareto front"].astype(bool)
+    unknown = listed(rows.loc[rows[COST].isna(), "Design"])
     yield Figure(
         f"versus-{family}-cost",
         f"Speed-up of {workload_name(runs)} against cost",
-        f"At {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. Of {len(hardware)} designs, "
-        f"the {front.sum()} that are labelled form the Pareto front: nothing as cheap is as fast. "
-        "A name gives the keys that differ from the device's defaults. Both scales are "
-        "logarithmic.",
-        hardware.assign(Name=hardware["Design"].where(front, "")),
+        f"At {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. The steps join the Pareto "
+        f"front, {front.sum()} of {len(hardware)} designs: nothing as cheap outruns them. A name "
+        f"gives the keys that differ from the design's defaults. {cost_sources([ranking])} "
+        + f"Not drawn, for want of a cost: {unknown}. " * bool(unknown)
+        + "Both scales are logarithmic.",
+        hardware.assign(Name=hardware["Design"].where(front | hardware["is_own"], "")),
         Scatter(
             x=COST,
             y=SPEEDUP,
             colour="Accelerator",
             label="Name",
             front="Pareto front",
-            limit=budget or None,
+            limit=results.question.budget or None,
             log_x=True,
             log_y=True,
         ),
+        opens=True,
     )
     columns = ["Design", COST, "Cost from", "cycles", "microseconds", SPEEDUP, "Pareto front"]
     yield Table(
         f"versus-{family}-designs",
         f"Every design for {workload_name(runs)}",
         "Cheapest first. A cost covers all that the design adds to the core.",
-        runs[columns].round({COST: 0}),
+        rows.sort_values([COST, SPEEDUP], kind="stable")[columns].round({COST: 0}),
     )
