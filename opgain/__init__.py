@@ -6,6 +6,7 @@ docs/python-api.md describes these names. Whatever the docs do not name is inter
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from opgain.base.address_space import economise as _economise
 from opgain.base.errors import ImpossibleError, InputError, OpgainError, RunError
 from opgain.base.version import VERSION as __version__  # noqa: N811
 
@@ -42,6 +43,8 @@ __all__ = [
     "sweep",
     "trace",
 ]
+
+_economise()  # before any thread starts, in a worker too
 
 # Imported on first use, since each worker process and each command starts with this file.
 _HOMES = {

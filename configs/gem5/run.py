@@ -1,11 +1,13 @@
 """Runs a static ARM program on an opgain machine, in a gem5 that has opgain's patches.
 
 The output directory gets gem5's stats.txt, and opgain.json with the cost of each region.
+Each file that the program writes is there as written-N, in the order of that report's list.
 `opgain gem5 export` writes the files that this script reads.
 """
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -31,6 +33,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--stdout", default="cout", metavar="FILE")
     parser.add_argument("--stderr", default="cerr", metavar="FILE")
     parser.add_argument("--instruction-limit", type=int, default=0, metavar="N")
+    parser.add_argument(
+        "--files", type=Path, metavar="JSON", help="the file behind each name that it may open"
+    )
+    parser.add_argument("--stack", type=int, metavar="BYTES")
+    parser.add_argument("--heap", type=int, metavar="BYTES")
     return parser.parse_args()
 
 
@@ -66,6 +73,13 @@ def main() -> None:
     except KeyError as key:
         sys.exit(f"{options.machine} lacks the key {key}.")
     system.guest.instruction_limit = options.instruction_limit
+    if options.files:
+        files = read_json(options.files).items()
+        system.guest.files = [f"{os.fsencode(name).hex()}={path}" for name, path in files]
+    if options.stack:
+        system.guest.stack_bytes = options.stack
+    if options.heap:
+        system.guest.heap_bytes = options.heap
 
     objects.Root(full_system=False, system=system)
     m5.instantiate()

@@ -59,7 +59,7 @@ class BuiltinBackend:
 
     def _run_once(self, job: Job, machines: Sequence[Machine]) -> list[Outcome]:
         try:
-            _program(job.elf, isa_of(job.machine))  # reading it is no part of the time
+            _program_of(job)  # reading it is no part of the time
             started = time.thread_time()
             results = _simulate(job, machines, self._memo_bytes)
         except OpgainError as error:
@@ -87,7 +87,7 @@ def _simulate(
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     return _simulator.run(
-        _program(job.elf, isa_of(job.machine)),
+        _program_of(job),
         [{key: value for key, value in each.items() if value is not None} for each in machines],
         [os.fsencode(argument) for argument in ("program", *job.args)],
         job.stdin,
@@ -96,6 +96,7 @@ def _simulate(
         job.profile,
         memo_bytes,
         inspection,
+        [(os.fsencode(name), content) for name, content in job.files.items()],
     )
 
 
@@ -112,14 +113,20 @@ def _groups(jobs: Sequence[Job]) -> list[list[int]]:
     return [members for _, members in groups]
 
 
+def _program_of(job: Job) -> _simulator.Program:
+    return _program(job.elf, isa_of(job.machine), job.stack_bytes, job.heap_bytes)
+
+
 @lru_cache(maxsize=64)
-def _program(elf: bytes, isa: str) -> _simulator.Program:
+def _program(elf: bytes, isa: str, stack_bytes: int, heap_bytes: int) -> _simulator.Program:
     from opgain.targets.elf import (
         read_program,  # pyelftools is slow to import, and a stored run needs none
     )
 
     program = read_program(elf, isa=isa)
-    return _simulator.Program(program.entry, program.segments, program.functions)
+    return _simulator.Program(
+        program.entry, program.segments, program.functions, stack_bytes, heap_bytes
+    )
 
 
 def _outcome(result: "Result", seconds: float) -> Outcome:
@@ -135,6 +142,10 @@ def _outcome(result: "Result", seconds: float) -> Outcome:
         host_seconds=seconds,
         error_kind=ErrorKind(kind),
         undefined_word=word,
+        written={os.fsdecode(name): content for name, content in result.written},
+        missing_files=tuple(map(os.fsdecode, result.missing_files)),
+        read_clock=result.read_clock,
+        heap_ran_out=result.heap_ran_out,
     )
 
 

@@ -20,6 +20,12 @@ class ImpossibleError(InputError):
     """Values that are valid alone but not together. A sweep lists the point and leaves it out."""
 
 
+class ChangedInputError(OpgainError):
+    """A file changed during a sweep. It ends the sweep, where an InputError may fail one point."""
+
+    exit_status = 2
+
+
 class RunError(OpgainError):
     """A run failed or gave a wrong answer."""
 

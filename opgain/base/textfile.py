@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opgain.base.errors import InputError
+from opgain.base.watch import current_watch
 from opgain.base.wording import find_name, listed, shown, suggest
 
 SIZE_LIMIT = 1 << 20
@@ -34,6 +35,8 @@ def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes:
         raise InputError(f"{path}: cannot be read ({reason.lower()}).") from None
     if len(data) > limit:
         raise InputError(f"{path}: is larger than the limit of {limit >> 10} KiB for such a file.")
+    if watch := current_watch():
+        watch.saw(path)
     return data
 
 

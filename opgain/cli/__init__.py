@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from opgain.base.errors import InputError, OpgainError
+from opgain.base.paths import shelter_matplotlib
 from opgain.base.version import VERSION
 from opgain.base.wording import shown, suggest
 from opgain.cli.text import say
@@ -94,6 +95,7 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
+        shelter_matplotlib()
         app(arguments, prog_name="opgain")
     except OpgainError as error:
         say(f"opgain: {error}", error=True)

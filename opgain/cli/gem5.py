@@ -46,6 +46,9 @@ def export(
     settings: options.SetOption = None,
     params: options.ParamOption = None,
     extensions: options.ExtensionOption = None,
+    files: options.FileOption = None,
+    stack: options.StackOption = None,
+    heap: options.HeapOption = None,
 ) -> None:
     """Write one run's files, and print the command that runs them in gem5 without opgain."""
     from opgain.backends.gem5.backend import export_job
@@ -61,6 +64,9 @@ def export(
         params=options.assignments(params),
         extensions=extensions or (),
         args=args or None,
+        files=files,
+        stack=stack,
+        heap=heap,
     )
     job = plan_job(point, "gem5")
     output.mkdir(parents=True, exist_ok=True)

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from opgain.backends import get_backend
+from opgain.base import address_space
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir
 from opgain.plugins import load_plugins
 from opgain.synthesis.flow import OPENSTA
 from opgain.synthesis.library import osu_cells
+from opgain.targets import ARMV5TE
 from opgain.toolchain import binutils
+from opgain.toolchain.cross import CXX_PACKAGE, RISCV_CC, has_cxx_library, picolibc
 from opgain.toolchain.tools import ARM_AR, ARM_CC, HOST_CC, HOST_CXX, HOST_NM, newlib
 from opgain.toolchain.verilator import VERILATOR
 from opgain.toolchain.yosys import yosys_version
@@ -40,11 +43,15 @@ def examine() -> Iterator[Finding]:
         ("host C++ compiler", True, HOST_CXX.version),
         ("plotting", True, lambda: _package("seaborn", "seaborn")),
         ("store", True, _store),
+        ("address space", True, _address_space),
         ("patched assembler", False, _assembler),
         ("Verilator", False, VERILATOR.version),
         ("Yosys", False, yosys_version),
         ("OpenSTA", False, lambda: f"OpenSTA {OPENSTA.ask('-version')}"),
         ("cell library", False, lambda: str(osu_cells())),
+        ("RISC-V compiler", False, RISCV_CC.version),
+        ("RISC-V C library", False, lambda: str(picolibc()[1])),
+        ("ARM C++ library", False, _cxx_library),
         ("gem5", False, _gem5),
         ("clusters", False, lambda: _package("distributed", "'dask[distributed]'")),
     )
@@ -67,6 +74,12 @@ def _simulator() -> str:
 
 def _newlib() -> str:
     return str(newlib().resolve())
+
+
+def _cxx_library() -> str:
+    if not has_cxx_library(ARMV5TE):
+        raise InputError(f"Your own C++ needs it; on Debian, 'apt-get install {CXX_PACKAGE}'.")
+    return "libstdc++"
 
 
 def _host_compiler() -> str:
@@ -94,6 +107,18 @@ def _store() -> str:
             f"Cannot write in {folder}: {error.strerror}; name another folder in OPGAIN_CACHE."
         ) from None
     return str(folder)
+
+
+def _address_space() -> str:
+    limit = address_space.limit()
+    if limit is None:
+        return "unlimited"
+    if limit < address_space.NEEDED:
+        raise InputError(
+            f"It is limited to {limit >> 20:,} MiB, and a sweep with its report may need 2 GiB; "
+            f"raise the limit to 'ulimit -v {address_space.NEEDED >> 10}' or more."
+        )
+    return f"{limit >> 20:,} MiB"
 
 
 def _assembler() -> str:

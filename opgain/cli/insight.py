@@ -25,6 +25,9 @@ def annotate(
     params: options.ParamOption = None,
     extensions: options.ExtensionOption = None,
     stdin: options.StdinOption = None,
+    files: options.FileOption = None,
+    stack: options.StackOption = None,
+    heap: options.HeapOption = None,
     region: RegionOption = 0,
     functions: Annotated[
         list[str] | None,
@@ -43,6 +46,9 @@ def annotate(
         extensions=extensions or (),
         args=args or None,
         stdin=options.standard_input(stdin),
+        files=files,
+        stack=stack,
+        heap=heap,
         instruction_limit=instruction_limit,
     ):
         by_function[instruction.function].append(instruction)
@@ -86,6 +92,9 @@ def trace(
     params: options.ParamOption = None,
     extensions: options.ExtensionOption = None,
     stdin: options.StdinOption = None,
+    files: options.FileOption = None,
+    stack: options.StackOption = None,
+    heap: options.HeapOption = None,
     region: RegionOption = 0,
     skip: Annotated[int, typer.Option(help="Instructions of the region before the window.")] = 0,
     count: Annotated[int, typer.Option(help="Instructions in the window.")] = 1000,
@@ -110,6 +119,9 @@ def trace(
         extensions=extensions or (),
         args=args or None,
         stdin=options.standard_input(stdin),
+        files=files,
+        stack=stack,
+        heap=heap,
         instruction_limit=instruction_limit,
     )
     if output is None:

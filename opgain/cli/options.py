@@ -31,6 +31,16 @@ StdinOption = Annotated[
     Path | None,
     typer.Option("--stdin", metavar="FILE", help="Your own program's input; - passes on opgain's."),
 ]
+FileOption = Annotated[
+    list[str] | None,
+    typer.Option("--file", metavar="PATH", help="A file or folder that your own program may read."),
+]
+StackOption = Annotated[
+    str | None, typer.Option("--stack", metavar="SIZE", help="Your program's stack; 8M if unset.")
+]
+HeapOption = Annotated[
+    str | None, typer.Option("--heap", metavar="SIZE", help="Your program's heap; 256M if unset.")
+]
 MachineOption = Annotated[
     str | None,
     typer.Option(

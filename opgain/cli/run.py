@@ -1,11 +1,12 @@
 """opgain run"""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from opgain.base.errors import RunError
+from opgain.base.errors import InputError, RunError
 from opgain.cli import options
 from opgain.cli.text import say, say_json, say_table, share
 from opgain.model.columns import FLAGS
@@ -25,11 +26,18 @@ def run(
     backend: options.BackendOption = "builtin",
     extensions: options.ExtensionOption = None,
     stdin: options.StdinOption = None,
+    files: options.FileOption = None,
+    stack: options.StackOption = None,
+    heap: options.HeapOption = None,
     profile: Annotated[
         bool, typer.Option("--profile", help="Show cycles by function and activity.")
     ] = False,
     instruction_limit: options.InstructionLimitOption = None,
     time_limit: options.TimeLimitOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Save the files that the run wrote."),
+    ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Run one workload on one machine, and check its answer."""
@@ -41,11 +49,16 @@ def run(
         extensions=extensions or (),
         args=args or None,
         stdin=options.standard_input(stdin),
+        files=files,
+        stack=stack,
+        heap=heap,
         profile=profile,
         instruction_limit=instruction_limit,
         time_limit=time_limit,
     )
     measured = measure_point(experiment, backend)
+    if output is not None:
+        _save(measured, output)
     if as_json:
         say_json(measured.as_dict())
     else:
@@ -57,11 +70,28 @@ def run(
             measured.params.get(name) is None
         ):
             say(f"Note: {name} does not apply to this run, so it changed nothing.", error=True)
+    if measured.written and output is None:
+        count = len(measured.written)
+        say(
+            f"Note: the program wrote {count} file{'s' * (count > 1)}, which -o DIR saves.",
+            error=True,
+        )
     if not as_json:
         changed = {name: measured.machine.get(name) for name in experiment.columns}
         _show_figures(measured, describe(changed))
         if profile:
             _show_profile(measured)
+
+
+def _save(measured: Run, folder: Path) -> None:
+    """The names are the program's choice, so nothing of the user's is replaced."""
+    files = {folder / name: content for name, content in measured.files.items()}
+    for path, content in files.items():
+        if path.exists() and not (path.is_file() and path.read_bytes() == content):
+            raise InputError(f"{path}: exists already; choose another folder with -o.")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def _show_output(measured: Run) -> None:

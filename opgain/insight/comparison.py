@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opgain.base.errors import InputError, RunError
+from opgain.model.columns import CLOCK_ADVICE
 from opgain.model.results import Run
 
 
@@ -40,7 +41,9 @@ def compare(before: Run, after: Run, region: int = 0) -> Comparison:
         raise InputError("Only profiled runs can be compared; run both with profile=True.")
     unchecked = before.verified is None and after.verified is None
     same_seed = before.params.get("seed") == after.params.get("seed")
-    if unchecked and same_seed and before.stdout != after.stdout:
+    if unchecked and same_seed and (before.stdout, before.written) != (after.stdout, after.written):
+        if before.read_clock or after.read_clock:
+            raise RunError(f"The two runs print different output.{CLOCK_ADVICE}")
         raise RunError("The two runs print different output, so one of them is wrong.")
     total = Change("total", before.region(region).cycles, after.region(region).cycles)
     clocks = float(after.machine["core.mhz"]) / float(before.machine["core.mhz"])

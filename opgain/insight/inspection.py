@@ -31,6 +31,9 @@ class RunOptions(TypedDict, total=False):
     extensions: Iterable[str | Path]
     args: Sequence[str] | None
     stdin: bytes | None
+    files: Sequence[str | Path] | Mapping[str, str | Path] | None
+    stack: int | str | None
+    heap: int | str | None
     instruction_limit: int | str | None
 
 

@@ -46,13 +46,22 @@ UNCHECKED = "unchecked"
 EXTENSION_UNUSED = "extension-unused"
 NO_BASELINE = "no-baseline"
 BUS_OVERRUN = "bus-overrun"
+MISSING_FILE = "missing-file"
+OUT_OF_HEAP = "out-of-heap"
 FLAGS = {
     UNCHECKED: "the answer was compared with nothing",
     EXTENSION_UNUSED: "region 0 never executed the extension or used the device",
     NO_BASELINE: "no finished baseline run is otherwise equal, so there is no speed-up",
     BUS_OVERRUN: "a region moved more lines than the memory's bus could have carried in its time; "
     "set memory.bandwidth = bus",
+    MISSING_FILE: "the program looked for a file that exists but is not declared; "
+    "add --file PATH, or files in its table",
+    OUT_OF_HEAP: "the program was refused memory; raise --heap (or heap)",
 }
+CLOCK_ADVICE = (
+    " The program read the clock, and simulated times differ between runs; if it prints one, "
+    "judge its output with `check` in its table."
+)
 
 _PLAIN_COUNTERS = ("uops", "loads", "stores", "branches")
 _COUNTER_GROUPS = (

@@ -8,6 +8,7 @@ from opgain.base.errors import InputError, RunError
 from opgain.base.wording import listed
 from opgain.model.design import Design
 from opgain.model.job import FunctionCost, Machine, Outcome, Region
+from opgain.model.kept_files import kept_files
 from opgain.model.workload import Params, Workload
 
 OK = "ok"
@@ -113,8 +114,17 @@ class Run:
 
     @property
     def files(self) -> Mapping[str, bytes]:
-        """What the back end kept, such as gem5's `stats.txt`."""
-        return self._outcome.files
+        """What the program wrote and the back end kept, such as gem5's `stats.txt`, as saved."""
+        return kept_files(self._outcome.files, self.written)
+
+    @property
+    def written(self) -> Mapping[str, bytes]:
+        """The files that the program wrote, by its own names for them."""
+        return self._outcome.written
+
+    @property
+    def read_clock(self) -> bool:
+        return self._outcome.read_clock
 
     def stalls(self, region: int = 0) -> dict[str, int]:
         """The CPI stack: cycles by cause. Empty if the back end cannot tell."""
@@ -169,6 +179,7 @@ class Run:
             "stdout": self.stdout,
             "stderr": self.stderr,
             "output": dict(self.output),
+            "written": sorted(self.written),
             "host_seconds": self.host_seconds,
             "from_store": self.from_store,
             "total_instructions": self.total_instructions if ok else None,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from opgain.base.keys import Key, Value
-from opgain.model.job import Machine
+from opgain.model.job import DEFAULT_HEAP_BYTES, DEFAULT_STACK_BYTES, Machine
 
 Params = Mapping[str, Value | None]
 """Resolved parameters. None marks one that does not apply to the point."""
@@ -31,6 +31,20 @@ class Sources:
     """Put after `-O2` and the instruction set's flags, so they can override those."""
     freestanding: bool = False
     """Whether it does with `read`, `write`, `_exit` and the `mem` functions for a C library."""
+    folder: Path | None = None
+    """Where relative paths in `cflags` start."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a program may use."""
+
+    files: Mapping[str, Path] = field(default_factory=dict)
+    """Under the names by which it opens them."""
+    stack_bytes: int = DEFAULT_STACK_BYTES
+    heap_bytes: int = DEFAULT_HEAP_BYTES
+    folder: Path = Path()
+    """Where a relative name would lead on the host."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,7 @@ class Launch:
     args: tuple[str, ...] = ()
     devices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The shipped devices it uses, each with parameters to add to its `coprocessor.NAME.*` keys."""
+    allowance: Allowance = field(default_factory=Allowance)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from opgain.model.results import OK, Run
 from opgain.runner.measure import SweepRunner
 from opgain.runner.plan import Planner
 from opgain.workloads.program import UserProgram
+from opgain.workloads.program.allowance import read_allowance
 
 
 def single_point(
@@ -23,6 +24,9 @@ def single_point(
     extensions: Iterable[str | Path] = (),
     args: Sequence[str] | None = None,
     stdin: bytes | None = None,
+    files: Sequence[str | Path] | Mapping[str, str | Path] | None = None,
+    stack: int | str | None = None,
+    heap: int | str | None = None,
     profile: bool = False,
     instruction_limit: int | str | None = None,
     time_limit: float | None = None,
@@ -38,16 +42,18 @@ def single_point(
     )
     if experiment.size > 1:
         raise InputError("A run takes one value for each key; lists belong in a sweep.")
-    if args is None and stdin is None:
+    if all(given is None for given in (args, stdin, files, stack, heap)):
         return experiment
     ((name, program),) = experiment.workloads.items()
     if not isinstance(program, UserProgram):
         raise InputError(
-            f"The benchmark {name} takes no arguments or input; set parameters with "
-            "-p NAME=VALUE and machine keys with -s KEY=VALUE."
+            f"The benchmark {name} takes no arguments or input, nor files or sizes; "
+            "set parameters with -p NAME=VALUE and machine keys with -s KEY=VALUE."
         )
     words = None if args is None else tuple(map(str, args))
-    return replace(experiment, workloads={name: replace(program, args=words, stdin=stdin or b"")})
+    allowance = read_allowance(files, stack, heap, Path.cwd())
+    program = replace(program, args=words, stdin=stdin or b"", allowance=allowance)
+    return replace(experiment, workloads={name: program})
 
 
 def measure_point(experiment: Experiment, backend: str) -> Run:
@@ -72,14 +78,18 @@ def run(
     extensions: Iterable[str | Path] = (),
     args: Sequence[str] | None = None,
     stdin: bytes | None = None,
+    files: Sequence[str | Path] | Mapping[str, str | Path] | None = None,
+    stack: int | str | None = None,
+    heap: int | str | None = None,
     profile: bool = False,
     instruction_limit: int | None = None,
     time_limit: float | None = None,
 ) -> Run:
     """Runs a benchmark, or a .c file, folder of sources or ELF file, unless the store has it.
 
-    `settings` are machine keys and `params` workload parameters. `args` and `stdin` are for one's
-    own program. Raises InputError for bad input, and RunError if the run fails or answers wrongly.
+    `settings` are machine keys and `params` workload parameters. `args`, `stdin`, the `files` that
+    it may read, `stack` and `heap` are for one's own program.
+    Raises InputError for bad input, and RunError if the run fails or answers wrongly.
     """
     experiment = single_point(
         workload,
@@ -89,6 +99,9 @@ def run(
         extensions=extensions,
         args=args,
         stdin=stdin,
+        files=files,
+        stack=stack,
+        heap=heap,
         profile=profile,
         instruction_limit=instruction_limit,
         time_limit=time_limit,

@@ -12,17 +12,19 @@ from opgain.backends import Backend
 from opgain.base.errors import ImpossibleError, InputError, located
 from opgain.base.keys import Value
 from opgain.base.textfile import read_bytes
+from opgain.base.watch import InputWatch
 from opgain.base.wording import shown
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.job import Job, Machine
 from opgain.model.machine import complete, defaults, isa_of, load_machine, machine_keys
-from opgain.model.workload import Launch, Params, Sources
+from opgain.model.workload import Allowance, Launch, Params, Sources
 from opgain.targets import FAMILIES, TARGETS
 from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program, compiler_version
 
 ELF_SIZE_LIMIT = 1 << 28
+FILES_SIZE_LIMIT = 1 << 28
 _REMEMBERED = 4096
 
 Choice = Mapping[str, Value]
@@ -73,7 +75,9 @@ class Planner:
         self.keys = machine_keys(experiment.plugins.keys())
         self.libraries: dict[str, bytes] = {}
         """The plug-ins of the jobs made so far."""
+        self.watch = InputWatch()
         self._backend = backend
+        self._contents: dict[str, Mapping[str, bytes]] = {}
         self._launch_keys = [
             name
             for name in self.keys
@@ -100,10 +104,11 @@ class Planner:
             for extension in experiment.plugins.extensions
             for entry in extension.suite
         }
-        self._software = _remembered(self._resolve_software)
+        self._software = _remembered(self.watch.over(self._resolve_software))
         self._machine = _remembered(self._resolve_machine)
-        self._launch = _remembered(self._make_launch)
+        self._launch = _remembered(self.watch.over(self._make_launch))
         self._hardware = _remembered(self._fit_hardware)
+        self._job = self.watch.over(self._make_job)
 
     def choices(self) -> Iterator[Choice]:
         """Machines vary fastest, so that runs of one program on one input come together."""
@@ -143,6 +148,13 @@ class Planner:
 
     def job(self, point: Point) -> Job:
         """Raises InputError if the program or a plug-in cannot be built."""
+        try:
+            return self._job(point)
+        except InputError:
+            self.watch.check_all()
+            raise
+
+    def _make_job(self, point: Point) -> Job:
         experiment, launch = self.experiment, point.launch
         job = Job(
             self._elf(point),
@@ -152,6 +164,9 @@ class Planner:
             experiment.plugins.for_job(point.hardware.keys, launch.devices),
             experiment.instruction_limit,
             experiment.profile,
+            self._files(point.software.workload, launch.allowance),
+            launch.allowance.stack_bytes,
+            launch.allowance.heap_bytes,
         )
         self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
         return job
@@ -244,6 +259,16 @@ class Planner:
         name = self.machine_name(word)
         return Hardware(name, machine, (name, *map(machine.get, self.keys)))
 
+    def _files(self, workload: str, allowance: Allowance) -> Mapping[str, bytes]:
+        if workload not in self._contents:
+            files, size = {}, 0
+            for name, path in allowance.files.items():
+                files[name] = read_bytes(path, FILES_SIZE_LIMIT)
+                if (size := size + len(files[name])) > FILES_SIZE_LIMIT:
+                    raise InputError(f"{path}: brings the files of {workload} over 256 MiB.")
+            self._contents[workload] = files
+        return self._contents[workload]
+
     def _elf(self, point: Point) -> bytes:
         program, isa = point.launch.program, isa_of(point.hardware.keys)
         elf = self._programs.get((program, isa))
@@ -256,6 +281,7 @@ class Planner:
             except InputError as error:
                 elf = error
             self._programs[program, isa] = elf
+            self.watch.check_all()
         if isinstance(elf, InputError):
             raise elf.with_traceback(None)
         return elf

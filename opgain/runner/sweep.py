@@ -14,6 +14,7 @@ from opgain_analysis.tables import ANSWER_TABLES, parse_table
 
 from opgain.base.errors import InputError, RunError
 from opgain.base.keys import Value
+from opgain.base.paths import shelter_matplotlib
 from opgain.base.progress import progress_bar
 from opgain.base.wording import listed
 from opgain.experiment import Experiment, load_experiment
@@ -221,6 +222,7 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
 
 
 def _write_report(folder: Path) -> None:
+    shelter_matplotlib()
     from opgain_analysis import build_report
 
     try:

@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from opgain.base.errors import InputError
-from opgain.targets import ARMV5TE, RV32IM, RV32IMC, TARGETS, Target
+from opgain.targets import ARMV5TE, FAMILIES, RV32IM, RV32IMC, TARGETS, Target
 
 # In a RISC-V file's e_flags.
 _COMPRESSED, _FLOAT_REGISTERS, _SIXTEEN_REGISTERS = 1, 6, 8
@@ -67,7 +67,8 @@ def read_program(elf: bytes, name: str = "The program", isa: str | None = None) 
 
 
 def _rebuild(target: Target) -> str:
-    return f"build it with {target.tool('gcc')} {' '.join(target.flags)}, or give its sources"
+    flags = "opgain extension flags" + ("" if target is ARMV5TE else f" --isa {target.name}")
+    return f"give its sources, or build it with `{flags} | xargs {target.tool('gcc')} FILE.c`"
 
 
 def _target_of(file: ELFFile) -> Target | None:
@@ -80,7 +81,7 @@ def _flaw(file: ELFFile, size: int, found: Target | None) -> str | None:
     if found is None:
         return f"is for another processor ({file.get_machine_arch()}), not 32-bit ARM or RISC-V"
     if file.elfclass != 32:
-        return f"is for 64-bit {found.family}, and must be for 32 bits"
+        return f"is for 64-bit {FAMILIES[found.family].title}, and must be for 32 bits"
     if found is not ARMV5TE and file["e_flags"] & (_FLOAT_REGISTERS | _SIXTEEN_REGISTERS):
         return "has the calling convention of a core with floating point or with 16 registers"
     if not file.little_endian:

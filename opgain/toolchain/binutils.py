@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from opgain.base.errors import InputError, RunError
-from opgain.base.paths import user_cache
+from opgain.base.paths import home_cache, user_cache
 from opgain.toolchain.patching import PatchSet, load_patches
 
 DEBIAN_SOURCE = Path("/usr/src/binutils/binutils-2.40.tar.xz")
@@ -87,7 +87,7 @@ def build(source: Path = DEBIAN_SOURCE, say: Callable[[str], None] = lambda step
     except OSError as error:
         raise InputError(
             f"The assembler cannot be built into {folder.parent}: {error.strerror}; "
-            "XDG_CACHE_HOME moves that folder."
+            "make room there, or name another folder in OPGAIN_CACHE."
         ) from None
     return folder
 
@@ -98,7 +98,9 @@ def _patches() -> PatchSet:
 
 
 def _folder() -> Path:
-    return user_cache() / "binutils" / _patches().digest()[:16]
+    name = Path("binutils", _patches().digest()[:16])
+    # One that is built already serves from a home folder with no room too.
+    return home_cache() / name if os.access(home_cache() / name, os.X_OK) else user_cache() / name
 
 
 def _built(program: str) -> Path | None:

@@ -7,16 +7,19 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from opgain.base.errors import InputError
-from opgain.toolchain.tools import Tool
+from opgain.base.watch import current_watch
+from opgain.toolchain.compilation import Compilation
+
+__all__ = ["BuildCache", "Compilation", "digest"]
 
 _FORMAT = 1
+_GENERATED = re.compile(r"/[0-9a-f]{32}/[^/]+$")
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc")
 
 
@@ -27,20 +30,6 @@ def digest(*parts: object) -> str:
         data = part if isinstance(part, bytes) else repr(part).encode()
         total.update(len(data).to_bytes(8, "little") + data)
     return total.hexdigest()[:32]
-
-
-@dataclass(frozen=True)
-class Compilation:
-    """One source file to turn into one object file."""
-
-    compiler: Tool
-    source: Path
-    flags: tuple[str, ...]
-    include: tuple[Path, ...] = ()
-    name: str | None = None
-    """What to call the source in an error, if not by its path."""
-    gnu_assembler: bool = False
-    """Whether the assembler can list the files that `.include` and `.incbin` read."""
 
 
 Recipe = Callable[[Path], Sequence[Path]]
@@ -56,6 +45,7 @@ class BuildCache:
         self._folder = folder
         self._digests: dict[str, str | None] = {}
         self._listings: dict[Path, list[str]] = {}
+        self._watch = current_watch()
 
     def product(self, key: str, recipe: Recipe) -> bytes:
         """Runs the recipe unless it has run for this key and what it read is unchanged."""
@@ -67,30 +57,32 @@ class BuildCache:
             return self._make(key, recipe) if found is None else found
 
     def uncached(self, recipe: Recipe) -> bytes:
-        with self._writing():
-            return self._follow(recipe)[0]
+        return self._follow(recipe)[0]
 
     def objects(self, compilations: Sequence[Compilation]) -> list[bytes]:
-        keys = [self._key(compilation) for compilation in compilations]
-        found = [self._lookup(key) for key in keys]
+        found = [self._lookup(self._key(one)) if one.shipped else None for one in compilations]
         if None not in found:
             return [data for data in found if data is not None]
 
-        def build(key: str, compilation: Compilation) -> bytes:
-            return self.product(key, lambda scratch: _compile(compilation, scratch))
+        def build(compilation: Compilation, data: bytes | None) -> bytes:
+            if compilation.shipped:
+                return data or self.product(self._key(compilation), compilation.compile)
+            return self._users_object(compilation)
 
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            return list(pool.map(build, keys, compilations))
+            return list(pool.map(build, compilations, found))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def generated(self, files: Mapping[str, str], links: Mapping[str, Path] | None = None) -> Path:
-        """A folder that holds these texts and symbolic links."""
+    def generated(
+        self, files: Mapping[str, str | bytes], links: Mapping[str, Path] | None = None
+    ) -> Path:
+        """A folder that holds these files and symbolic links."""
         folder = self._folder / digest(dict(files), links)
         with self._writing():
             for name, text in files.items():
-                path, data = folder / name, text.encode()
+                path, data = folder / name, text.encode() if isinstance(text, str) else text
                 if not path.is_file() or path.read_bytes() != data:
                     folder.mkdir(exist_ok=True)
                     _replace(path, data)
@@ -99,11 +91,36 @@ class BuildCache:
                     (folder / name).symlink_to(target)
         return folder
 
+    def _users_object(self, compilation: Compilation) -> bytes:
+        """No list of files is ever complete, so the key is what the compiler made of them."""
+        started = time.time_ns()
+        with self._scratch() as scratch:
+            preprocessed = compilation.preprocess(scratch)
+        self._report(preprocessed.files)
+        if not (compilation.reusable and preprocessed.is_whole):
+            return self.uncached(compilation.compile)
+        key = digest(compilation.compiler.identity(), compilation, preprocessed.text)
+        data = self._lookup(key)
+        if data is None:
+            data = self.uncached(compilation.compile)
+            if not _changed_since(started, preprocessed.files):
+                with self._writing():
+                    self._keep(key, data, {})
+        return data
+
+    def _report(self, paths: Iterable[Path | str]) -> None:
+        """Tells the sweep what was read, but for what we wrote ourselves."""
+        if self._watch is not None:
+            ours = f"{self._folder}/"
+            for name in map(str, paths):
+                if not (name.startswith(ours) or _GENERATED.search(name)):
+                    self._watch.saw(name)
+
     def _key(self, compilation: Compilation) -> str:
         # A new header can also hide one of the system's, which the compiler does not list.
         searched = (compilation.source.parent, *compilation.include)
         headers = [self._headers(folder) for folder in searched]
-        return digest(compilation.compiler.version(), compilation, headers)
+        return digest(compilation.compiler.identity(), compilation, headers)
 
     def _headers(self, folder: Path) -> list[str]:
         if folder not in self._listings:
@@ -127,12 +144,24 @@ class BuildCache:
             fresh = all(self._digest_of(path) == seen for path, seen in entry["read"].items())
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
-        return data if intact and fresh else None
+        if not (intact and fresh):
+            return None
+        self._report(path for path, seen in entry["read"].items() if seen)
+        return data
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        with (
+            self._writing(),
+            tempfile.TemporaryDirectory(prefix="scratch-", dir=self._folder) as name,
+        ):
+            yield Path(name)
 
     def _follow(self, recipe: Recipe) -> tuple[bytes, Sequence[Path]]:
-        with tempfile.TemporaryDirectory(prefix="scratch-", dir=self._folder) as scratch:
-            read = recipe(Path(scratch))
-            product = Path(scratch, "product")
+        with self._scratch() as scratch:
+            read = recipe(scratch)
+            self._report(read)
+            product = scratch / "product"
             if not product.is_file():
                 raise InputError("The compiler wrote nothing; take -E, -S and the like off cflags.")
             return product.read_bytes(), read
@@ -141,12 +170,13 @@ class BuildCache:
         started = time.time_ns()
         data, read = self._follow(recipe)
         seen = {str(path): _file_digest(path) for path in read}
-        changed = (path.stat().st_ctime_ns for path in read if seen[str(path)])
-        # Of a file saved while the compiler ran, we cannot tell which version it saw.
-        if not any(started <= moment <= time.time_ns() for moment in changed):
-            heading = json.dumps({"format": _FORMAT, "product": digest(data), "read": seen})
-            _replace(self._folder / f"{key}.built", heading.encode() + b"\n" + data)
+        if not _changed_since(started, read):
+            self._keep(key, data, seen)
         return data
+
+    def _keep(self, key: str, data: bytes, seen: Mapping[str, str | None]) -> None:
+        heading = json.dumps({"format": _FORMAT, "product": digest(data), "read": seen})
+        _replace(self._folder / f"{key}.built", heading.encode() + b"\n" + data)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -172,6 +202,15 @@ class BuildCache:
                 path.unlink(missing_ok=True)
 
 
+def _changed_since(moment: int, paths: Iterable[Path]) -> bool:
+    """Of a file saved while the compiler ran, we cannot tell which version it saw."""
+    for path in paths:
+        with suppress(OSError):
+            if moment <= path.stat().st_ctime_ns <= time.time_ns():
+                return True
+    return False
+
+
 def _file_digest(path: Path) -> str | None:
     try:
         return digest(path.read_bytes())
@@ -186,30 +225,3 @@ def _replace(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _compile(compilation: Compilation, scratch: Path) -> list[Path]:
-    source = compilation.source
-    # __FILE__ must not carry the folder's name, whose length would move the program's data.
-    folders = (*compilation.include, source.parent)
-    arguments = [
-        *(f"-I{folder}" for folder in compilation.include),
-        *(f"-fmacro-prefix-map={folder}/=" for folder in folders),
-        *compilation.flags,
-        *(["-Wa,--MD,assembled.d"] if compilation.gnu_assembler else []),
-        *("-MMD", "-MF", "compiled.d", "-c", str(source), "-o", "product"),
-    ]
-    compilation.compiler.run(arguments, f"compile {compilation.name or source}", scratch)
-    listed = {scratch / name for rule in scratch.glob("*.d") for name in _prerequisites(rule)}
-    read = {path for path in listed if path.is_file() and path.parent != scratch} - {source}
-    # A header of the same name, put elsewhere on the search path, could hide one of these.
-    searched = {*folders, *(path.parent for path in read)}
-    names = {path.relative_to(top) for path in read for top in searched if path.is_relative_to(top)}
-    return sorted({source, *read, *(top / name for top in searched for name in names)})
-
-
-def _prerequisites(rule: Path) -> list[str]:
-    """The names after the colon of a rule written for make."""
-    text = os.fsdecode(rule.read_bytes()).partition(":")[2].replace("\\\n", " ")
-    words = re.findall(r"(?:\\ |[^ \n])+", text)
-    return [re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$") for word in words]

@@ -1,7 +1,6 @@
 """Each instruction set's compiler, start-up code and libraries."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,15 @@ RISCV_AR = Tool(RV32IM.tool("ar"), "the archiver for RISC-V", _RISCV_BINUTILS)
 # atomics too. So every RISC-V program gets these.
 _RISCV_LIBRARIES = "rv32im/ilp32"
 
+CXX_PACKAGE = "libstdc++-arm-none-eabi-newlib"
+_HOSTED = ("files.c", "clock.c", "process.c", "atomics.c")
+_FOR_NEWLIB = ("aligned.c", "thread_local.c", "print.c", "print_narrow.c", "print_wide.c", "scan.c")
+# All the ways into newlib's printf and scanf, which lack C99's formats.
+_WRAPPED = (
+    "vfprintf _vfprintf_r _svfprintf_r vfwprintf _vfwprintf_r _svfwprintf_r vfscanf _vfscanf_r "
+    "__svfscanf_r __ssvfscanf_r vfwscanf _vfwscanf_r __svfwscanf_r __ssvfwscanf_r"
+)
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -28,6 +36,7 @@ class Runtime:
     libraries: tuple[str, ...]
     archive: Path
     """Stands for all the libraries in telling whether they have changed."""
+    linker_flags: tuple[str, ...] = ()
 
 
 def compiler(target: Target) -> Tool:
@@ -43,12 +52,41 @@ def disassembler(target: Target) -> Tool:
     return Tool(target.tool("objdump"), "the disassembler", package)
 
 
-def runtime(target: Target, files: Sequence[Path] = (), freestanding: bool = False) -> Runtime:
+def runtime(target: Target, freestanding: bool = False) -> Runtime:
+    """The suite's is the least that will do, and stays as it is: its size moves cycle counts."""
     folder = data_path("benchmarks", "runtime")
     if target is ARMV5TE:
-        libraries = (*_cxx_library(files), "-lm", "-lc", "-lgcc")
+        return _arm_runtime(folder, freestanding)
+    return _riscv_runtime(folder / "riscv", folder / "hosted", freestanding)
+
+
+def has_cxx_library(target: Target) -> bool:
+    """It is a package of its own, and C++ that uses none of it links without."""
+    return target is ARMV5TE and Path(ARM_CC.ask("-print-file-name=libstdc++.a")).is_absolute()
+
+
+def _arm_runtime(folder: Path, freestanding: bool) -> Runtime:
+    libraries = ("-lm", "-lc", "-lgcc")
+    if freestanding:
         return Runtime((folder / "start.c", folder / "syscalls.c"), (), libraries, newlib())
-    folder /= "riscv"
+    hosted, own = folder / "hosted", folder / "hosted" / "newlib"
+    return Runtime(
+        (
+            folder / "start.c",
+            *(hosted / name for name in _HOSTED),
+            *(own / name for name in _FOR_NEWLIB),
+        ),
+        (f"-isystem{hosted / 'include'}", f"-isystem{own / 'include'}"),
+        (*libraries, *["-lstdc++"] * has_cxx_library(ARMV5TE)),
+        newlib(),
+        (
+            "-Wl" + "".join(f",--wrap={name}" for name in _WRAPPED.split()),
+            str(own / "thread_local.ld"),
+        ),
+    )
+
+
+def _riscv_runtime(folder: Path, hosted: Path, freestanding: bool) -> Runtime:
     libgcc = Path(RISCV_CC.ask(f"-print-file-name={_RISCV_LIBRARIES}/libgcc.a"))
     libraries = ("-nostdlib", f"-L{libgcc.parent}", "-lgcc")
     if freestanding:
@@ -58,8 +96,8 @@ def runtime(target: Target, files: Sequence[Path] = (), freestanding: bool = Fal
         return Runtime(sources, flags, libraries, libgcc)
     headers, libc = picolibc()
     return Runtime(
-        (folder / "start.c", folder / "syscalls.c", folder / "streams.c"),
-        (f"-isystem{headers}", "-ftls-model=local-exec"),
+        (folder / "start.c", folder / "streams.c", *(hosted / name for name in _HOSTED)),
+        (f"-isystem{hosted / 'include'}", f"-isystem{headers}", "-ftls-model=local-exec"),
         # Asking for sbrk at once brings in ours, ahead of picolibc's for bare metal.
         (*libraries, "-usbrk", f"-L{libc.parent}", "-lm", "-lc"),
         libc,
@@ -79,10 +117,3 @@ def picolibc() -> tuple[Path, Path]:
         "picolibc, the C library for your own programs on RISC-V, is missing; "
         "on Debian, install it with 'apt-get install picolibc-riscv64-unknown-elf'."
     )
-
-
-def _cxx_library(files: Sequence[Path]) -> list[str]:
-    """It is a package of its own, and C++ that uses none of it links without."""
-    wanted = any(path.suffix in (".cc", ".cpp") for path in files)
-    installed = wanted and Path(ARM_CC.ask("-print-file-name=libstdc++.a")).is_absolute()
-    return ["-lstdc++"] if installed else []

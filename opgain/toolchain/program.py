@@ -1,27 +1,42 @@
 """Compiles and links a program for the simulated core."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir, data_path
+from opgain.base.textfile import read_bytes
 from opgain.targets import ARMV5TE, TARGETS, Target
 from opgain.toolchain import cross
-from opgain.toolchain.cache import BuildCache, Compilation, digest
+from opgain.toolchain.cache import BuildCache, Compilation
+from opgain.toolchain.diagnosis import explained
+from opgain.toolchain.flags import are_plain, expanded, without_make_rules
+from opgain.toolchain.link import Linker
 
 if TYPE_CHECKING:
     from opgain.model.workload import Sources
 
-SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp")
+SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp", ".cxx")
 OBJECT_SUFFIXES = (".o", ".a")
 
 Assembler = Literal["auto", "patched", "macros"]
 
-# With these flags the linker reads files that the cache does not watch.
-_UNWATCHED_LINK_FLAGS = ("-l", "-L", "-T", "-Wl,", "-Xlinker", "-specs", "--specs", "@")
+_LARGEST_OBJECT = 1 << 30
+_CLASH_OF_TYPES = re.compile(r"int32_t|long (unsigned )?int|ambiguous|conflicting|incompatible")
+_INT32_AS_INT = tuple(
+    flag
+    for name, value in {
+        **dict.fromkeys(("INT32_TYPE__", "INT_LEAST32_TYPE__"), "int"),
+        **dict.fromkeys(("UINT32_TYPE__", "UINT_LEAST32_TYPE__"), "unsigned int"),
+        **dict.fromkeys(("INT32_MAX__", "INT_LEAST32_MAX__"), "0x7fffffff"),
+        **dict.fromkeys(("UINT32_MAX__", "UINT_LEAST32_MAX__"), "0xffffffffU"),
+        "INT32_C(c)": "c",
+        "UINT32_C(c)": "c##U",
+    }.items()
+    for flag in (f"-U__{name.removesuffix('(c)')}", f"-D__{name}={value}")
+)
 
 
 class InstructionSet(Protocol):
@@ -41,63 +56,74 @@ def compile_program(
 ) -> bytes:
     """A static ELF file. Its bytes do not depend on the assembler or on where the sources lie."""
     target = TARGETS[isa]
-    compiler = cross.compiler(target)
-    runtime = cross.runtime(target, sources.files, sources.freestanding)
+    compiler, runtime = cross.compiler(target), cross.runtime(target, sources.freestanding)
     cache = BuildCache(cache_dir() / "programs")
     support, support_flags = _support(cache, plugins, assembler, target)
     files = [path.absolute() for path in sources.files]
     _check_files(files)
 
-    base = ("-O2", *target.flags, *runtime.compiler_flags)
-    flags = (*base, *support_flags, *(f"-D{name}" for name in sources.defines), *sources.cflags)
+    own_flags = tuple(without_make_rules(expanded(sources.cflags, sources.folder)))
+    defines = (f"-D{name}" for name in sources.defines)
+    flags = ("-O2", *target.flags, *support_flags, *defines, *own_flags, *runtime.compiler_flags)
     include = (*(path.absolute() for path in sources.include), _header_folder(), support)
-    compiled = [path for path in files if path.suffix in SOURCE_SUFFIXES]
     compilations = [
-        *(Compilation(compiler, path, base) for path in runtime.sources),
-        *(Compilation(compiler, path, flags, include, gnu_assembler=True) for path in compiled),
+        Compilation(
+            compiler,
+            path,
+            flags,
+            include,
+            gnu_assembler=True,
+            shipped=sources.freestanding and _is_ours(path),
+            reusable=are_plain(own_flags),
+            folder=sources.folder,
+        )
+        for path in files
+        if path.suffix in SOURCE_SUFFIXES
     ]
-    with _hinting():
-        objects = iter(cache.objects(compilations))
-    members = {f"{path.stem}.o": next(objects) for path in runtime.sources}
-    built = dict(zip(compiled, objects, strict=True))
-    inputs = {
-        _link_name(index, path): built[path] if path in built else path.read_bytes()
-        for index, path in enumerate(files)
-    }
-
-    def link(scratch: Path) -> list[Path]:
-        for name, data in {**inputs, **members}.items():
-            (scratch / name).write_bytes(data)
-        # From an archive the linker takes _start only if the program has none of its own.
-        cross.archiver(target).run(["rcsD", "runtime.a", *members], "pack the runtime", scratch)
-        group = ["-Wl,--start-group", "runtime.a", *runtime.libraries]
-        arguments = [*inputs, *flags, "-static", "-nostartfiles", *group, "-Wl,--end-group"]
-        with _hinting():
-            compiler.run([*arguments, "-o", "product"], f"link {_describe(files)}", scratch)
-        return []
-
-    if any(flag.startswith(_UNWATCHED_LINK_FLAGS) and flag != "-lm" for flag in sources.cflags):
-        return cache.uncached(link)
-    library = runtime.archive.stat()
-    toolchain = (compiler.version(), runtime.libraries, library.st_size, library.st_mtime_ns)
-    return cache.product(
-        digest(toolchain, flags, [*inputs], *members.values(), *inputs.values()), link
-    )
+    linker = Linker(target, runtime, cache)
+    try:
+        objects = iter(_objects(cache, compilations))
+        inputs = {
+            _link_name(index, path): next(objects)
+            if path.suffix in SOURCE_SUFFIXES
+            else read_bytes(path, _LARGEST_OBJECT)
+            for index, path in enumerate(files)
+        }
+        if sources.freestanding and all(re.fullmatch(r"-O\w|-ffreestanding", f) for f in own_flags):
+            return linker.link_once(inputs, flags, _describe(files))
+        return linker.link(inputs, flags, _describe(files), sources.folder)
+    except InputError as error:
+        raise explained(error, target, compilations) from None
 
 
 def compiler_arguments(plugins: InstructionSet, isa: str = "armv5te") -> list[str]:
     """What a user's own build gives the compiler, beside its sources, to get a program."""
-    target = TARGETS[isa]
-    support, flags = _support(BuildCache(cache_dir() / "programs"), plugins, "macros", target)
+    target, cache = TARGETS[isa], BuildCache(cache_dir() / "programs")
+    support, flags = _support(cache, plugins, "macros", target)
     runtime = cross.runtime(target)
-    # ARM's compiler finds its libraries by itself, wherever the user's sources stand.
-    libraries = () if target is ARMV5TE else ("-Wl,--start-group", *runtime.libraries)
     return [
         *("-O2", *target.flags, *runtime.compiler_flags, *flags),
-        *(f"-I{_header_folder()}", f"-I{support}", "-static", "-nostartfiles"),
-        *map(str, runtime.sources),
-        *libraries,
+        *(f"-I{_header_folder()}", f"-I{support}"),
+        *Linker(target, runtime, cache).own_build_arguments(),
     ]
+
+
+def _objects(cache: BuildCache, compilations: list[Compilation]) -> list[bytes]:
+    """Here int32_t is a long. Code that takes it for an int, as on the host, gets its way."""
+    try:
+        return cache.objects(compilations)
+    except InputError as error:
+        if not _CLASH_OF_TYPES.search(str(error)) or any(one.shipped for one in compilations):
+            raise
+    return cache.objects([replace(one, flags=(*_INT32_AS_INT, *one.flags)) for one in compilations])
+
+
+def _is_ours(source: Path) -> bool:
+    folders = (
+        *map(data_path, ("benchmarks", "extensions", "coprocessors")),
+        cache_dir() / "programs",
+    )
+    return any(source.is_relative_to(folder) for folder in folders)
 
 
 def _header_folder() -> Path:
@@ -131,20 +157,6 @@ def _patched_assembler(assembler: Assembler) -> Path | None:
     if patched is None and assembler == "patched":
         raise InputError("The patched assembler is not built; run 'opgain toolchain build'.")
     return patched
-
-
-@contextmanager
-def _hinting() -> Iterator[None]:
-    """An instruction that is not loaded looks like any unknown name to the compiler."""
-    try:
-        yield
-    except InputError as error:
-        if not re.search("undefined reference|bad instruction|unrecognized opcode", str(error)):
-            raise
-        raise InputError(
-            f"{str(error).rstrip('.')}; if that is an extension's instruction, include <opgain.h> "
-            "and load it with --extension."
-        ) from None
 
 
 def _check_files(files: list[Path]) -> None:

@@ -49,6 +49,11 @@ class Tool:
     def version(self) -> str:
         return self.ask("--version").partition("\n")[0]
 
+    def identity(self) -> tuple[str, int, int]:
+        """A wrapper script can be edited while the version stays the same."""
+        status = Path(self.find()).stat()
+        return self.version(), status.st_size, status.st_mtime_ns
+
     def ask(self, *options: str) -> str:
         """The answer to an option that only prints something, remembered."""
         return _ask(self.find(), *options)

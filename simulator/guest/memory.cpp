@@ -5,6 +5,7 @@ namespace {
 
 // Nothing is mapped just below the stack, so that an overflow is caught.
 constexpr uint32_t STACK_GUARD = 8 << 20;
+constexpr uint32_t LARGEST_FRAME = 512 << 20;
 constexpr uint32_t MOST_ARGUMENT_BYTES = 1 << 20;
 
 uint32_t round_up_to_page(uint32_t address)
@@ -70,7 +71,8 @@ uint32_t Memory::move_heap_end(uint32_t wanted)
 
 std::string Memory::describe_unmapped(uint32_t address) const
 {
-    const bool below_stack = address >= program_limit && address < stack_bottom;
+    // One large frame can leap over the gap.
+    const bool below_stack = address < stack_bottom && stack_bottom - address <= LARGEST_FRAME;
     if (!below_stack)
         return hex(address) + ", which is outside the program's memory";
     return hex(address) + ", past the end of the " +

@@ -36,6 +36,8 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
                                  const std::function<void()> &pulse)
 {
     Console console{.unread = request.input};
+    for (const auto &[name, content] : request.files)
+        console.files.declare(name, content);
     std::vector<Result> results;
     try {
         Bus bus(machines.front().bus);
@@ -52,6 +54,10 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
         result.exit_code = console.exit_code;
         result.output = console.output;
         result.errors = console.errors;
+        result.written = console.files.written();
+        result.missing_files = console.files.missing();
+        result.read_clock = console.has_read_clock;
+        result.heap_ran_out = console.heap_ran_out;
     }
     return results;
 }

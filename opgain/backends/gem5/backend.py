@@ -80,6 +80,14 @@ def export_job(job: Job, folder: Path) -> list[str]:
     (folder / "program.elf").write_bytes(job.elf)
     (folder / "input").write_bytes(job.stdin)
     arguments = ["--stdin", "input", "--instruction-limit", str(job.instruction_limit)]
+    for number, content in enumerate(job.files.values()):
+        (folder / f"file-{number}").write_bytes(content)
+    if job.files:
+        names = {name: f"file-{number}" for number, name in enumerate(job.files)}
+        (folder / "files.json").write_text(json.dumps(names, indent=1) + "\n")
+        arguments += ["--files", "files.json"]
+    if (job.stack_bytes, job.heap_bytes) != (Job.stack_bytes, Job.heap_bytes):
+        arguments += ["--stack", str(job.stack_bytes), "--heap", str(job.heap_bytes)]
     for plugin in job.plugins:
         stem = f"plugin-{plugin.name}"
         (folder / f"{stem}.so").write_bytes(plugin.library)

@@ -1,9 +1,11 @@
 """Turns the files that gem5 leaves into an outcome."""
 
 import json
+import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +28,19 @@ def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | Non
             "This gem5 has the patches of another release of opgain; patch and build it again."
         )
     stdout, stderr = ((folder / name).read_bytes() for name in ("stdout", "stderr"))
+    names = map(_name, report.get("written", ()))
+    left = Outcome(
+        stdout=stdout,
+        stderr=stderr,
+        written={name: (folder / f"written-{n}").read_bytes() for n, name in enumerate(names)},
+        missing_files=tuple(map(_name, report.get("missing_files", ()))),
+        read_clock=report.get("read_clock", False),
+        heap_ran_out=report.get("heap_ran_out", False),
+    )
     if "error" in report:
-        return Outcome(
-            _located(report["error"], report["pc"], report["blames_instruction"], program),
-            stdout=stdout,
-            stderr=stderr,
+        return replace(
+            left,
+            error=_located(report["error"], report["pc"], report["blames_instruction"], program),
             error_kind=ErrorKind(report["kind"]),
             undefined_word=report["word"],
         )
@@ -44,15 +54,19 @@ def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | Non
         )
         for number, region in report["regions"].items()
     }
-    return Outcome(
+    return replace(
+        left,
         exit_code=report["exit_code"],
-        stdout=stdout,
-        stderr=stderr,
         regions=regions,
         total_instructions=report["instructions"],
         host_seconds=report["host_seconds"],
         files={"stats.txt": (folder / "stats.txt").read_bytes()},
     )
+
+
+def _name(digits: str) -> str:
+    """A file's name may hold any bytes, so the report has it in hexadecimal."""
+    return os.fsdecode(bytes.fromhex(digits))
 
 
 def _function_at(address: int, program: Program) -> Function | None:

@@ -110,9 +110,9 @@ def _write_draft(draft: Path, tables: Tables, manifest: object) -> None:
         ) as file:
             tables.write(name, file)
     for run, name, packed in tables.files():
-        place = draft / "files" / str(run)
-        place.mkdir(parents=True, exist_ok=True)
-        (place / Path(name).name).write_bytes(zlib.decompress(packed))
+        path = draft / "files" / str(run) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(zlib.decompress(packed))
 
 
 def _keep_previous(folder: Path, draft: Path) -> None:

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from opgain.base.keys import Value
-from opgain.model.columns import EXTENSION_UNUSED, NO_BASELINE, UNCHECKED
+from opgain.model.columns import (
+    CLOCK_ADVICE,
+    EXTENSION_UNUSED,
+    MISSING_FILE,
+    NO_BASELINE,
+    UNCHECKED,
+)
 from opgain.model.design import Design
 from opgain.model.results import OK, Run
 from opgain.model.workload import Params
@@ -41,8 +47,9 @@ class Row:
     flags: tuple[str, ...]
     exit_code: int | None
     program: str
-    stdout_hash: bytes
-    """Empty if the program printed nothing."""
+    output_hash: bytes
+    """Empty if the program printed and wrote nothing."""
+    read_clock: bool
     regions: tuple[RegionRow, ...]
     """In order, so region 0 is first. Empty for a failed run."""
     microseconds: float
@@ -68,11 +75,12 @@ class Row:
     def compare(self, baseline: "Row") -> None:
         if baseline is self:
             self._drop_flag(EXTENSION_UNUSED)
-        elif self.verified is None and self.stdout_hash != baseline.stdout_hash:
+        elif self.verified is None and self.output_hash != baseline.output_hash:
             self.status = f"The output differs from the baseline's (run {baseline.slot.number})."
+            self.status += CLOCK_ADVICE if self.read_clock or baseline.read_clock else ""
             self.verified, self.flags, self.regions = False, (), ()
             return
-        elif self.verified is None and self.stdout_hash:
+        elif self.verified is None and self.output_hash and MISSING_FILE not in self.flags:
             self.verified = True
             self._drop_flag(UNCHECKED)
             baseline._drop_flag(UNCHECKED)
@@ -82,6 +90,13 @@ class Row:
 @cache
 def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
+
+
+def _output_hash(stdout: bytes, written: Mapping[str, bytes]) -> bytes:
+    if not stdout and not any(written.values()):
+        return b""
+    files = [(name, hashlib.sha256(written[name]).digest()) for name in sorted(written)]
+    return hashlib.sha256(stdout).digest() + hashlib.sha256(ascii(files).encode()).digest()
 
 
 def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: PluginSet) -> Row:
@@ -113,7 +128,8 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         run.flags,
         run.exit_code,
         run.program,
-        hashlib.sha256(stdout).digest() if stdout else b"",
+        _output_hash(stdout, run.written),
+        run.read_clock,
         regions,
         run.microseconds if regions else 0.0,
         run.total_instructions,

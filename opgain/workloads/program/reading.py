@@ -14,6 +14,7 @@ from opgain.base.textfile import known_entries, read_bytes
 from opgain.base.wording import listed, shown
 from opgain.model.workload import Sources
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
+from opgain.workloads.program.allowance import read_allowance
 from opgain.workloads.program.check import load_check
 from opgain.workloads.program.parameters import declared_parameters, mentioned_parameters
 from opgain.workloads.program.workload import SEED_MARK, UserProgram
@@ -22,7 +23,18 @@ MOST_SOURCES = 2000
 STDIN_LIMIT = 64 << 20
 
 _FOR_SOURCES = ("sources", "include", "cflags", "defines")
-_ENTRIES = (*_FOR_SOURCES, "elf", "args", "stdin", "stdin_file", "devices", "check", "params")
+_ALLOWANCE = ("files", "stack", "heap")
+_ENTRIES = (
+    *_FOR_SOURCES,
+    *_ALLOWANCE,
+    "elf",
+    "args",
+    "stdin",
+    "stdin_file",
+    "devices",
+    "check",
+    "params",
+)
 _PATH_FLAGS = ("-I", "-L", "-T", "-include", "-isystem", "-iquote", "-imacros")
 
 
@@ -57,6 +69,9 @@ def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> 
             load_check(_file(entries["check"], "check", folder)) if "check" in entries else None,
             declared_parameters(entries.get("params", {}), folder),
             stdin_is_text="stdin" in entries,
+            allowance=read_allowance(
+                entries.get("files"), entries.get("stack"), entries.get("heap"), folder
+            ),
         )
 
 
@@ -100,7 +115,8 @@ def _compiled(entries: Mapping[str, Any], folder: Path) -> Sources:
     include = tuple(user_path(name, folder) for name in _words(entries, "include"))
     if absent := [path for path in include if not os.access(f"{path}/.", os.F_OK)]:
         raise InputError(f"include names {absent[0]}, which is not a folder.")
-    return Sources(tuple(files), include, _defines(entries), tuple(_flags(entries, folder)))
+    flags = tuple(_flags(entries, folder))
+    return Sources(tuple(files), include, _defines(entries), flags, folder=folder)
 
 
 def _sources(name: str, folder: Path) -> tuple[Path, ...]:
@@ -146,7 +162,7 @@ def _defines(entries: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _flags(entries: Mapping[str, Any], folder: Path) -> Iterator[str]:
-    """The compiler runs in a scratch folder, so paths are made absolute."""
+    """No shell sees them, so a ~ is expanded here."""
     flags = iter(_words(entries, "cflags"))
     for flag in flags:
         option = next((option for option in _PATH_FLAGS if flag.startswith(option)), None)

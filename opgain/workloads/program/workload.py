@@ -9,8 +9,9 @@ from opgain.base.errors import ImpossibleError, InputError
 from opgain.base.keys import Key, Value
 from opgain.base.wording import find_name, listed
 from opgain.model.job import Machine
-from opgain.model.workload import OPT, Launch, Params, Sources, Verdict
+from opgain.model.workload import OPT, Allowance, Launch, Params, Sources, Verdict
 from opgain.plugins.model import constant_macro
+from opgain.toolchain.flags import expanded
 from opgain.workloads.program.check import Check
 from opgain.workloads.program.parameters import filled, macros
 
@@ -37,6 +38,7 @@ class UserProgram:
     own_parameters: tuple[Key, ...] = ()
     stdin_is_text: bool = False
     """Whether `{name}` in it stands for a parameter. A file's bytes are left alone."""
+    allowance: Allowance = field(default_factory=Allowance)
 
     summary = "Your own program; region 0 is what it marks, or else all of it"
 
@@ -65,6 +67,7 @@ class UserProgram:
             filled(self.stdin.decode(), values).encode() if self.stdin_is_text else self.stdin,
             tuple(filled(word, values) for word in args),
             {name: {} for name in self.devices},
+            self.allowance,
         )
 
     def check(self, params: Params, stdout: bytes) -> Verdict:
@@ -106,7 +109,8 @@ class UserProgram:
         """The level that the compiler will really use, which cflags may have chosen."""
         if not isinstance(self.code, Sources):
             return None
-        chosen = [flag[1:] for flag in ("-O2", *self.code.cflags) if flag.startswith("-O")][-1]
+        flags = ("-O2", *expanded(self.code.cflags, self.code.folder))
+        chosen = [flag[1:] for flag in flags if flag.startswith("-O")][-1]
         return given.get("opt", chosen if chosen in OPT.choices else None)
 
     def _seed(self, given: Mapping[str, Value]) -> Value | None:

@@ -1,0 +1,95 @@
+"""Sees to it that one sweep uses one version of every file that it reads."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from opgain.base.errors import ChangedInputError
+
+_LARGEST_HASHED = 1 << 20
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_Stamp = tuple[int, int, int, int]
+
+_current: "ContextVar[InputWatch | None]" = ContextVar("watch", default=None)
+
+
+def current_watch() -> "InputWatch | None":
+    return _current.get()
+
+
+class InputWatch:
+    """Programs are built as the sweep goes, so an edit could reach some points and not others."""
+
+    def __init__(self) -> None:
+        self._started = time.time_ns()
+        self._seen: dict[str, tuple[_Stamp, bytes | None]] = {}
+
+    def over(self, function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        """The function, with whatever it reads or has compiled reported here."""
+
+        def watched(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            token = _current.set(self)
+            try:
+                return function(*args, **kwargs)
+            finally:
+                _current.reset(token)
+
+        return watched
+
+    def saw(self, path: Path | str) -> None:
+        """Call it after the file was read. Raises ChangedInputError."""
+        name = str(path)
+        if name in self._seen:
+            self._check(name)
+        elif stamp := _stamp(name):
+            content = _content(name, stamp)
+            # A time still to come is a file server's wrong clock, and no edit.
+            if self._started <= stamp[-1] <= time.time_ns():
+                raise _changed(name)
+            self._seen[name] = stamp, content
+
+    def check_all(self) -> None:
+        """A build does not report a file that is gone, or that no longer compiles."""
+        for name in list(self._seen):
+            self._check(name)
+
+    def _check(self, name: str) -> None:
+        stamp, content = self._seen[name]
+        now = _stamp(name)
+        if now != stamp:
+            if now is None or content is None or _content(name, now) != content:
+                raise _changed(name)
+            self._seen[name] = now, content
+
+
+def _stamp(name: str) -> _Stamp | None:
+    """None unless it is a plain file."""
+    try:
+        status = os.stat(name)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    if status.st_mode >> 12 != 0o10:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _content(name: str, stamp: _Stamp) -> bytes | None:
+    """Tells a file that was only saved again from one that was edited."""
+    if stamp[1] > _LARGEST_HASHED:
+        return None
+    try:
+        return hashlib.sha256(Path(name).read_bytes()).digest()
+    except OSError:
+        return None
+
+
+def _changed(name: str) -> ChangedInputError:
+    return ChangedInputError(
+        f"{os.path.normpath(name)}: changed while opgain was using it, and results of two versions "
+        "must not be compared; run the command again."
+    )

@@ -1,0 +1,98 @@
+"""Turns one source file into an object, and finds out what went into it."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.toolchain.flags import named_files
+from opgain.toolchain.tools import Tool
+
+_LINE_MARK = re.compile(
+    rb'^(?:# \d+|#pragma GCC pch_preprocess) "((?:[^"\\\n]|\\.)+)"', re.MULTILINE
+)
+_READ_LATER = re.compile(
+    rb'(?:incbin|\.include|pch_preprocess)\b\s*(?:\\?"([^"\\\n]+))?', re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    text: bytes
+    files: list[Path]
+    is_whole: bool
+    """False if the compiler or the assembler may go on to read more."""
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """One source file to turn into one object file."""
+
+    compiler: Tool
+    source: Path
+    flags: tuple[str, ...]
+    include: tuple[Path, ...] = ()
+    name: str | None = None
+    """What to call the source in an error, if not by its path."""
+    gnu_assembler: bool = False
+    """Whether the assembler can list the files that `.include` and `.incbin` read."""
+    shipped: bool = False
+    """For our own sources and flags, the compiler's list of headers tells what has changed.
+    Anything else is preprocessed every time."""
+    reusable: bool = True
+    """False if the flags may have the compiler read what the preprocessed text does not show."""
+    folder: Path | None = None
+    """Where relative paths start."""
+
+    def preprocess(self, scratch: Path) -> Preprocessed:
+        output = scratch / "preprocessed"
+        if self.source.suffix != ".s":
+            self._run(scratch, "-E", "-fpch-preprocess", "-o", str(output))
+        text = output.read_bytes() if output.exists() else b""
+        start = self.folder or scratch
+        names = {_unquoted(name) for name in set(_LINE_MARK.findall(text))}
+        files = [self.source, *(start / name for name in names), *named_files(self.flags, start)]
+        text += self.source.read_bytes()
+        # Strings side by side are one to the assembler.
+        later = _READ_LATER.findall(re.sub(rb'(?<!\\)"\s*"', b"", text))
+        files += [top / os.fsdecode(name) for name in later for top in (start, *self.include)]
+        return Preprocessed(text, files, not later)
+
+    def compile(self, scratch: Path) -> list[Path]:
+        """Writes `product`. Returns the files that were read, and those that could hide them."""
+        listing = ["-Xassembler", f"--MD={scratch}/assembled.d"] if self.gnu_assembler else []
+        listing += ["-MMD", "-MF", str(scratch / "compiled.d")]
+        self._run(scratch, *listing, "-c", "-o", str(scratch / "product"))
+        start = self.folder or scratch
+        listed = {start / name for rule in scratch.glob("*.d") for name in _prerequisites(rule)}
+        read = {path for path in listed if path.is_file() and path.parent != scratch}
+        read.discard(self.source)
+        # A header of the same name, put elsewhere on the search path, could hide one of these.
+        searched = {*self.include, self.source.parent, *(path.parent for path in read)}
+        names = {p.relative_to(top) for p in read for top in searched if p.is_relative_to(top)}
+        return sorted({self.source, *read, *(top / name for top in searched for name in names)})
+
+    def _run(self, scratch: Path, *action: str) -> None:
+        start = self.folder or scratch
+        debugs = any(flag.startswith("-g") for flag in self.flags)
+        arguments = [
+            *(f"-I{folder}" for folder in self.include),
+            # __FILE__ must not carry the folder's name, whose length would move the program's data.
+            *(f"-fmacro-prefix-map={folder}/=" for folder in (*self.include, self.source.parent)),
+            *(("-fno-working-directory", f"-fdebug-prefix-map={start}=.") if debugs else ()),
+            *self.flags,
+            *action,
+            str(self.source),
+        ]
+        self.compiler.run(arguments, f"compile {self.name or self.source}", start)
+
+
+def _prerequisites(rule: Path) -> list[str]:
+    """The names after the colon of a rule written for make."""
+    text = os.fsdecode(rule.read_bytes()).partition(": ")[2].replace("\\\n", " ")
+    words = re.findall(r"(?:\\ |[^ \n])+", text)
+    return [re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _unquoted(name: bytes) -> str:
+    return os.fsdecode(name.decode("unicode_escape").encode("latin-1"))

@@ -1,0 +1,97 @@
+"""Links a program's objects with the runtime and the libraries."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgain.base.errors import InputError
+from opgain.base.paths import user_cache
+from opgain.targets import ARMV5TE, Target
+from opgain.toolchain import cross
+from opgain.toolchain.cache import BuildCache, digest
+from opgain.toolchain.compilation import Compilation
+from opgain.toolchain.flags import named_files
+
+
+@dataclass(frozen=True)
+class Linker:
+    target: Target
+    runtime: cross.Runtime
+    cache: BuildCache
+
+    def link(
+        self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str, folder: Path | None
+    ) -> bytes:
+        """Afresh each time, since flags can make the linker read anything."""
+        return self.cache.uncached(_Link(self, self._archive(), inputs, flags, name, folder))
+
+    def link_once(self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str) -> bytes:
+        """For flags of our own."""
+        archive, library = self._archive(), self.runtime.archive.stat()
+        tools = (cross.compiler(self.target).identity(), library.st_size, library.st_mtime_ns)
+        key = digest(tools, self.runtime, flags, [*inputs], archive, *inputs.values())
+        return self.cache.product(key, _Link(self, archive, inputs, flags, name, None, False))
+
+    def own_build_arguments(self) -> list[str]:
+        """They work whether the user's sources stand before them or after."""
+        runtime = self.runtime
+        archive = self.cache.generated({"runtime.a": self._archive()}) / "runtime.a"
+        start = ["-static", "-nostartfiles", *runtime.linker_flags]
+        if self.target is not ARMV5TE:
+            return [*start, "-Wl,--start-group", str(archive), *runtime.libraries]
+        # The compiler ends every link with -lc, and the linker finds this script under that name.
+        group = (f'"{runtime.archive}"' if one == "-lc" else one for one in runtime.libraries)
+        script = f'GROUP("{archive}" {" ".join(group)})\n'
+        return [*start, f"-L{self.cache.generated({'libc.a': script})}"]
+
+    def _archive(self) -> bytes:
+        """From an archive the linker takes only what is missing, so _start can be replaced."""
+        cache = BuildCache(user_cache() / "runtime")
+        compiler, sources = cross.compiler(self.target), self.runtime.sources
+        flags = ("-O2", *self.target.flags, *self.runtime.compiler_flags)
+        objects = cache.objects(
+            [Compilation(compiler, one, flags, shipped=True) for one in sources]
+        )
+        members = {f"{path.stem}.o": data for path, data in zip(sources, objects, strict=True)}
+
+        def pack(scratch: Path) -> list[Path]:
+            for name, data in members.items():
+                (scratch / name).write_bytes(data)
+            archiver = cross.archiver(self.target)
+            archiver.run(["rcsD", "product", *members], "pack the runtime", scratch)
+            return []
+
+        return cache.product(digest([*members], *objects), pack)
+
+
+@dataclass(frozen=True)
+class _Link:
+    linker: Linker
+    archive: bytes
+    inputs: Mapping[str, bytes]
+    flags: Sequence[str]
+    name: str
+    folder: Path | None
+    lists_files: bool = True
+
+    def __call__(self, scratch: Path) -> list[Path]:
+        for name, data in {**self.inputs, "runtime.a": self.archive}.items():
+            (scratch / name).write_bytes(data)
+        runtime, start, listing = self.linker.runtime, self.folder or scratch, scratch / "linked.d"
+        arguments = [
+            *(scratch / name for name in self.inputs),
+            *self.flags,
+            *("-static", "-nostartfiles", *runtime.linker_flags),
+            *("-Wl,--start-group", scratch / "runtime.a", *runtime.libraries, "-Wl,--end-group"),
+            *("-Xlinker", f"--dependency-file={listing}", "-o", scratch / "product"),
+        ]
+        try:
+            cross.compiler(self.linker.target).run(arguments, f"link {self.name}", start)
+        except InputError as error:
+            raise InputError(str(error).replace(f"{scratch}/", "")) from None
+        if not (self.lists_files and listing.is_file()):
+            return []
+        # The linker puts each name on a line of its own, and escapes nothing.
+        names = re.findall(r"^  (.+?)(?: \\)?$", listing.read_text(errors="surrogateescape"), re.M)
+        return [*(start / name for name in names), *named_files(self.flags, start)]
