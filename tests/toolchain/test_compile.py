@@ -11,8 +11,10 @@ from support.plugins import write_extension
 from opgain.base.errors import InputError
 from opgain.model.workload import Sources
 from opgain.plugins import load_plugins
+from opgain.runner.one_run import plan_job, single_point
 from opgain.toolchain import compile_program
 from opgain.toolchain.binutils import built_assembler
+from opgain.toolchain.compilation import Compilation
 
 MULGF_R0_R1_R2_R3 = 0xE0510392
 ROTATE = """\
@@ -46,11 +48,17 @@ def assemble(tmp_path, lines, **options):
     return words_of(build(source, assembler="macros", **options))
 
 
-def test_a_second_build_runs_no_compiler(tmp_path, monkeypatch):
+def test_a_second_build_compiles_nothing(tmp_path, monkeypatch):
     source = write(tmp_path / "main.c", "int main(void) { return 3; }")
     first = build(source)
-    monkeypatch.setattr(subprocess, "run", lambda *a, **k: pytest.fail("it compiled again"))
+    monkeypatch.setattr(Compilation, "compile", lambda *_: pytest.fail("it compiled again"))
     assert build(source) == first
+
+
+def test_a_second_build_of_a_benchmark_starts_no_tool(monkeypatch):
+    first = plan_job(single_point("kp")).elf
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: pytest.fail("it started a tool"))
+    assert plan_job(single_point("kp")).elf == first
 
 
 def test_an_edited_header_is_seen(tmp_path):

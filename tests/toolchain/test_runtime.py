@@ -18,8 +18,8 @@ def test_constructors_main_and_exit_handlers_run_in_order(tmp_path):
     assert opgain.run(program).stdout == "constructor main handler destructor"
 
 
-def test_there_are_no_files_no_clock_and_no_environment(tmp_path):
-    body = f"""printf("%d %d %d", fopen("{tmp_path}/main.c", "r") == NULL, time(NULL) == -1,
+def test_the_hosts_files_time_and_environment_are_out_of_reach(tmp_path):
+    body = f"""printf("%d %d %d", fopen("{tmp_path}/main.c", "r") == NULL, time(NULL) == 0,
         getenv("PATH") == NULL);"""
     program = write_main(tmp_path / "main.c", body, "#include <time.h>")
     assert opgain.run(program).stdout == "1 1 1"
