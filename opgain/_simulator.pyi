@@ -16,7 +16,14 @@ class Program:
     ) -> None: ...
 
 class Inspection:
-    def __init__(self, region: int, whole_program: bool, skip: int, count: int) -> None: ...
+    def __init__(
+        self,
+        region: int,
+        whole_program: bool,
+        skip: int,
+        count: int,
+        logs_retirements: bool = False,
+    ) -> None: ...
 
 class Function:
     name: str
@@ -55,6 +62,8 @@ class Result:
     units: list[str]
     costs: dict[int, AddressCost]
     window: list[MicroOp]
+    retirements: bytes
+    """For each instruction, its address and its last cycle, in 32 bits each."""
     written: list[tuple[bytes, bytes]]
     missing_files: list[bytes]
     read_clock: bool
@@ -71,5 +80,6 @@ def run(
     memo_bytes: int,
     inspection: Inspection | None,
     files: Sequence[tuple[bytes, bytes]] = ...,
+    core_library: bytes = b"",
 ) -> list[Result]: ...
 def heartbeat() -> int: ...

@@ -32,6 +32,13 @@ class RunError : public std::runtime_error {
     ErrorKind kind;
 };
 
+inline RunError past_instruction_limit(uint64_t limit, const std::string &place)
+{
+    return RunError("The program passed the instruction limit of " + std::to_string(limit) +
+                        " near " + place + ", and may be in an endless loop.",
+                    ErrorKind::instruction_limit());
+}
+
 // What an instruction did wrong. Whoever knows which instruction it was makes it a RunError.
 class Fault : public std::runtime_error {
   public:

@@ -10,6 +10,7 @@ namespace opgain {
 namespace {
 
 constexpr int64_t MAX_L2 = 1 << 26;
+constexpr int64_t MAX_WAIT = 255;
 
 // Users' values are checked before they get here. These checks keep the simulator sound when it
 // is called directly.
@@ -46,6 +47,8 @@ class Reader {
     CacheShape cache(const std::string &name) const
     {
         const uint32_t line = power_of_two(name + ".line", 16, 256);
+        if (number(name + ".size", 0) == 0)
+            return {0, 1, line};
         const uint32_t size = power_of_two(name + ".size", line);
         return {size, power_of_two(name + ".ways", 1, std::min(size / line, MAX_WAYS)), line};
     }
@@ -89,6 +92,15 @@ class Reader {
                 .limits_bandwidth = says("memory.bandwidth", "bus")};
     }
 
+    TwoStageShape two_stage() const
+    {
+        number("core.width", 1, 1);
+        number("icache.size", 0, 0);
+        number("dcache.size", 0, 0);
+        return {number("two_stage.prefetch_words", 2, 16), number("two_stage.high_product", 0, 256),
+                number("two_stage.rotate", 0, 256), number("two_stage.zero_divisor", 1, 256)};
+    }
+
   private:
     [[noreturn]] static void refuse(const std::string &key)
     {
@@ -128,7 +140,7 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
         .branch =
             {
                 .direction = static_cast<PredictorShape::Direction>(
-                    read.choice("branch.predictor", {"bimodal", "not-taken", "perfect"})),
+                    read.choice("branch.predictor", {"bimodal", "not-taken", "perfect", "none"})),
                 .entries = read.power_of_two("branch.entries"),
                 .btb_sets = read.power_of_two("branch.btb_sets", 1, 65536),
                 .btb_ways = read.number("branch.btb_ways", 1, 16),
@@ -163,6 +175,12 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
             read.choice("out_of_order.disambiguation", {"conservative", "perfect"}) == 1;
         core.retire_delay = read.number("out_of_order.retire_delay", 0, 32);
     }
+    if (predictors.icache.size == 0)
+        core.code_wait = read.number("memory.code_wait", 0, MAX_WAIT);
+    if (predictors.dcache.size == 0)
+        core.data_wait = read.number("memory.data_wait", 0, MAX_WAIT);
+    if (read.says("core.pipeline", "two-stage"))
+        core.two_stage = read.two_stage();
     if (isa != Isa::Armv5te)
         core.units.insert(core.units.end(), {read.unit("poly_mul"), read.unit("div")});
     for (const std::string &name : extension_units)

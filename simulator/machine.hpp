@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,14 +17,14 @@ constexpr uint32_t MAX_WAYS = 1024;
 enum class Isa : uint8_t { Armv5te, Rv32im, Rv32imc };
 
 struct CacheShape {
-    uint32_t size;
+    uint32_t size; // 0 if there is no such cache
     uint32_t ways;
     uint32_t line;
     bool operator==(const CacheShape &) const = default;
 };
 
 struct PredictorShape {
-    enum Direction : uint8_t { Bimodal, NotTaken, Perfect };
+    enum Direction : uint8_t { Bimodal, NotTaken, Perfect, None };
     Direction direction;
     uint32_t entries;
     uint32_t btb_sets;
@@ -78,6 +79,13 @@ struct Unit {
 enum BuiltInUnit : uint8_t { ALU, MUL, MEM };
 constexpr unsigned MAX_UNITS = 15;
 
+struct TwoStageShape {
+    uint32_t prefetch_words;
+    uint32_t high_product;
+    uint32_t rotate;
+    uint32_t zero_divisor;
+};
+
 struct Core {
     bool in_order;
     uint32_t width;
@@ -98,6 +106,10 @@ struct Core {
     uint32_t retire_delay = 0;
     uint32_t branch_penalty;
     std::vector<Unit> units;
+    // Both are 0 behind a cache.
+    uint32_t code_wait = 0;
+    uint32_t data_wait = 0;
+    std::optional<TwoStageShape> two_stage;
 
     unsigned unit_named(const std::string &name) const;
 };

@@ -55,9 +55,11 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         const std::vector<nb::bytes> &arguments, const nb::bytes &input,
                         const std::vector<std::pair<nb::bytes, DeviceParameters>> &plugins,
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
-                        const std::optional<Inspection> &inspection, const NamedFiles &files)
+                        const std::optional<Inspection> &inspection, const NamedFiles &files,
+                        const nb::bytes &core_library)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
+    request.core_library = from_bytes(core_library);
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -141,6 +143,11 @@ void bind_results(nb::module_ &module)
         .def_ro("read_clock", &Result::read_clock)
         .def_ro("heap_ran_out", &Result::heap_ran_out)
         .def_ro("units", &Result::units)
+        .def_prop_ro("retirements",
+                     [](const Result &result) {
+                         return nb::bytes(result.retirements.data(),
+                                          result.retirements.size() * sizeof(Retirement));
+                     })
         .def_ro("costs", &Result::costs)
         .def_ro("window", &Result::window);
 }
@@ -155,12 +162,12 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
         .def("__init__", make_program, "entry"_a, "segments"_a, "functions"_a,
              "stack_bytes"_a = Program().stack_bytes, "heap_bytes"_a = Program().heap_bytes);
     nb::class_<Inspection>(module, "Inspection")
-        .def(nb::init<uint32_t, bool, uint64_t, uint64_t>(), "region"_a, "whole_program"_a,
-             "skip"_a, "count"_a);
+        .def(nb::init<uint32_t, bool, uint64_t, uint64_t, bool>(), "region"_a, "whole_program"_a,
+             "skip"_a, "count"_a, "logs_retirements"_a = false);
     bind_results(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
-               "files"_a = nb::list());
+               "files"_a = nb::list(), "core_library"_a = nb::bytes(""));
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());
     module.attr("SOURCE_HASH") = source_hash();

@@ -40,9 +40,10 @@ _FREE = {
     *("icache.size", "icache.ways", "icache.line", "dcache.size", "dcache.ways"),
     *("dcache.mshrs", "dcache.when_full", "l2.size", "l2.ways", "l2.latency", "memory.bandwidth"),
     *("memory.bus_bytes", "branch.entries", "branch.btb_sets"),
+    *("core.pipeline", "memory.code_wait", "memory.data_wait"),
     *("bus.latency", "bus.bytes", "bus.mhz"),
 }
-_FREE_GROUPS = ("units.", "coprocessor.", "extension.")
+_FREE_GROUPS = ("two_stage.", "units.", "coprocessor.", "extension.")
 
 
 def op_classes(machine: Machine) -> dict[str, str]:
@@ -59,6 +60,12 @@ def refusals(machine: Machine) -> Iterator[str]:
     if machine.get("core.isa", "armv5te") != "armv5te":
         yield refuse("core.isa", "our patches serve only its ARM cores", "use --backend builtin")
         return
+    if machine.get("core.pipeline") == "two-stage":
+        yield refuse("core.pipeline", "its cores have more stages", "use --backend builtin")
+        return
+    for key in ("icache.size", "dcache.size"):
+        if machine[key] == 0:
+            yield refuse(key, "our systems for it all have caches", "use --backend builtin")
     is_in_order = machine["core.order"] == "in-order"
     for key, only in FIXED.items():
         applies = not key.startswith("out_of_order." if is_in_order else "in_order.")

@@ -13,6 +13,15 @@ from opgain.model.core_keys import CORE_KEYS, DIVIDER_KEYS
 
 EXTENDS_LIMIT = 16
 
+_TWO_STAGES: Mapping[str, Value] = {
+    "core.order": "in-order",
+    "core.width": 1,
+    "icache.size": 0,
+    "dcache.size": 0,
+    "branch.predictor": "none",
+}
+_WITHOUT_A_CACHE: Mapping[str, Value] = {"l2.size": 0, "memory.bandwidth": "unlimited"}
+
 
 @dataclass(frozen=True)
 class MachineFile:
@@ -108,13 +117,17 @@ def complete(values: dict[str, Value]) -> dict[str, Value]:
     if isa_of(values) != "armv5te" or any(key.name in values for key in DIVIDER_KEYS):
         for name, value in defaults({key.name: key for key in DIVIDER_KEYS}).items():
             values.setdefault(name, value)
+    if values.get("core.pipeline") == "two-stage":
+        _require(values, _TWO_STAGES, "With core.pipeline = two-stage, a core")
     for cache in ("icache", "dcache"):
         size, ways, line = (
             int(values[f"{cache}.size"]),
             int(values[f"{cache}.ways"]),
             int(values[f"{cache}.line"]),
         )
-        if ways * line > size:
+        if size == 0:
+            _require(values, _WITHOUT_A_CACHE, f"With {cache}.size = 0, a core")
+        elif ways * line > size:
             raise ImpossibleError(
                 f"{cache}.size of {size} bytes cannot hold one set of {ways} ways of {line} bytes; "
                 f"lower {cache}.ways or {cache}.line."
@@ -122,6 +135,14 @@ def complete(values: dict[str, Value]) -> dict[str, Value]:
     if values.get("l2.size"):
         _check_second_level(values)
     return values
+
+
+def _require(values: Mapping[str, Value], needed: Mapping[str, Value], subject: str) -> None:
+    for key, only in needed.items():
+        if values.get(key, only) != only:
+            raise ImpossibleError(
+                f"{subject} cannot have {key} = {values[key]}; set that to {only}."
+            )
 
 
 def _check_second_level(values: Mapping[str, Value]) -> None:

@@ -127,8 +127,8 @@ class DataPort {
 
     [[gnu::noinline]] void fill(uint32_t address)
     {
-        misses.push_back(caches.fill(caches.dcache, caches.dcache.line_of(address),
-                                     next_fill_distance - fill_distances));
+        caches.fill(caches.dcache, caches.dcache.line_of(address),
+                    next_fill_distance - fill_distances, misses);
     }
 
     // The value of `stores` just after it.

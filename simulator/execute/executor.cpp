@@ -24,9 +24,9 @@ Executor::Executor(const InstructionSet &isa, const Program &program,
     }
 }
 
-void Executor::fail(uint32_t culprit, const std::string &deed, ErrorKind kind) const
+void Executor::fail(uint32_t culprit, const std::string &deed) const
 {
-    throw RunError("The instruction at " + program.locate(culprit) + " " + deed + ".", kind);
+    throw blame(program, culprit, deed);
 }
 
 Block &Executor::follow(uint32_t from, uint32_t address)
@@ -54,7 +54,7 @@ inline void Executor::fetch_lines(uint32_t start, uint32_t end)
     const uint32_t last = icache.line_of(end - 1);
     for (uint32_t line = first; line <= last; line++) {
         if (icache.touch(line) == nullptr) [[unlikely]] {
-            fetch_misses.push_back(cpu.data.caches.fill(icache, line, line - first));
+            cpu.data.caches.fill(icache, line, line - first, fetch_misses);
             icache.touch(line);
         }
     }
@@ -151,6 +151,7 @@ Executor::Stop Executor::trap(Block &block)
     fetch_lines(block.address, block.end);
     if (block.ending == Ending::BeginRegion || block.ending == Ending::EndRegion) {
         region = isa.mark(cpu);
+        last_mark = &it;
         mark_count++;
         fetch_misses.clear();
         stop = block.ending == Ending::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
@@ -161,8 +162,7 @@ Executor::Stop Executor::trap(Block &block)
         return Stop::WantsCounters;
     if (stop == Stop::Continue && cpu.passed == block.last_condition) {
         if (block.ending == Ending::Undefined)
-            fail(it.address, "is undefined: " + hex(it.word) + " " + isa.why_undefined(it),
-                 it.extension == nullptr ? ErrorKind::undefined_instruction(it.word) : ErrorKind{});
+            throw undefined_instruction(isa, program, it);
         cpu.stopped_at = block.ops.data();
         isa.system_call(cpu, console);
         if (console.exit_code)

@@ -31,6 +31,7 @@ class Executor {
         return {paths.all(), {steps.data(), step_count}, {distances.data(), fill_distances.get()}};
     }
     uint32_t marked_region() const { return region; }
+    const StaticInstruction &mark() const { return *last_mark; }
     uint64_t instructions() const { return instruction_count; }
     std::string location() const { return program.locate(last_address); }
     void report(Counters &counters) const { cpu.data.caches.report(counters); }
@@ -50,7 +51,7 @@ class Executor {
     void append(uint32_t path, const Block &block);
     uint32_t path_for(const Block &block, const Events &events);
     Block &follow(uint32_t from, uint32_t address);
-    [[noreturn]] void fail(uint32_t culprit, const std::string &deed, ErrorKind kind = {}) const;
+    [[noreturn]] void fail(uint32_t culprit, const std::string &deed) const;
 
     Cpu cpu;
     const InstructionSet &isa;
@@ -60,6 +61,7 @@ class Executor {
     BranchPredictor predictor;
     Block *next = nullptr;
     uint32_t last_address = 0;
+    const StaticInstruction *last_mark = nullptr;
     uint32_t region = 0;
     uint64_t instruction_count = 0;
     uint64_t mark_count = 0;

@@ -64,4 +64,17 @@ class InstructionSet : public Splitter {
     virtual std::string disassemble_extension(const StaticInstruction &instruction) const = 0;
 };
 
+inline RunError blame(const Program &program, uint32_t culprit, const std::string &deed,
+                      ErrorKind kind = {})
+{
+    return RunError("The instruction at " + program.locate(culprit) + " " + deed + ".", kind);
+}
+
+inline RunError undefined_instruction(const InstructionSet &isa, const Program &program,
+                                      const StaticInstruction &it)
+{
+    return blame(program, it.address, "is undefined: " + hex(it.word) + " " + isa.why_undefined(it),
+                 it.extension == nullptr ? ErrorKind::undefined_instruction(it.word) : ErrorKind{});
+}
+
 } // namespace opgain

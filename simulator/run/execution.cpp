@@ -1,5 +1,7 @@
 #include "run/execution.hpp"
 
+#include "run/summary.hpp"
+
 namespace opgain {
 namespace {
 
@@ -85,7 +87,7 @@ void Execution::close_stretch()
 void Execution::mark(bool begins)
 {
     for (Timer &timer : timers)
-        timer.drain();
+        timer.pass_mark(executor.mark());
     close_stretch();
     const uint32_t id = executor.marked_region();
     if (begins)
@@ -100,33 +102,17 @@ RegionResult Execution::summarise(const Region &region, size_t machine) const
 {
     const Core &core = machines[machine].core;
     const Tally &tally = region.total.tallies[machine];
-    RegionResult result{
-        tally.cycles, tally.instructions, region.entries, region.total.counters, {}};
+    RegionResult result = summarise_program(region, machine, program, extensions);
     Counters &counters = result.counters;
     counters["uops"] = tally.micro_ops;
-    counters["loads"] = tally.loads;
-    counters["stores"] = tally.stores;
-    counters["branches"] = tally.branches;
     counters["branch.mispredictions"] = tally.mispredictions;
     for (size_t unit = 0; unit < core.units.size(); unit++)
         counters["issued." + core.units[unit].name] = tally.issued[unit];
-    for (const Extension &extension : extensions) {
-        const auto count = tally.executed.find(extension.index);
-        counters[std::string("executed.") + extension.definition->mnemonic] +=
-            count == tally.executed.end() ? 0 : count->second;
-    }
     const Slots stack = to_cycles(tally.slots, core.width, tally.cycles);
     for (unsigned cause = 0; cause < CAUSES; cause++)
         counters[std::string("cycles.") + CAUSE_NAMES[cause]] = stack[cause];
     if (core.in_order && !extensions.empty()) // out of order, others pass the one that waits
         counters["waited.extensions"] = tally.slots[EXTENSION_WAIT] / core.width;
-    for (const auto &[function, cost] : tally.functions) {
-        const auto entered = region.total.calls.find(function);
-        result.functions.push_back(
-            {function < program.functions.size() ? program.functions[function].name : "(unnamed)",
-             cost.cycles, cost.instructions,
-             entered == region.total.calls.end() ? 0 : entered->second});
-    }
     return result;
 }
 
@@ -137,10 +123,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     for (uint64_t round = 1; stop != Exit; round++) {
         stop = executor.run();
         if (executor.instructions() > request.instruction_limit)
-            throw RunError("The program passed the instruction limit of " +
-                               std::to_string(request.instruction_limit) + " near " +
-                               executor.location() + ", and may be in an endless loop.",
-                           ErrorKind::instruction_limit());
+            throw past_instruction_limit(request.instruction_limit, executor.location());
         const Trace trace = executor.trace();
         time(trace);
         if (std::ranges::all_of(results, [](const Result &each) { return each.error.has_value(); }))
@@ -178,6 +161,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             results.front().units.push_back(unit.name);
         results.front().costs = std::move(recorder->costs);
         results.front().window = std::move(recorder->window);
+        results.front().retirements = std::move(recorder->retirements);
     }
     return results;
 }

@@ -11,6 +11,8 @@ void Recorder::mark(uint32_t region, bool begins)
 void Recorder::block(Cycle cycles, uint32_t width)
 {
     blocked += cycles;
+    if (wanted.logs_retirements)
+        retirements.back().cycle += cycles;
     if (!open)
         return;
     costs[last_address].slots[DEVICE] += cycles * width;
@@ -23,6 +25,11 @@ void Recorder::block(Cycle cycles, uint32_t width)
 void Recorder::retired(const StaticInstruction &instruction, unsigned index, const MicroOp &op,
                        const Timeline &timeline, const Slots &charged)
 {
+    if (wanted.logs_retirements) {
+        if (index == 0)
+            retirements.push_back({instruction.address});
+        retirements.back().cycle = timeline.retired + blocked;
+    }
     if (!open)
         return;
     last_address = instruction.address;

@@ -12,9 +12,15 @@ namespace opgain {
 
 struct Inspection {
     uint32_t region = 0;
-    bool whole_program = false; // it stands for region 0 where that is never marked
-    uint64_t skip = 0;          // instructions of the region before the window
-    uint64_t count = 0;         // instructions in the window
+    bool whole_program = false;    // it stands for region 0 where that is never marked
+    uint64_t skip = 0;             // instructions of the region before the window
+    uint64_t count = 0;            // instructions in the window
+    bool logs_retirements = false; // of the whole program
+};
+
+struct Retirement {
+    uint32_t address;
+    uint32_t cycle; // it wraps around
 };
 
 struct AddressCost {
@@ -45,6 +51,7 @@ class Recorder : public Watcher {
 
     std::map<uint32_t, AddressCost> costs;
     std::vector<StagedMicroOp> window;
+    std::vector<Retirement> retirements;
 
   private:
     const InstructionSet &isa;

@@ -27,6 +27,7 @@ struct Request {
     size_t memo_bytes = 0; // for each machine; 0 times every instruction in the pipeline
     std::optional<Inspection> inspection; // of the first machine
     std::map<std::string, std::string> files;
+    std::string core_library; // a Verilated core that runs the program, in place of the models
 };
 
 struct FunctionResult {
@@ -54,6 +55,7 @@ struct Result {
     std::vector<std::string> units;
     std::map<uint32_t, AddressCost> costs;
     std::vector<StagedMicroOp> window;
+    std::vector<Retirement> retirements;
     std::map<std::string, std::string> written;
     std::vector<std::string> missing_files;
     bool read_clock = false;

@@ -49,6 +49,8 @@ class CoreModel {
     virtual Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) = 0;
     // Lets everything retire; the next instruction is fetched in the cycle after.
     virtual void drain(Slots &slots) = 0;
+    // After `drain`. Returns the cycles that a mark takes where it passes like any instruction.
+    virtual Cycle pass_mark(const StaticInstruction & /*mark*/) { return 0; }
 
     // A model's clock leaves out the cycles in which a device holds the core. Lines travel on.
     virtual bool memory_is_busy() const { return false; }

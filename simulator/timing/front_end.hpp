@@ -23,7 +23,8 @@ class FrontEnd {
         if (starts_line && core.fetches_micro_ops && stage.used != 0)
             stage.used = core.width;
         stage.wait_for_room(queue.oldest(), core.width);
-        stage.used++;
+        if (stage.used++ == 0)
+            stage.cycle += core.code_wait;
         return stage.cycle;
     }
 

@@ -7,6 +7,8 @@ Pipeline::Pipeline(const Machine &machine, MicroOpCache &micro_ops)
       line_shift(std::countr_zero(machine.predictors.icache.line)), micro_ops(micro_ops),
       memory(machine), store_departures(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE))
 {
+    core.units[MEM].latency += core.data_wait;
+    core.units[MEM].interval += core.data_wait;
     for (unsigned unit = 0; unit < core.units.size(); unit++)
         demands.push_back({Reservations::ISSUE_SLOT + Reservations::one_of(unit),
                            Reservations::one_of(unit), core.units[unit].interval});

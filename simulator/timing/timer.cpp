@@ -76,6 +76,14 @@ void Timer::drain()
     pipeline->drain(ledger.slots);
 }
 
+void Timer::pass_mark(const StaticInstruction &mark)
+{
+    drain();
+    const Cycle cycles = pipeline->pass_mark(mark);
+    clock += cycles;
+    closed_at += cycles;
+}
+
 void Timer::count(const Path &path, uint64_t runs, Tally &tally)
 {
     tally.instructions += runs * path.events.length;

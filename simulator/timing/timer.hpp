@@ -25,6 +25,8 @@ class Timer {
     // wait. The past cannot be booked. With unlimited bandwidth nothing waits.
     Cycle book_memory_bus(Cycle from, uint32_t beats);
     void drain();
+    // Drains. The mark's own cycles pass on the clock, but are in no tally.
+    void pass_mark(const StaticInstruction &mark);
     Cycle now() const { return clock; }
 
     // All since the last call.

@@ -24,6 +24,8 @@ class BranchPredictor {
     {
         if (shape.direction == PredictorShape::Perfect)
             return taken ? Flow::Taken : Flow::Straight;
+        if (shape.direction == PredictorShape::None)
+            return taken ? Flow::Mispredicted : Flow::Straight;
         if (!site.is_branch && !shape.predicts_pc_writes)
             return taken ? Flow::Misfetched : Flow::Straight;
 

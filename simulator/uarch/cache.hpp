@@ -29,6 +29,10 @@ class Cache {
 
     uint32_t line_of(uint32_t address) const { return address >> shift; }
 
+    // A cache of size 0 only remembers which lines have been checked, by `admit`. It never misses.
+    bool exists() const { return sets != 0; }
+    void admit(uint32_t number) { lines[number] = {.last_use = 1}; }
+
     // Null if the line is absent, and then it does not count as an access.
     Line *touch(uint32_t number)
     {

@@ -21,8 +21,10 @@ class CacheHierarchy {
     }
 
     // Brings a line that it lacks into `icache` or `dcache`, where it must be touched next.
-    Miss fill(Cache &first_level, uint32_t line, size_t place)
+    void fill(Cache &first_level, uint32_t line, size_t place, std::vector<Miss> &misses)
     {
+        if (!first_level.exists())
+            return first_level.admit(line);
         const std::optional<uint32_t> victim = first_level.fill(line);
         bool from_memory = true;
         unsigned write_backs = victim ? 1 : 0;
@@ -37,8 +39,8 @@ class CacheHierarchy {
                 l2->touch(*victim)->dirty = true;
             }
         }
-        return {static_cast<uint16_t>(place), from_memory,
-                static_cast<uint8_t>(times_write_backs ? write_backs : 0)};
+        misses.push_back({static_cast<uint16_t>(place), from_memory,
+                          static_cast<uint8_t>(times_write_backs ? write_backs : 0)});
     }
 
     // For DMA: brings memory up to date with the address's line, which the caches keep unless
@@ -46,16 +48,19 @@ class CacheHierarchy {
     bool release(uint32_t address, bool invalidates)
     {
         const uint32_t line = dcache.line_of(address);
-        const bool dirty = dcache.release(line, invalidates);
+        const bool dirty = dcache.exists() && dcache.release(line, invalidates);
         return (l2 && l2->release(line, invalidates)) || dirty;
     }
 
     void report(std::map<std::string, uint64_t> &counters) const
     {
-        counters["icache.misses"] = icache.fills();
-        counters["dcache.accesses"] = dcache.touches();
-        counters["dcache.misses"] = dcache.fills();
-        counters["dcache.writebacks"] = dcache.write_backs();
+        if (icache.exists())
+            counters["icache.misses"] = icache.fills();
+        if (dcache.exists()) {
+            counters["dcache.accesses"] = dcache.touches();
+            counters["dcache.misses"] = dcache.fills();
+            counters["dcache.writebacks"] = dcache.write_backs();
+        }
         if (l2) {
             counters["l2.accesses"] = l2_reads;
             counters["l2.misses"] = l2_misses;
