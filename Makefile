@@ -43,9 +43,10 @@ riscv-library:
 test: test-packages setup synthesis-tools
 	$(PYTEST)
 
-bench: setup synthesis-tools
+bench: setup riscv-library synthesis-tools
 	$(BIN)/python bench/simulator_speed.py \
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
+	$(BIN)/python bench/instruction_sets.py
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py
 

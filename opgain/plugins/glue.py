@@ -38,7 +38,7 @@ const opgain_plugin *opgain_plugin_entry(void)
     static const opgain_plugin plugin = {{OPGAIN_PLUGIN_VERSION, "{extension.name}",
         opgain_instructions, {len(extension.instructions)}, {len(extension.state)}, NULL,
 #if OPGAIN_PLUGIN_VERSION > 1 /* the folder may have a copy of an older plugin.h */
-        OPGAIN_SIZES, "arm"
+        OPGAIN_SIZES, "{extension.instructions[0].family}"
 #endif
     }};
     return &plugin;

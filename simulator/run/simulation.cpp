@@ -24,6 +24,18 @@ struct Plugins {
         for (const Extension &extension : extensions)
             units.emplace_back(extension.definition->unit);
     }
+
+    void require_encoded_for(Isa isa) const
+    {
+        for (const Library &library : libraries) {
+            const host::Plugin &plugin = library.plugin();
+            if (!plugin.instructions.empty() &&
+                plugin.instruction_set != (isa == Isa::Armv5te ? "arm" : "riscv"))
+                throw RunError("The plug-in " + plugin.name +
+                               " is encoded for another instruction set than the core's; build it "
+                               "again, with today's plugin.h.");
+        }
+    }
 };
 
 const InstructionSet &instruction_set(Isa isa)
@@ -40,6 +52,7 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
         console.files.declare(name, content);
     std::vector<Result> results;
     try {
+        plugins.require_encoded_for(machines.front().predictors.isa);
         Bus bus(machines.front().bus);
         for (size_t i = 0; i < plugins.libraries.size(); i++)
             if (const opgain_device *device = plugins.libraries[i].plugin().device)

@@ -28,6 +28,7 @@ B_163 = STANDARD_CURVES["B-163"]
 
 if os.environ.get("OPGAIN_TEST_ALL_TUNED"):
     FIELD_BUILDS = list(product([field.m for field in FIELDS], [*ACCELS, "ckm"]))
+    RISCV_BUILDS = list(product([field.m for field in FIELDS], [*ACCELS, "zbc", "ckm"]))
     LADDER_BUILDS = list(product(["B-163", "B-233", "B-283"], ACCELS))
     JACOBIAN_BUILDS = list(product(GENUS2.curves, ACCELS))
 else:
@@ -35,6 +36,7 @@ else:
         *product([163], [*ACCELS, "ckm"]),
         *((83, "none"), (83, "macgf"), (233, "macgf"), (283, "none"), (283, "mulgf")),
     ]
+    RISCV_BUILDS = [(163, "none"), (163, "zbc"), (233, "zbc"), (83, "macgf")]
     LADDER_BUILDS = [*product(["B-163"], ACCELS), ("B-233", "macgf")]
     JACOBIAN_BUILDS = [("genus2-83", "none"), ("genus2-83", "macgf")]
 
@@ -43,8 +45,11 @@ def tuned_kp(curve, accel, k):
     return build_of(WEIERSTRASS, "kp", curve, code="tuned", accel=accel, scalar=f"{k:x}")
 
 
-@pytest.mark.parametrize(("m", "accel"), FIELD_BUILDS)
-def test_field_operations(m, accel):
+@pytest.mark.parametrize(
+    ("m", "accel", "isa"),
+    [*((*one, "armv5te") for one in FIELD_BUILDS), *((*one, "rv32imc") for one in RISCV_BUILDS)],
+)
+def test_field_operations(m, accel, isa):
     field = next(field for field in FIELDS if field.m == m)
     draw, ones = random.Random(m), (1 << m) - 1
     # Short operands, and ones near the modulus, make Euclid's quotients long.
@@ -66,7 +71,7 @@ def test_field_operations(m, accel):
         build = build_of(WEIERSTRASS, benchmark, curve, code="tuned", accel=accel)
         for a, b, wide in cases:
             operands = wire.words(1) + wire.elements(field, a, b) + wire.integers(wide_bits, wide)
-            found = answer_of(replace(build, operands=operands))
+            found = answer_of(replace(build, operands=operands), isa)
             assert found == {"result": right(a, b, wide)}, f"{benchmark} of {a:#x}"
 
 

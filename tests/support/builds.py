@@ -18,13 +18,13 @@ def _plugins():
 
 
 @cache
-def _machine():
-    return resolve_machine(extra_keys=_plugins().keys())
+def _machine(isa="armv5te"):
+    return resolve_machine(settings={"core.isa": isa}, extra_keys=_plugins().keys())
 
 
 @cache
-def _elf(sources):
-    return compile_program(sources, _plugins())
+def _elf(sources, isa):
+    return compile_program(sources, _plugins(), isa=isa)
 
 
 def build_of(family, benchmark, curve, **params):
@@ -32,17 +32,17 @@ def build_of(family, benchmark, curve, **params):
     return suite()[benchmark].build(family, case, _machine())
 
 
-def outcome_of(build):
+def outcome_of(build, isa="armv5te"):
     launch = build.launch()
-    plugins = _plugins().for_job(_machine(), launch.devices)
-    job = Job(_elf(launch.program), _machine(), launch.stdin, plugins=plugins)
+    plugins = _plugins().for_job(_machine(isa), launch.devices)
+    job = Job(_elf(launch.program, isa), _machine(isa), launch.stdin, plugins=plugins)
     (outcome,) = get_backend("builtin").run([job])
     assert (outcome.error, outcome.exit_code) == (None, 0), outcome.stderr
     return outcome
 
 
-def answer_of(build):
-    return wire.parse_answer(outcome_of(build).stdout)
+def answer_of(build, isa="armv5te"):
+    return wire.parse_answer(outcome_of(build, isa).stdout)
 
 
 def check_multiples(family, curve, scalars, run=answer_of, **params):
