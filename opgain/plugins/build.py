@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opgain.base.errors import InputError
@@ -34,7 +35,9 @@ _IMPURE = re.compile(
 )
 
 
-def build_extension(extension: Extension, constants: Mapping[str, str]) -> bytes:
+def build_extension(
+    extension: Extension, constants: Mapping[str, str], shipped: bool = False
+) -> bytes:
     cache = plugin_cache()
     glue = cache.generated({"glue.c": extension_glue(extension, _revision(extension))}) / "glue.c"
     flags = [*_FLAGS, *_C_FLAGS, *(f"-D{name}={value}" for name, value in constants.items())]
@@ -45,7 +48,7 @@ def build_extension(extension: Extension, constants: Mapping[str, str]) -> bytes
     variants = ((*flags,), (*flags, "-O0", "-fno-pic"))
     try:
         fast, plain = cache.objects(
-            [Compilation(HOST_CC, glue, v, include, name) for v in variants]
+            [Compilation(HOST_CC, glue, v, include, name, shipped=shipped) for v in variants]
         )
     except InputError as error:
         raise _explained(error, extension) from None
@@ -61,12 +64,15 @@ def table_object(cache: BuildCache, extension: Extension) -> bytes:
     )[0]
 
 
-def build_device(device: Device) -> bytes:
+def build_device(device: Device, shipped: bool = False) -> bytes:
     cache = plugin_cache()
     glue = cache.generated({"glue.c": device_glue(device, _revision(device))}) / "glue.c"
     name = f"the device {device.name}"
     compilation = Compilation(HOST_CC, glue, (*_FLAGS, *_C_FLAGS), (data_path("include"),), name)
-    return link_device(cache, device, cache.objects([compilation, *model_compilations(device)]))
+    compilations = [
+        replace(one, shipped=shipped) for one in (compilation, *model_compilations(device))
+    ]
+    return link_device(cache, device, cache.objects(compilations))
 
 
 def model_compilations(device: Device) -> list[Compilation]:

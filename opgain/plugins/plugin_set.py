@@ -20,7 +20,7 @@ from opgain.targets import TARGETS
 
 @dataclass(frozen=True, eq=False)
 class PluginSet:
-    """Each plug-in is built when first needed, and once: load again to see an edit."""
+    """Each plug-in is built when first needed, and once, until `forget_builds`."""
 
     extensions: tuple[Extension, ...]
     """With their encodings on ARM, if they are for it."""
@@ -34,6 +34,13 @@ class PluginSet:
     @property
     def members(self) -> tuple[Extension | Device, ...]:
         return (*self.extensions, *self.devices)
+
+    def forget_builds(self) -> None:
+        """So that the next sweep sees an edit to a user's sources."""
+        added = {plugin.name for plugin in self.added}
+        for variant in [variant for variant in self._libraries if variant[0] in added]:
+            del self._libraries[variant]
+        self._texts.clear()
 
     def member(self, name: str) -> Extension | Device:
         return next(plugin for plugin in self.members if plugin.name == name)
@@ -101,6 +108,9 @@ class PluginSet:
     def assembler_macros(self, patched: bool, isa: str = "armv5te") -> str:
         return assembler_macros(self.encoded(isa), patched, TARGETS[isa].family)
 
+    def _is_shipped(self, plugin: Extension | Device) -> bool:
+        return all(plugin.name != one.name for one in self.added)
+
     def _extension(self, extension: Extension, machine: Machine) -> Plugin:
         constants = extension.constants(machine)
         implementation = extension.implementation_on(machine)
@@ -108,7 +118,9 @@ class PluginSet:
         variant = (extension.name, family, implementation, *constants.values())
         if variant not in self._libraries:
             if implementation == "model":
-                self._libraries[variant] = build_extension(extension, constants)
+                self._libraries[variant] = build_extension(
+                    extension, constants, self._is_shipped(extension)
+                )
             else:
                 from opgain.plugins.verilog.build import extension_library  # slow to import
 
@@ -125,7 +137,7 @@ class PluginSet:
         implementation = device.implementation_on(machine)
         if implementation == "model":
             if (device.name,) not in self._libraries:
-                self._libraries[device.name,] = build_device(device)
+                self._libraries[device.name,] = build_device(device, self._is_shipped(device))
             return Plugin(device.name, self._libraries[device.name,], parameters)
 
         from opgain.plugins.verilog.build import device_library, harness_parameters

@@ -20,6 +20,7 @@ from opgain.model.results import OK, Run
 from opgain.model.traffic import overruns_bus
 from opgain.model.workload import Verdict
 from opgain.plugins import advice_on_undefined
+from opgain.runner import wants
 from opgain.runner.check import Checker
 from opgain.runner.plan import Choice, Planner, Point, describe
 
@@ -48,6 +49,7 @@ class SweepRunner:
         self.experiment = experiment
         self.backend = get_backend(backend)
         self.identity = self.backend.identity()
+        experiment.plugins.forget_builds()
         self.planner = Planner(experiment, self.backend)
         self.slots: dict[Hashable, ResultSlot] = {}
         self.skipped: list[tuple[Choice, str]] = []
@@ -60,7 +62,7 @@ class SweepRunner:
         self._scheduler = scheduler
         self._where = where
         self._unbuilt: list[tuple[ResultSlot, Point, str]] = []
-        self._checker = Checker(experiment.workloads)
+        self._check = self.planner.watch.over(Checker(experiment.workloads).check)
         self._designs = Designs(experiment.plugins, experiment.costs)
         self._check_baseline()
         self.planner.check_files()
@@ -153,13 +155,16 @@ class SweepRunner:
         software = point.software
         status, verdict, flags = _failure(outcome, point), Verdict(None), []
         if status is None:
-            verdict = self._checker.check(software, point.launch.stdin, outcome.stdout)
+            verdict = self._check(software, point.launch.stdin, outcome.stdout)
             if verdict.verified is False:
                 status = f"The answer is wrong: {verdict.reason.rstrip('.')}."
             else:
                 flags += [UNCHECKED] if verdict.verified is None else []
                 flags += [EXTENSION_UNUSED] if self._missed_extension(point, outcome) else []
                 flags += [BUS_OVERRUN] if overruns_bus(point.hardware.keys, outcome) else []
+                flags += wants.flags(outcome, point.launch.allowance)
+        if status is not None:
+            status += wants.advice(outcome, point.launch.allowance)
         design = code_bytes = None
         if status is None:
             design = self._designs.of_run(

@@ -79,7 +79,11 @@ class Compilation:
             *(f"-I{folder}" for folder in self.include),
             # __FILE__ must not carry the folder's name, whose length would move the program's data.
             *(f"-fmacro-prefix-map={folder}/=" for folder in (*self.include, self.source.parent)),
-            *(("-fno-working-directory", f"-fdebug-prefix-map={start}=.") if debugs else ()),
+            *(
+                ("-fno-working-directory", f"-fdebug-prefix-map={start.resolve()}=.")
+                if debugs
+                else ()
+            ),
             *self.flags,
             *action,
             str(self.source),

@@ -18,7 +18,8 @@ __attribute__((weak)) void *__dso_handle;
 /* The segment of thread-local variables, of which errno is one. */
 static Elf32_Phdr thread_segment(void)
 {
-    const Elf32_Ehdr *header = &__ehdr_start;
+    /* In an instruction, the linker would shorten this address to zero before defining it. */
+    static const Elf32_Ehdr *volatile header = &__ehdr_start;
     for (int i = 0; header != NULL && i < header->e_phnum; i++) {
         const Elf32_Phdr *segment =
             (const Elf32_Phdr *)((const char *)header + header->e_phoff) + i;

@@ -69,4 +69,7 @@ class OpgainGuest(SimObject):
     write_ports = Param.Unsigned(0, "Registers that it writes in a cycle; 0 is any")
     statistics = VectorParam.String([], "COUNTER=PATH: statistics of gem5 to report by region")
     instruction_limit = Param.UInt64(0, "The run fails beyond this many instructions; 0 is none")
+    files = VectorParam.String([], "NAME=PATH: what the program may open, with NAME in hexadecimal")
+    stack_bytes = Param.UInt32(8 << 20, "The program's stack")
+    heap_bytes = Param.UInt32(256 << 20, "The most that its heap may grow to")
     report = Param.String("opgain.json", "The file of results, in the output directory")

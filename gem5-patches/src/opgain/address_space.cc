@@ -12,10 +12,9 @@ namespace gem5::opgain {
 namespace {
 
 constexpr uint32_t stack_top = 0xbf000000;
-constexpr uint32_t stack_size = 8 << 20;
-constexpr uint32_t stack_bottom = stack_top - stack_size;
-constexpr uint32_t program_limit = stack_bottom - stack_size; // the gap catches an overflow
-constexpr uint32_t heap_limit = 256 << 20;
+constexpr uint32_t stack_guard = 8 << 20;     // the gap catches an overflow
+constexpr uint32_t largest_frame = 512 << 20; // which can leap over it
+constexpr uint32_t most_argument_bytes = 1 << 20;
 
 template <class Header> Header read_header(std::ifstream &file, uint64_t offset)
 {
@@ -27,7 +26,9 @@ template <class Header> Header read_header(std::ifstream &file, uint64_t offset)
 
 } // namespace
 
-AddressSpace::AddressSpace(const std::string &elf_path) : rights((uint64_t{1} << 32) / page)
+AddressSpace::AddressSpace(const std::string &elf_path, uint32_t stack_bytes, uint32_t heap_bytes)
+    : rights((uint64_t{1} << 32) / page), stack_bottom(stack_top - stack_bytes),
+      program_limit(stack_bottom - stack_guard), heap_limit(heap_bytes)
 {
     std::ifstream file(elf_path, std::ios::binary);
     const auto elf = read_header<Elf32_Ehdr>(file, 0);
@@ -62,17 +63,18 @@ std::string AddressSpace::refusal(uint32_t address, uint32_t size, Right right) 
         return "";
 
     const char *action = right == Read ? "reads" : right == Write ? "writes to" : "jumps to";
-    const char *reason = "which is outside the program's memory";
+    std::string reason = "which is outside the program's memory";
     if (allows(at, Read))
         reason = right == Write ? "which is read-only" : "which holds no code";
-    else if (at >= program_limit && at < stack_bottom)
-        reason = "past the end of the 8 MiB stack";
+    else if (at < stack_bottom && stack_bottom - at <= largest_frame)
+        reason = csprintf("past the end of the %d MiB stack; raise it with --stack (or stack)",
+                          (stack_top - stack_bottom) >> 20);
     return csprintf("%s 0x%08x, %s", action, at, reason);
 }
 
 uint32_t AddressSpace::move_heap_end(uint32_t wanted)
 {
-    const uint32_t most = std::min(heap_start + heap_limit, program_limit);
+    const uint64_t most = std::min<uint64_t>(uint64_t{heap_start} + heap_limit, program_limit);
     if (wanted < heap_start || wanted > most)
         return heap_end;
     grant(heap_end, wanted, Read | Write);
@@ -94,7 +96,7 @@ uint32_t AddressSpace::push_arguments(const std::vector<std::string> &arguments,
     table.insert(table.end(), 4, 0); // no more arguments, no environment, no auxiliary vector
     const uint32_t table_size = table.size() * sizeof(uint32_t);
     const uint32_t stack_pointer = roundDown(text - table_size, 16);
-    fatal_if(stack_top - stack_pointer > stack_size / 8,
+    fatal_if(stack_top - stack_pointer > most_argument_bytes,
              "The program's arguments take more than 1 MiB; use standard input.");
     memory.writeBlob(stack_pointer, table.data(), table_size);
     return stack_pointer;

@@ -15,7 +15,7 @@ class AddressSpace {
   public:
     enum Right : uint8_t { Execute = 1, Write = 2, Read = 4 }; // as in an ELF program header
 
-    explicit AddressSpace(const std::string &elf_path);
+    AddressSpace(const std::string &elf_path, uint32_t stack_bytes, uint32_t heap_bytes);
 
     bool allows(uint32_t address, Right right) const { return rights[address / page] & right; }
     // Empty if every byte allows it, or else the end of a sentence about the program.
@@ -33,6 +33,9 @@ class AddressSpace {
     void grant(uint64_t start, uint64_t end, uint8_t granted);
 
     std::vector<uint8_t> rights;
+    uint32_t stack_bottom;
+    uint32_t program_limit;
+    uint32_t heap_limit;
     uint32_t heap_start = 0;
     uint32_t heap_end = 0;
 };

@@ -51,7 +51,8 @@ unsigned words_moved(uint32_t word)
 } // namespace
 
 Guest::Guest(const Params &params)
-    : SimObject(params), memory(params.process->executable), meter([this] { return sample(); }),
+    : SimObject(params), memory(params.process->executable, params.stack_bytes, params.heap_bytes),
+      calls(params, memory), meter([this] { return sample(); }),
       watchdog([this] { watch(); }, name() + ".watchdog")
 {
     fatal_if(instance != nullptr, "A simulation can have only one OpgainGuest.");
@@ -129,6 +130,20 @@ Fault Guest::translate(Request &request, BaseMMU::Mode mode) const
     return NoFault;
 }
 
+std::string Guest::system_call(uint32_t number, std::array<uint32_t, 3> arguments, uint32_t &result)
+{
+    // All before the call has committed, so its last two arguments need not be its operands.
+    const ThreadContext *thread = params().cpu->getContext(0);
+    const uint32_t fourth = thread->getReg(ArmISA::int_reg::R3);
+    const uint32_t fifth = thread->getReg(ArmISA::int_reg::R4);
+    try {
+        result = calls.call(number, {arguments[0], arguments[1], arguments[2], fourth, fifth});
+    } catch (const SystemCalls::Refusal &refusal) {
+        return refusal.what();
+    }
+    return "";
+}
+
 void Guest::retire(const uint64_t &pc)
 {
     if (has_ended)
@@ -144,7 +159,7 @@ void Guest::retire(const uint64_t &pc)
     if (limit != 0 && meter.instructions() > limit)
         fail(csprintf("The program passed the instruction limit of %d", limit), pc,
              {"instruction-limit"});
-    else if (exit_code)
+    else if (calls.exit_code)
         exit();
 }
 
@@ -186,12 +201,12 @@ void Guest::exit()
         fail(csprintf("The program exits while region %d is open", id));
     report(
         [this](std::ostream &out) {
-            out << "\"exit_code\": " << *exit_code << ", \"instructions\": " << meter.instructions()
-                << ",\n\"regions\": ";
+            out << "\"exit_code\": " << *calls.exit_code
+                << ", \"instructions\": " << meter.instructions() << ",\n\"regions\": ";
             meter.write(out, [this](uint32_t pc, uint64_t times, uint64_t passes,
                                     Counters &counters) { tally(pc, times, passes, counters); });
         },
-        csprintf("the program exited with status %d", *exit_code));
+        csprintf("the program exited with status %d", *calls.exit_code));
 }
 
 void Guest::watch()
@@ -278,6 +293,7 @@ void Guest::report(const std::function<void(std::ostream &)> &write_fields,
     OutputStream *file = simout.create(params().report);
     *file->stream() << "{\"format\": " << report_format << ", \"host_seconds\": " << seconds
                     << ", ";
+    calls.report(*file->stream());
     write_fields(*file->stream());
     *file->stream() << "}\n";
     simout.close(file);

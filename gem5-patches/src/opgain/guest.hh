@@ -13,6 +13,7 @@
 #include "opgain/address_space.hh"
 #include "opgain/error_kind.hh"
 #include "opgain/meter.hh"
+#include "opgain/system_calls.hh"
 #include "params/OpgainGuest.hh"
 #include "sim/eventq.hh"
 #include "sim/probe/probe.hh"
@@ -21,7 +22,7 @@
 namespace gem5::opgain {
 
 // Runs the one process by the rules of opgain's own simulator: ARMv5TE and the loaded extensions
-// only, aligned accesses, the same memory map, five system calls and no access to the host's
+// only, aligned accesses, the same memory map, the same system calls and no access to the host's
 // files. It writes what each region cost, or why the run failed, to a JSON file.
 class Guest : public SimObject {
   public:
@@ -47,7 +48,6 @@ class Guest : public SimObject {
     void fail_at(Addr pc, const std::string &action, ErrorKind kind = {});
 
   private:
-    std::string transfer(bool is_read, std::array<uint32_t, 3> arguments, uint32_t &result);
     void retire(const uint64_t &pc);
     void mark(uint32_t pc, bool begins);
     void exit();
@@ -62,13 +62,12 @@ class Guest : public SimObject {
     static inline Guest *instance = nullptr;
 
     AddressSpace memory;
+    SystemCalls calls;
     Meter meter;
     std::unordered_map<uint32_t, StaticInstPtr> code;
     std::unique_ptr<ProbeListener> listener;
     EventFunctionWrapper watchdog;
     std::clock_t host_start = 0;
-    std::optional<int> exit_code;
-    uint64_t output_size = 0;
     uint32_t marked_region = 0;
     bool has_started = false;
     bool has_ended = false;
