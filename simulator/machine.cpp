@@ -92,6 +92,23 @@ class Reader {
                 .limits_bandwidth = says("memory.bandwidth", "bus")};
     }
 
+    BusShape bus(const CacheShape &dcache, uint32_t data_wait) const
+    {
+        const auto or_zero = [&](const char *key) { return has_number(key) ? number(key, 0) : 0; };
+        return {.latency = number("bus.latency"),
+                .bytes = number("bus.bytes"),
+                .core_mhz = number("core.mhz"),
+                .bus_mhz = number("bus.mhz"),
+                .device_mhz = number("coprocessor.mhz"),
+                .burst = settings.contains("bus.burst") && flag("bus.burst"),
+                .posted_writes = or_zero("bus.posted_writes"),
+                .interrupt_latency = or_zero("bus.interrupt_latency"),
+                .dma = {.line = dcache.line,
+                        .beat_bytes = memory().bus_bytes,
+                        .latency = dcache.size != 0 ? memory().latency : 1 + data_wait,
+                        .snoop_cycles = or_zero("bus.snoop_latency")}};
+    }
+
     TwoStageShape two_stage() const
     {
         number("core.width", 1, 1);
@@ -189,10 +206,11 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
     if (core.units.size() > MAX_UNITS)
         throw RunError("A core has at most " + std::to_string(MAX_UNITS) +
                        " kinds of unit; load fewer extensions.");
-    const BusShape bus{read.number("bus.latency"), read.number("bus.bytes"),
-                       read.number("core.mhz"), read.number("bus.mhz"),
-                       read.number("coprocessor.mhz")};
-    return {core, predictors, bus, read.memory()};
+    if (read.has_number("core.read_ports"))
+        core.read_ports = read.number("core.read_ports");
+    if (read.has_number("core.write_ports"))
+        core.write_ports = read.number("core.write_ports");
+    return {core, predictors, read.bus(predictors.dcache, core.data_wait), read.memory()};
 }
 
 } // namespace opgain

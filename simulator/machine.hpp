@@ -1,6 +1,8 @@
 // A resolved machine. opgain/model/core_keys.py gives each key's range and meaning.
 #pragma once
 
+#include <opgain/host_shapes.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -48,13 +50,7 @@ struct MemoryShape {
     uint32_t beats(uint32_t bytes) const { return (bytes + bus_bytes - 1) / bus_bytes; }
 };
 
-struct BusShape {
-    uint32_t latency;
-    uint32_t bytes;
-    uint32_t core_mhz;
-    uint32_t bus_mhz;
-    uint32_t device_mhz;
-};
+using host::BusShape;
 
 // What is simulated in program order, without a clock. Machines that agree on it meet the same
 // misses and mispredictions, so one execution serves them all.
@@ -110,6 +106,9 @@ struct Core {
     uint32_t code_wait = 0;
     uint32_t data_wait = 0;
     std::optional<TwoStageShape> two_stage;
+    // Of one issue slot.
+    uint32_t read_ports = UINT32_MAX;
+    uint32_t write_ports = UINT32_MAX;
 
     unsigned unit_named(const std::string &name) const;
 };

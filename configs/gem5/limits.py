@@ -41,9 +41,9 @@ _FREE = {
     *("dcache.mshrs", "dcache.when_full", "l2.size", "l2.ways", "l2.latency", "memory.bandwidth"),
     *("memory.bus_bytes", "branch.entries", "branch.btb_sets"),
     *("core.pipeline", "memory.code_wait", "memory.data_wait"),
-    *("bus.latency", "bus.bytes", "bus.mhz"),
+    *("core.read_ports", "core.write_ports"),
 }
-_FREE_GROUPS = ("two_stage.", "units.", "coprocessor.", "extension.")
+_FREE_GROUPS = ("two_stage.", "bus.", "units.", "coprocessor.", "extension.")
 
 
 def op_classes(machine: Machine) -> dict[str, str]:

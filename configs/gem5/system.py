@@ -51,7 +51,11 @@ def make_system(
         core_mhz=machine["core.mhz"],
         bus_mhz=machine["bus.mhz"],
         device_mhz=machine["coprocessor.mhz"],
+        burst=machine.get("bus.burst", False),
+        posted_writes=machine.get("bus.posted_writes", 0),
+        interrupt_latency=machine.get("bus.interrupt_latency", 0),
     )
+    _add_dma(system, machine)
     system.cpu.icache_port = system.icache.cpu_side
     system.cpu.dcache_port = system.bus.cpu_side
     system.bus.mem_side = system.dcache.cpu_side
@@ -61,10 +65,32 @@ def make_system(
         process=process,
         bus=system.bus,
         unit_counts=[machine[f"units.{unit}.count"] for unit in units],
+        read_ports=_limit(machine, "core.read_ports"),
+        write_ports=_limit(machine, "core.write_ports"),
         statistics=_statistics(machine),
         **served,
     )
     return system
+
+
+def _limit(machine: Machine, key: str) -> int:
+    """0 for none."""
+    return value if isinstance(value := machine.get(key), int) else 0
+
+
+def _add_dma(system: objects.System, machine: Machine) -> None:
+    bus = system.bus
+    bus.caches = [system.dcache, system.l2] if machine.get("l2.size") else [system.dcache]
+    bus.memory_latency = machine["memory.latency"]
+    bus.memory_beat_bytes = machine["memory.bus_bytes"]
+    bus.snoop_cycles = machine.get("bus.snoop_latency", 0)
+    bus.dma_snoops = system.crossbar.cpu_side_ports
+    if machine.get("memory.bandwidth") == "bus":
+        bus.dma_turns = system.crossbar.cpu_side_ports
+    # MinorCPU lets a write to a device pass the stores that a blocked cache has not yet taken.
+    bus.drains_stores = machine["core.order"] == "in-order" and bool(
+        _limit(machine, "dcache.mshrs")
+    )
 
 
 def _statistics(machine: Machine) -> Sequence[str]:

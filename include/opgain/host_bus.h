@@ -15,18 +15,6 @@
 
 namespace opgain::host {
 
-struct BusShape {
-    uint32_t latency;
-    uint32_t bytes;
-    uint32_t core_mhz;
-    uint32_t bus_mhz;
-    uint32_t device_mhz;
-    bool burst = false;
-    uint32_t posted_writes = 0;
-    uint32_t interrupt_latency = 0;
-    DmaShape dma{};
-};
-
 constexpr bool on_bus(uint64_t address)
 {
     return address - OPGAIN_BUS_BASE < OPGAIN_BUS_FENCE + 4 - OPGAIN_BUS_BASE;

@@ -3,6 +3,8 @@
 #ifndef OPGAIN_HOST_DMA_H
 #define OPGAIN_HOST_DMA_H
 
+#include "opgain/host_shapes.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -17,13 +19,6 @@ inline uint64_t divide_up(uint64_t dividend, uint64_t divisor)
 {
     return (dividend + divisor - 1) / divisor;
 }
-
-struct DmaShape {
-    uint32_t line = 32;        // a burst stays within one
-    uint32_t beat_bytes = 4;   // of the memory's bus
-    uint32_t latency = 1;      // from a burst's turn on that bus until its first beat has ended
-    uint32_t snoop_cycles = 0; // for a line that a cache holds
-};
 
 // The back end's memory system. An address and a size never reach beyond one line, but in refusal.
 class MemoryPort {

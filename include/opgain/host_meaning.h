@@ -49,6 +49,28 @@ template <class Visit> void for_each_bit(uint64_t set, Visit visit)
         visit(static_cast<unsigned>(__builtin_ctzll(set)));
 }
 
+// Whether one register stands where two are needed: for the results, or for an address that would
+// change while it is still in use. `set_at` gives the register whose number starts at a bit, as a
+// set.
+template <class SetAt> bool has_clashing_registers(const opgain_instruction &it, SetAt set_at)
+{
+    uint64_t sources = 0;
+    uint64_t results = 0;
+    for (unsigned i = 0; i < it.source_count; i++)
+        sources |= set_at(it.source_shift[i]);
+    for (unsigned i = 0; i < it.result_count; i++) {
+        if ((results & set_at(it.result_shift[i])) != 0)
+            return true;
+        results |= set_at(it.result_shift[i]);
+    }
+    if (it.memory.use == 0)
+        return false;
+    const uint64_t base = set_at(it.memory.base_shift);
+    if (it.memory.increments != 0)
+        return (base & (sources | results)) != 0;
+    return it.memory.use == OPGAIN_WRITES && (base & results) != 0;
+}
+
 // The operands in disassembly. `name` gives that of the register whose number starts at a bit.
 template <class Name>
 std::string operand_text(const opgain_instruction &it, uint32_t word, Name name)
@@ -111,6 +133,7 @@ inline void call_meaning(const Instruction &it, opgain_operands &operands)
 // runs. The owner calls sigsetjmp(guard.landing, 0), and lands there again after a crash.
 template <class Marker> class CrashGuard {
   public:
+    // NOLINTNEXTLINE(*-member-init): sigsetjmp fills `landing`, which is large
     explicit CrashGuard(const Marker *const volatile &running)
         : running(running), outer(std::exchange(innermost(), this))
     {
@@ -131,7 +154,7 @@ template <class Marker> class CrashGuard {
                          "program's memory, so give the instruction a memory operand such as [Rn]";
     }
 
-    sigjmp_buf landing{};
+    sigjmp_buf landing;
 
   private:
     static constexpr std::array<int, 3> SIGNALS = {SIGSEGV, SIGBUS, SIGFPE};

@@ -111,6 +111,18 @@ CORE_KEYS: tuple[Key, ...] = (
         "A failed condition skips the instruction, or it runs anyway and merges its old results",
         choices=("skip", "merge"),
     ),
+    *(
+        Key(
+            f"core.{access}_ports",
+            "integer",
+            "unlimited",
+            f"Registers that one issue slot {access}s in a cycle; more take further cycles",
+            1,
+            8,
+            choices=("unlimited",),
+        )
+        for access in ("read", "write")
+    ),
     Key("core.front_end", "integer", 1, "Cycles from fetch to dispatch", 1, 32),
     Key(
         "in_order.issue",
@@ -253,7 +265,32 @@ CORE_KEYS: tuple[Key, ...] = (
     ),
     Key("branch.penalty", "integer", 3, "Cycles for which fetch rests after a wrong guess", 0, 256),
     Key("bus.latency", "integer", 10, "Bus cycles of a device access of one beat", 1, 100_000),
-    Key("bus.bytes", "bytes", 4, "Bytes per beat of the device bus", 1, 4, power_of_two=True),
+    Key("bus.bytes", "bytes", 4, "Bytes per beat of the device bus", 1, 16, power_of_two=True),
+    Key("bus.burst", "flag", False, "Consecutive words of one instruction pay `bus.latency` once"),
+    Key(
+        "bus.posted_writes",
+        "integer",
+        0,
+        "Writes that the bus takes without holding the core",
+        0,
+        64,
+    ),
+    Key(
+        "bus.interrupt_latency",
+        "integer",
+        12,
+        "Core cycles from a device's interrupt until the waiting program goes on",
+        0,
+        100_000,
+    ),
+    Key(
+        "bus.snoop_latency",
+        "integer",
+        2,
+        "Core cycles that DMA loses on each line that the data cache holds",
+        0,
+        1000,
+    ),
     Key("bus.mhz", "integer", 100, "The device bus's clock", 1, 100_000),
     Key("coprocessor.mhz", "integer", 100, "The devices' clock", 1, 100_000),
 )

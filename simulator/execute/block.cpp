@@ -2,13 +2,13 @@
 
 namespace opgain {
 
-void BlockCache::translate(Block &block, bool straddles)
+void BlockCache::translate(Block &block, unsigned most, bool straddles)
 {
     const uint32_t function = program.function_at(block.address);
-    const unsigned most = straddles ? 1 : MAX_BLOCK_INSTRUCTIONS;
     PlaceInBlock place{.straddles = straddles};
     block.end = block.address;
-    while (block.ending == Ending::FallThrough && place.instructions < most &&
+    bool computes_latency = false; // a path has room for one
+    while (block.ending == Ending::FallThrough && !computes_latency && place.instructions < most &&
            memory.allows(block.end, Memory::Execute) &&
            program.function_at(block.end) == function) {
         const Translation next = isa.translate(block.end, memory, extensions, place, block.ops);
@@ -28,10 +28,14 @@ void BlockCache::translate(Block &block, bool straddles)
         block.target = next.target;
         block.end = it.end();
         place = after;
+        computes_latency =
+            it.extension != nullptr && it.extension->definition->computes_latency != 0;
     }
     block.ops.push_back(end_op());
     block.loads = place.loads;
-    block.usual_paths.assign(size_t{4} << place.conditionals, NO_PATH);
+    block.conditionals = place.conditionals;
+    const size_t latencies = computes_latency ? OPGAIN_MAX_EXTRA_LATENCY + 1 : 1;
+    block.usual_paths.assign(4 * latencies << place.conditionals, NO_PATH);
 }
 
 Block &BlockCache::at(uint32_t address)
@@ -39,19 +43,27 @@ Block &BlockCache::at(uint32_t address)
     if (const auto known = blocks.find(address); known != blocks.end())
         return known->second;
     isa.check_target(address, memory);
-    return fill(blocks[address], address, false);
+    return fill(blocks[address], address, MAX_BLOCK_INSTRUCTIONS, false);
 }
 
 Block &BlockCache::straddling(uint32_t address)
 {
     const auto [entry, is_new] = straddling_blocks.try_emplace(address);
-    return is_new ? fill(entry->second, address, true) : entry->second;
+    return is_new ? fill(entry->second, address, 1, true) : entry->second;
 }
 
-Block &BlockCache::fill(Block &block, uint32_t address, bool straddles)
+Block &BlockCache::first_of(Block &block)
+{
+    if (block.instructions.size() == 1)
+        return block;
+    const auto [entry, is_new] = single_blocks.try_emplace(block.address);
+    return is_new ? fill(entry->second, block.address, 1, false) : entry->second;
+}
+
+Block &BlockCache::fill(Block &block, uint32_t address, unsigned most, bool straddles)
 {
     block.address = address;
-    translate(block, straddles);
+    translate(block, most, straddles);
     const uint32_t function = program.function_at(address);
     const bool starts_function =
         function < program.functions.size() && program.functions[function].start == address;
@@ -62,7 +74,7 @@ Block &BlockCache::fill(Block &block, uint32_t address, bool straddles)
 
 void BlockCache::forget_paths()
 {
-    for (auto *kind : {&blocks, &straddling_blocks})
+    for (auto *kind : {&blocks, &straddling_blocks, &single_blocks})
         for (auto &[address, block] : *kind)
             std::ranges::fill(block.usual_paths, NO_PATH);
 }

@@ -16,12 +16,13 @@ constexpr uint32_t NO_PATH = UINT32_MAX;
 struct Block {
     std::vector<Op> ops;
     std::array<Block *, 2> successors{}; // not taken and taken, as last seen
-    // The paths without a miss, by the conditions that held and the flow.
+    // The paths without a miss, by Cpu::passed and the flow.
     std::vector<uint32_t> usual_paths;
     uint32_t address = 0;
     uint32_t end = 0;
     uint32_t target = 0; // as in Translation
     uint32_t loads = 0;
+    uint32_t conditionals = 0;
     uint32_t last_condition = 0; // the last instruction's bit in Cpu::passed, if it has one
     Ending ending = Ending::FallThrough;
     BranchSite site;
@@ -44,11 +45,13 @@ class BlockCache {
     Block &at(uint32_t address);
     // The load or store at the address alone, for when what it accesses lies in two words.
     Block &straddling(uint32_t address);
+    // The block's first instruction alone.
+    Block &first_of(Block &block);
     void forget_paths();
 
   private:
-    void translate(Block &block, bool straddles);
-    Block &fill(Block &block, uint32_t address, bool straddles);
+    void translate(Block &block, unsigned most, bool straddles);
+    Block &fill(Block &block, uint32_t address, unsigned most, bool straddles);
 
     const InstructionSet &isa;
     const Program &program;
@@ -56,6 +59,7 @@ class BlockCache {
     std::span<const Extension> extensions;
     std::unordered_map<uint32_t, Block> blocks;
     std::unordered_map<uint32_t, Block> straddling_blocks;
+    std::unordered_map<uint32_t, Block> single_blocks;
     uint32_t decoded = 0;
 };
 

@@ -33,9 +33,11 @@ struct Cpu {
     bool carry = false;
     bool overflow = false;
     bool saturated = false;
-    std::array<uint32_t, OPGAIN_MAX_TOTAL_STATE + OPGAIN_MAX_STATE> hidden{};
+    std::array<uint32_t, OPGAIN_MAX_TOTAL_STATE> hidden{};
+    const Op *volatile in_meaning = nullptr; // while a plug-in's code runs, in case it crashes
 
-    uint32_t passed = 0;            // a bit for each condition of the running block that held
+    // A bit for each condition of the running block that held, and above those any extra latency.
+    uint32_t passed = 0;
     const Op *stopped_at = nullptr; // the last op that left the fast path
     bool wants_bus = false;
     bool straddles = false; // that op did nothing, since what it accesses lies in two words
@@ -55,8 +57,6 @@ inline void run_next(const Op *op, Cpu &cpu)
 Op constant_op(uint8_t reg, uint32_t value);
 Op idle_op();
 Op end_op();
-// `index` is the instruction's place in its block, and `register_mask` that of a register's field.
-Op extension_op(const StaticInstruction &instruction, unsigned index, uint8_t register_mask);
 
 // Calls make.operator()<value>() with the run-time `value` as a constant.
 template <auto Last, class Make> Handler specialise(decltype(Last) value, Make make)

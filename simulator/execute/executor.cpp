@@ -1,5 +1,7 @@
 #include "execute/executor.hpp"
 
+#include <opgain/host_meaning.h>
+
 namespace opgain {
 namespace {
 
@@ -82,7 +84,8 @@ inline void Executor::record(Block &block, Flow flow)
     uint32_t path = usual_path;
     if (!usual || path == NO_PATH) [[unlikely]] {
         path = path_for(block, {static_cast<uint8_t>(block.instructions.size()),
-                                static_cast<uint8_t>(cpu.passed), flow});
+                                static_cast<uint8_t>(cpu.passed), flow, false,
+                                static_cast<uint8_t>(cpu.passed >> block.conditionals)});
         if (usual)
             usual_path = path;
     }
@@ -90,12 +93,20 @@ inline void Executor::record(Block &block, Flow flow)
     instruction_count += block.code.instructions.size();
 }
 
-Executor::Stop Executor::run()
+Executor::Stop Executor::run(Stride stride)
 {
     step_count = 0;
     start_trace();
+    if (stride == Stride::Instruction)
+        next = &blocks.first_of(*next);
+    host::CrashGuard<Op> guard(cpu.in_meaning);
+    if (sigsetjmp(guard.landing, 0) != 0) {
+        const StaticInstruction &it = next->instructions[next->index_of(cpu.in_meaning)];
+        cpu.in_meaning = nullptr;
+        fail(it.address, guard.deed(*it.extension->definition));
+    }
     try {
-        const Stop stop = run_blocks();
+        const Stop stop = run_blocks(stride == Stride::Trace ? TRACE_STEPS : 1);
         if (stop == Stop::Continue)
             last_address = next->address;
         return stop;
@@ -104,9 +115,10 @@ Executor::Stop Executor::run()
     }
 }
 
-Executor::Stop Executor::run_blocks()
+// Apart from `run`, whose sigsetjmp would keep its variables out of registers.
+[[gnu::noinline]] Executor::Stop Executor::run_blocks(size_t most_steps)
 {
-    while (step_count < TRACE_STEPS) {
+    while (step_count < most_steps) {
         Block &block = *next;
         cpu.passed = 0;
         cpu.decoded = block.instructions.data();

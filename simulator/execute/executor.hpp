@@ -15,12 +15,15 @@ class Executor {
     // Why `run` returned. Timing must take the trace before anything else is called.
     enum class Stop : uint8_t { Continue, WantsBus, WantsCounters, BeginRegion, EndRegion, Exit };
 
+    // How far it may run ahead of timing.
+    enum class Stride : uint8_t { Trace, Block, Instruction };
+
     Executor(const InstructionSet &isa, const Program &program,
              const std::vector<std::string> &arguments, Console &console,
              std::span<const Extension> extensions, const Predictors &predictors, Bus &bus);
 
     // These throw a RunError when the program goes wrong.
-    Stop run();
+    Stop run(Stride stride);
     // After WantsBus: carries out the instruction that ends the trace, on the acquired bus.
     void use_bus();
     // After WantsCounters: likewise, for an instruction that reads one.
@@ -30,6 +33,8 @@ class Executor {
     {
         return {paths.all(), {steps.data(), step_count}, {distances.data(), fill_distances.get()}};
     }
+    DataPort &data() { return cpu.data; }
+    bool is_at_trap() const { return is_trap(next->ending); }
     uint32_t marked_region() const { return region; }
     const StaticInstruction &mark() const { return *last_mark; }
     uint64_t instructions() const { return instruction_count; }
@@ -41,7 +46,7 @@ class Executor {
     void forget_paths();
 
   private:
-    Stop run_blocks();
+    Stop run_blocks(size_t most_steps);
     Stop trap(Block &block);
     void stop_for_bus(Block &block);
     void stop_before_straddling(Block &block);

@@ -1,40 +1,108 @@
-// Instructions that a plug-in defines.
-#include "execute/cpu.hpp"
+#include "execute/extension_ops.hpp"
 
 #include <opgain/host_meaning.h>
 
 namespace opgain {
 namespace {
 
-// The op's immediate is the instruction's place in its block. In a plain op, which has neither
-// immediates nor hidden state, rm and rs are the first two sources and rd and rn the results.
+// The op's immediate is the instruction's place in its block. In a plain op, which has nothing but
+// two sources and two results, rm and rs are the sources and rd and rn the results.
 void call_plain(const Op *op, Cpu &cpu)
 {
     opgain_operands operands{.source = {cpu.r[op->rm], cpu.r[op->rs]}};
+    cpu.in_meaning = op;
     cpu.decoded[op->immediate].extension->definition->execute(&operands);
+    cpu.in_meaning = nullptr;
     cpu.r[op->rd] = operands.result[0];
     cpu.r[op->rn] = operands.result[1];
 }
 
-// Here rd is the mask of a register's field.
+void require_memory(uint32_t address, unsigned bytes)
+{
+    DataPort::require_aligned(address, bytes);
+    if (on_bus(address))
+        throw Fault("has " + hex(address) + " as its memory operand, which is on the device bus");
+}
+
+uint64_t load(DataPort &data, uint32_t address, unsigned bytes, unsigned slot)
+{
+    require_memory(address, bytes);
+    if (bytes < 4)
+        return bytes == 1 ? data.load<uint8_t>(address, slot) : data.load<uint16_t>(address, slot);
+    const uint64_t low = data.load<uint32_t>(address, slot);
+    return bytes == 4 ? low : uint64_t{data.load<uint32_t>(address + 4, slot + 1)} << 32 | low;
+}
+
+void store(DataPort &data, uint32_t address, unsigned bytes, uint64_t value)
+{
+    require_memory(address, bytes);
+    if (bytes == 1)
+        data.store<uint8_t>(address, value);
+    else if (bytes == 2)
+        data.store<uint16_t>(address, value);
+    else
+        data.store<uint32_t>(address, value);
+    if (bytes == 8)
+        data.store<uint32_t>(address + 4, value >> 32);
+}
+
+void call_meaning(const Op *op, Cpu &cpu, const host::Instruction &it, opgain_operands &operands)
+{
+    try {
+        cpu.in_meaning = op;
+        host::call_meaning(it, operands);
+        cpu.in_meaning = nullptr;
+    } catch (const host::Failure &failure) {
+        cpu.in_meaning = nullptr;
+        throw Fault(failure.what());
+    }
+}
+
+// Here rd is the mask of a register's field, rn the first free bit of Cpu::passed, and rs the
+// first slot for a load.
 void call_any(const Op *op, Cpu &cpu)
 {
-    const StaticInstruction &it = cpu.decoded[op->immediate];
-    const host::Instruction &definition = *it.extension->definition;
-    const host::StateUse use = host::state_use(definition, it.word);
-    uint32_t *hidden = &cpu.hidden[it.extension->first_state];
+    const StaticInstruction &instruction = cpu.decoded[op->immediate];
+    const Extension &extension = *instruction.extension;
+    const host::Instruction &it = *extension.definition;
+    const uint32_t word = instruction.word;
+    const auto register_at = [&](uint8_t shift) -> uint32_t & {
+        return cpu.r[word >> shift & op->rd];
+    };
+    cpu.stopped_at = op;
+
+    // The meaning works on a copy, as on gem5, so that it can keep no word that it did not declare.
     std::array<uint32_t, OPGAIN_MAX_STATE> state; // NOLINT(*-member-init): as many as it has follow
-    std::fill_n(state.begin(), it.extension->state_words, 0);
-    opgain_operands operands{.state = state.data()};
-    for (unsigned i = 0; i < definition.source_count; i++)
-        operands.source[i] = cpu.r[it.word >> definition.source_shift[i] & op->rd];
-    for (unsigned i = 0; i < definition.immediate_count; i++)
-        operands.immediate[i] = host::immediate_of(definition, it.word, i);
-    host::for_each_bit(use.reads, [&](unsigned word) { state[word] = hidden[word]; });
-    host::call_meaning(definition, operands);
-    for (unsigned i = 0; i < definition.result_count; i++)
-        cpu.r[it.word >> definition.result_shift[i] & op->rd] = operands.result[i];
-    host::for_each_bit(use.writes, [&](unsigned word) { hidden[word] = state[word]; });
+    uint32_t *hidden = cpu.hidden.data() + extension.first_state;
+    host::StateUse use{};
+    if (extension.state_words != 0) {
+        use = host::state_use(it, word);
+        std::fill_n(state.begin(), extension.state_words, 0);
+        host::for_each_bit(use.reads, [&](unsigned index) { state[index] = hidden[index]; });
+    }
+    opgain_operands operands{.state = state.data(),
+                             .carry = (it.carry & OPGAIN_READS) != 0 && cpu.carry ? 1U : 0U};
+    for (unsigned i = 0; i < it.source_count; i++)
+        operands.source[i] = register_at(it.source_shift[i]);
+    for (unsigned i = 0; i < it.immediate_count; i++)
+        operands.immediate[i] = host::immediate_of(it, word, i);
+    const uint32_t address = it.memory.use != 0 ? register_at(it.memory.base_shift) : 0;
+    if (it.memory.use == OPGAIN_READS)
+        operands.memory = load(cpu.data, address, it.memory.bytes, op->rs);
+
+    call_meaning(op, cpu, it, operands);
+
+    if (it.memory.use == OPGAIN_WRITES)
+        store(cpu.data, address, it.memory.bytes, operands.memory);
+    if (it.memory.use != 0 && it.memory.increments != 0)
+        register_at(it.memory.base_shift) = address + it.memory.bytes;
+    for (unsigned i = 0; i < it.result_count; i++)
+        register_at(it.result_shift[i]) = operands.result[i];
+    host::for_each_bit(use.writes, [&](unsigned index) { hidden[index] = state[index]; });
+    if ((it.carry & OPGAIN_WRITES) != 0)
+        cpu.carry = operands.carry != 0;
+    if (it.computes_latency != 0)
+        cpu.passed |= operands.extra_latency << op->rn;
 }
 
 // The operands are out of scope by the time of the next op, so that it can be jumped to.
@@ -44,25 +112,44 @@ template <Handler call> void extension(const Op *op, Cpu &cpu)
     run_next(op, cpu);
 }
 
+bool is_plain(const host::Instruction &it)
+{
+    return it.source_count == 2 && it.result_count == 2 && it.execute != nullptr &&
+           (it.state_reads | it.state_writes) == 0 &&
+           (it.immediate_count | it.memory.use | it.carry | it.computes_latency) == 0 &&
+           std::ranges::all_of(it.indexed, [](opgain_indexed word) { return word.use == 0; });
+}
+
 } // namespace
 
-Op extension_op(const StaticInstruction &it, unsigned index, uint8_t register_mask)
+Op extension_op(const StaticInstruction &instruction, const PlaceInBlock &place, uint8_t field_mask)
 {
     const auto register_at = [&](unsigned shift) {
-        return static_cast<uint8_t>(it.word >> shift & register_mask);
+        return static_cast<uint8_t>(instruction.word >> shift & field_mask);
     };
-    const opgain_instruction &definition = *it.extension->definition;
-    const bool plain = definition.source_count == 2 && definition.result_count == 2 &&
-                       definition.immediate_count == 0 && definition.execute != nullptr &&
-                       (definition.state_reads | definition.state_writes) == 0;
-    if (!plain)
-        return {extension<call_any>, index, register_mask};
-    return {extension<call_plain>,
-            index,
-            register_at(definition.result_shift[0]),
-            register_at(definition.result_shift[1]),
-            register_at(definition.source_shift[0]),
-            register_at(definition.source_shift[1])};
+    const host::Instruction &it = *instruction.extension->definition;
+    if (!is_plain(it))
+        return {.run = extension<call_any>,
+                .immediate = place.instructions,
+                .rd = field_mask,
+                .rn = static_cast<uint8_t>(place.conditionals + (instruction.conditional ? 1 : 0)),
+                .rs = static_cast<uint8_t>(place.loads)};
+    return {extension<call_plain>,           place.instructions,
+            register_at(it.result_shift[0]), register_at(it.result_shift[1]),
+            register_at(it.source_shift[0]), register_at(it.source_shift[1])};
+}
+
+uint8_t words_loaded_by(const Extension &extension)
+{
+    const opgain_memory_operand &memory = extension.definition->memory;
+    return memory.use == OPGAIN_READS ? (memory.bytes + 3) / 4 : 0;
+}
+
+bool has_clashing_registers(const Extension &extension, uint32_t word, RegisterFile registers)
+{
+    return host::has_clashing_registers(*extension.definition, [&](uint8_t shift) {
+        return ResourceSet{1} << (word >> shift & registers.field_mask) & registers.tracked;
+    });
 }
 
 } // namespace opgain

@@ -18,10 +18,7 @@ using host::on_bus;
 // All of it throws a RunError if a device fails by itself.
 class Bus {
   public:
-    explicit Bus(const BusShape &shape)
-        : model({shape.latency, shape.bytes, shape.core_mhz, shape.bus_mhz, shape.device_mhz})
-    {
-    }
+    explicit Bus(const BusShape &shape) : model(shape) {}
 
     void attach(const opgain_device &device, const DeviceParameters &parameters);
     void connect(host::MemoryPort &memory) { model.connect(memory); }

@@ -23,18 +23,36 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
         options = {.watcher = &recorder.emplace(isa, *request.inspection)};
     for (const Machine &machine : machines)
         timers.emplace_back(machine, isa, options);
+    const Machine &first = machines.front();
+    bus.connect(dma_memory.emplace(executor.data(),
+                                   first.memory.limits_bandwidth ? &timers.front() : nullptr,
+                                   first.memory.beats(first.predictors.dcache.line)));
 }
 
-void Execution::time(const Trace &trace)
+// While the bus works by itself, it must keep up with the program. To take turns with the core's
+// misses, it must do so between any two instructions.
+Executor::Stride Execution::stride() const
+{
+    using enum Executor::Stride;
+    if (!bus.is_busy())
+        return Trace;
+    return machines.front().memory.limits_bandwidth ? Instruction : Block;
+}
+
+void Execution::time(const Trace &trace, Executor::Stride stride)
 {
     for (size_t machine = 0; machine < timers.size(); machine++) {
         try {
-            if (!results[machine].error)
+            if (stride == Executor::Stride::Instruction)
+                timers[machine].advance_plainly(trace);
+            else if (!results[machine].error)
                 timers[machine].advance(trace);
         } catch (const RunError &error) {
             results[machine].error = error;
         }
     }
+    if (!trace.steps.empty())
+        last_path = trace.steps.back().path;
     if (request.profile)
         count_calls(trace);
 }
@@ -52,15 +70,33 @@ void Execution::count_calls(const Trace &trace)
     }
 }
 
-void Execution::use_bus(uint32_t path)
+void Execution::use_bus()
 {
     Timer &timer = timers.front();
     bus.acquire(timer.now());
     executor.use_bus();
-    const Cycle blocked = bus.release();
-    timer.block(path, blocked);
+    std::optional<unsigned> counted;
+    if (machines.front().core.word_pairs)
+        counted = timer.accesses_ending(executor.trace().paths[last_path]);
+    hold_core(bus.release(counted));
+}
+
+void Execution::hold_core(Cycle cycles)
+{
+    Timer &timer = timers.front();
+    if (bus.is_busy())
+        bus.advance(timer.now() + cycles);
+    timer.block(last_path, cycles);
     if (recorder)
-        recorder->block(blocked, machines.front().core.width);
+        recorder->block(cycles, machines.front().core.width);
+}
+
+// They belong to the region that made them.
+void Execution::end_posted_writes()
+{
+    if (const Cycle cycles =
+            machines.front().bus.posted_writes != 0 ? bus.drain(timers.front().now()) : 0)
+        hold_core(cycles);
 }
 
 // The count of cycles is that at which the reading instruction retires.
@@ -86,6 +122,7 @@ void Execution::close_stretch()
 
 void Execution::mark(bool begins)
 {
+    end_posted_writes();
     for (Timer &timer : timers)
         timer.pass_mark(executor.mark());
     close_stretch();
@@ -121,20 +158,23 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     using enum Executor::Stop;
     Executor::Stop stop = Continue;
     for (uint64_t round = 1; stop != Exit; round++) {
-        stop = executor.run();
+        const Executor::Stride ahead = stride();
+        stop = executor.run(ahead);
         if (executor.instructions() > request.instruction_limit)
             throw past_instruction_limit(request.instruction_limit, executor.location());
-        const Trace trace = executor.trace();
-        time(trace);
+        time(executor.trace(), ahead);
         if (std::ranges::all_of(results, [](const Result &each) { return each.error.has_value(); }))
             return results;
+        if (ahead != Executor::Stride::Trace)
+            bus.advance(timers.front().now());
         if (stop == WantsBus)
-            use_bus(trace.steps.back().path);
+            use_bus();
         else if (stop == WantsCounters)
             read_counters();
         else if (stop == BeginRegion || stop == EndRegion)
             mark(stop == BeginRegion);
-        if (executor.path_count() > MAX_PATHS) {
+        // A mark may have cycles to charge to the last path.
+        if (executor.path_count() > MAX_PATHS && !executor.is_at_trap()) {
             close_stretch();
             for (Timer &timer : timers)
                 timer.forget_paths();
@@ -143,6 +183,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         if (round % ROUNDS_PER_PULSE == 0)
             pulse();
     }
+    end_posted_writes();
     for (Timer &timer : timers)
         timer.drain();
     bus.finish(timers.front().now());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/executor.hpp"
+#include "run/dma_memory.hpp"
 #include "run/regions.hpp"
 #include "run/simulation.hpp"
 #include "timing/timer.hpp"
@@ -24,9 +25,12 @@ class Execution {
     std::vector<Result> run(const std::function<void()> &pulse);
 
   private:
-    void time(const Trace &trace);
+    Executor::Stride stride() const;
+    void time(const Trace &trace, Executor::Stride stride);
     void count_calls(const Trace &trace);
-    void use_bus(uint32_t path);
+    void use_bus();
+    void hold_core(Cycle cycles);
+    void end_posted_writes();
     void read_counters();
     void mark(bool begins);
     void close_stretch();
@@ -40,6 +44,8 @@ class Execution {
     Executor executor;
     std::optional<Recorder> recorder;
     std::deque<Timer> timers;
+    std::optional<DmaMemory> dma_memory;
+    uint32_t last_path = 0;
     std::vector<Result> results;
     Regions regions;
     Counters counted;

@@ -56,8 +56,8 @@ class CoreModel {
     virtual bool memory_is_busy() const { return false; }
     virtual void stand_still(Cycle /*cycles*/) {}
     // Takes the memory's bus for a device, no sooner than `delay` cycles after the last retirement.
-    // Returns how much longer it had to wait.
-    virtual Cycle book_memory_bus(Cycle /*delay*/, uint32_t /*beats*/) { return 0; }
+    // That may lie within the last path. Returns how much longer it had to wait.
+    virtual Cycle book_memory_bus(int64_t /*delay*/, uint32_t /*beats*/) { return 0; }
 
     // A snapshot holds all that can affect a later cycle, and no absolute time.
     virtual void save(std::string &snapshot) const = 0;

@@ -5,6 +5,7 @@
 #include "timing/snapshot.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 namespace opgain {
@@ -16,7 +17,8 @@ class MemoryBus {
     Cycle turn(Cycle earliest, uint32_t beats) const
     {
         Cycle end = earliest + beats;
-        for (const Span &span : taken) {
+        const auto first = std::ranges::upper_bound(taken, earliest, {}, &Span::end);
+        for (const Span &span : std::ranges::subrange(first, taken.end())) {
             if (span.start >= end)
                 break;
             end += span.end - std::clamp(earliest, span.start, span.end);
@@ -49,8 +51,8 @@ class MemoryBus {
 
     void forget_before(Cycle cycle)
     {
-        while (!taken.empty() && taken.front().end <= cycle)
-            taken.erase(taken.begin());
+        if (!taken.empty() && taken.front().end <= cycle)
+            taken.erase(taken.begin(), std::ranges::upper_bound(taken, cycle, {}, &Span::end));
     }
 
     bool is_busy_after(Cycle cycle) const { return !taken.empty() && taken.back().end > cycle; }

@@ -25,6 +25,14 @@ void Pipeline::fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage
     }
 }
 
+void Pipeline::issue_slowly(const MicroOp &op, Passage &at, Reservations::Demand demand)
+{
+    demand.cycles += at.extra_latency;
+    at.issued = op.port_cycles == 0
+                    ? reservations.book(at.ready, demand)
+                    : reservations.book(at.ready, demand, op.port_cycles) + op.port_cycles;
+}
+
 // The access gets one cycle here. For the rest of it the whole core stands still.
 void Pipeline::access_device(Passage &at)
 {
@@ -91,7 +99,7 @@ void Pipeline::drain(Slots &slots)
     drain_own();
 }
 
-Cycle Pipeline::book_memory_bus(Cycle delay, uint32_t beats)
+Cycle Pipeline::book_memory_bus(int64_t delay, uint32_t beats)
 {
     const Cycle from = retire.cycle + delay;
     return memory.book_bus(from, beats) - from;
@@ -112,6 +120,13 @@ void Pipeline::save(std::string &snapshot) const
         if (available[resource] > floor) {
             writer.put(available[resource] - floor);
             writer.put(resource << 1 | (from_extensions >> resource & 1));
+        }
+    }
+    writer.put(0);
+    for (uint64_t words = hidden_written; words != 0; words &= words - 1) {
+        if (const unsigned word = std::countr_zero(words); hidden_available[word] > floor) {
+            writer.put(hidden_available[word] - floor);
+            writer.put(word);
         }
     }
     writer.put(0);
@@ -137,6 +152,12 @@ void Pipeline::restore(std::string_view snapshot)
         const uint64_t packed = reader.get();
         available[packed >> 1] = floor + wait;
         from_extensions |= (packed & 1) << (packed >> 1);
+    }
+    hidden_written = 0;
+    while (const uint64_t wait = reader.get()) {
+        const uint64_t word = reader.get();
+        hidden_available[word] = floor + wait;
+        hidden_written |= uint64_t{1} << word;
     }
     reservations.restore(reader, floor);
     memory.restore(reader, floor);

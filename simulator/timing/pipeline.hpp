@@ -22,7 +22,7 @@ class Pipeline : public CoreModel {
     void drain(Slots &slots) final;
     bool memory_is_busy() const final { return memory.is_busy(origin(), earliest_dispatch()); }
     void stand_still(Cycle cycles) final { memory.bring_forward(cycles); }
-    Cycle book_memory_bus(Cycle delay, uint32_t beats) final;
+    Cycle book_memory_bus(int64_t delay, uint32_t beats) final;
     void save(std::string &snapshot) const final;
     void restore(std::string_view snapshot) final;
 
@@ -33,6 +33,7 @@ class Pipeline : public CoreModel {
         bool on_bus = false;
         bool of_extension = false;
         bool lacked_store_entry = false; // at dispatch, while lines were in flight
+        uint8_t extra_latency = 0;       // that its meaning computed
         Cycle fetch_wait = 0;            // for its line of code
         Cycle memory_wait = 0;           // for its data, beyond the latency of a hit
     };
@@ -52,6 +53,13 @@ class Pipeline : public CoreModel {
 
     void dispatch_from(Cycle earliest, const MicroOp &op, Passage &at);
     Cycle ready_time(ResourceSet sources) const;
+    Cycle ready_time(const MicroOp &op) const;
+    // Books its slot and unit. It has issued in the last cycle in which it needs the slot.
+    void issue(const MicroOp &op, Passage &at, const Reservations::Demand &demand);
+    Cycle latency_of(const MicroOp &op, const Passage &at) const
+    {
+        return core.units[op.unit].latency + at.extra_latency;
+    }
     void count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const;
     void access_device(Passage &at);
     // Returns the cycle in which the access, had it hit then, would end at the same time. One that
@@ -85,6 +93,7 @@ class Pipeline : public CoreModel {
   private:
     Cycle access_busy_cache(const MicroOp &op, Cycle asked, bool awaits_line,
                             PathAccesses &accesses);
+    void issue_slowly(const MicroOp &op, Passage &at, Reservations::Demand demand);
     void fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at);
     void charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const;
     // No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
@@ -102,6 +111,8 @@ class Pipeline : public CoreModel {
     History store_departures; // by word
     std::array<Cycle, RESOURCES> available{};
     ResourceSet from_extensions = 0;
+    std::array<Cycle, OPGAIN_MAX_TOTAL_STATE> hidden_available{};
+    uint64_t hidden_written = 0; // the words whose times above mean anything
 };
 
 template <class Pass>
@@ -127,6 +138,7 @@ Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Pr
             at.takes_slot = leads || core.fetches_micro_ops;
             at.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
             at.of_extension = executed && it.extension != nullptr && !op.is_access();
+            at.extra_latency = op.computes_latency ? path.events.extra_latency : 0;
             at.fetched = at.takes_slot ? front_end.fetch(starts_line && leads) : fetched;
             if (leads && !fetch_misses.empty()) [[unlikely]]
                 fetch_lines(fetch_misses, line - first_line, at);
@@ -174,10 +186,26 @@ inline Cycle Pipeline::ready_time(ResourceSet sources) const
     return ready;
 }
 
+inline Cycle Pipeline::ready_time(const MicroOp &op) const
+{
+    Cycle ready = ready_time(op.sources);
+    for (uint64_t words = op.hidden_sources & hidden_written; words != 0; words &= words - 1)
+        ready = std::max(ready, hidden_available[std::countr_zero(words)]);
+    return ready;
+}
+
+inline void Pipeline::issue(const MicroOp &op, Passage &at, const Reservations::Demand &demand)
+{
+    if ((op.port_cycles | at.extra_latency) == 0) [[likely]]
+        at.issued = reservations.book(at.ready, demand);
+    else
+        issue_slowly(op, at, demand);
+}
+
 // For a micro-operation that is about to issue, and that holds up all behind it while it waits.
 inline void Pipeline::count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const
 {
-    if ((op.sources & from_extensions) == 0)
+    if (((op.sources & from_extensions) | op.hidden_sources) == 0 || !core.in_order)
         return;
     const Cycle otherwise =
         std::max({ready_time(op.sources & ~from_extensions), at.dispatched + 1, issue_gate});
@@ -205,6 +233,11 @@ inline void Pipeline::hand_on_results(const MicroOp &op, const Passage &at, Cycl
 {
     for (ResourceSet results = op.results; results != 0; results &= results - 1)
         available[std::countr_zero(results)] = usable;
+    if (op.hidden_results != 0) [[unlikely]] {
+        hidden_written |= op.hidden_results;
+        for (uint64_t words = op.hidden_results; words != 0; words &= words - 1)
+            hidden_available[std::countr_zero(words)] = usable;
+    }
     from_extensions &= ~op.results;
     if (at.of_extension && core.in_order)
         from_extensions |= op.results;

@@ -55,6 +55,17 @@ class Reservations {
         return start;
     }
 
+    // The same, with the issue slot kept for `further` cycles.
+    Cycle book(Cycle earliest, const Demand &demand, uint32_t further)
+    {
+        const Demand slot{ISSUE_SLOT, ISSUE_SLOT, further};
+        while (!has_room(earliest, demand) || !has_room(earliest + 1, slot))
+            earliest++;
+        book(earliest, demand);
+        book(earliest + 1, slot);
+        return earliest;
+    }
+
     // Keeps one more unit of a kind busy, where one is left, from `start` to before `stop`.
     void hold(unsigned unit, Cycle start, Cycle stop)
     {

@@ -5,22 +5,23 @@ namespace opgain {
 inline void StrictPipeline::execute(const MicroOp &op, Passage &at, PathAccesses &accesses,
                                     Slots &slots)
 {
-    at.ready = std::max({ready_time(op.sources), at.dispatched + 1, issue_gate});
+    at.ready = std::max({ready_time(op), at.dispatched + 1, issue_gate});
     if (at.on_bus) {
         access_device(at);
     } else {
         count_extension_wait(op, at, slots);
-        at.issued = reservations.book(at.ready, demands[op.unit]);
+        issue(op, at, demands[op.unit]);
         Cycle start = at.issued;
         if (op.role == MicroOp::Load) {
             const Cycle asked = std::max(at.issued, load_gate);
             start = access_cache(op, asked, !is_prefetch(op), accesses);
             at.memory_wait = start - asked;
         }
-        at.completed = start + (op.role == MicroOp::Store ? 1 : core.units[op.unit].latency);
+        at.completed = start + (op.role == MicroOp::Store ? 1 : latency_of(op, at));
     }
     all_complete = std::max(all_complete, at.completed);
-    dispatch = {at.issued - 1, 0}; // nothing passes it; the issue slots limit the width
+    // Nothing passes it; the issue slots limit the width.
+    dispatch = {at.issued - 1 - (at.on_bus ? 0 : op.port_cycles), 0};
 }
 
 Cycle StrictPipeline::room_in_store_buffer(Cycle earliest)

@@ -43,6 +43,12 @@ void Timer::advance(const Trace &trace)
         pace_memo(trace.steps.size());
         return;
     }
+    advance_plainly(trace);
+}
+
+void Timer::advance_plainly(const Trace &trace)
+{
+    leave_memo();
     for (const Step &step : trace.steps) {
         const Cycle cycles = pipeline->run(trace.paths[step.path], trace.distances_of(step),
                                            ledger.slots, {.watcher = options.watcher});
@@ -50,6 +56,14 @@ void Timer::advance(const Trace &trace)
         clock += cycles;
     }
     plain_steps -= std::min<uint64_t>(plain_steps, trace.steps.size());
+}
+
+unsigned Timer::accesses_ending(const Path &path)
+{
+    const unsigned last = path.events.length - 1;
+    return std::ranges::count_if(
+        micro_ops.of(path.code->instructions[last], path.code->serial + last, true),
+        &MicroOp::is_access);
 }
 
 void Timer::block(uint32_t path, Cycle cycles)
@@ -66,8 +80,7 @@ void Timer::block(uint32_t path, Cycle cycles)
 Cycle Timer::book_memory_bus(Cycle from, uint32_t beats)
 {
     leave_memo();
-    from = std::max(from, clock);
-    return from + pipeline->book_memory_bus(from - clock, beats);
+    return from + pipeline->book_memory_bus(static_cast<int64_t>(from - clock), beats);
 }
 
 void Timer::drain()

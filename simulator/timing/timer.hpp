@@ -19,10 +19,14 @@ class Timer {
     Timer &operator=(const Timer &) = delete;
 
     void advance(const Trace &trace);
+    // The same without the memo, whose states forget how the path used the memory's bus.
+    void advance_plainly(const Trace &trace);
+    // How many accesses the path's last instruction makes, each of which has had one cycle.
+    unsigned accesses_ending(const Path &path);
     // The whole core stands still while a device holds the last instruction of `path`.
     void block(uint32_t path, Cycle cycles);
     // For DMA: takes the first `beats` free cycles from `from` on, and returns `from` plus the
-    // wait. The past cannot be booked. With unlimited bandwidth nothing waits.
+    // wait. `from` may lie within the last path, if that was timed plainly.
     Cycle book_memory_bus(Cycle from, uint32_t beats);
     void drain();
     // Drains. The mark's own cycles pass on the clock, but are in no tally.

@@ -49,7 +49,10 @@ void TwoStage::execute(const MicroOp &op, MicroOpEvents events, Timeline &time, 
     time.dispatched = time.ready = now;
     stall(std::max(unit_free_at[op.unit], now) - now, UNIT, charged);
     time.issued = now;
-    unit_free_at[op.unit] = now + core.units[op.unit].interval;
+    const Cycle computed = op.computes_latency ? events.extra_latency : 0;
+    unit_free_at[op.unit] = now + core.units[op.unit].interval + computed;
+    if (op.port_cycles + computed != 0)
+        stall(op.port_cycles + computed, UNIT, charged);
     if (!op.is_access()) {
         stall(latency_of(op) - 1, UNIT, charged);
         return;
@@ -89,7 +92,8 @@ Cycle TwoStage::run(const Path &path, Distances /*distances*/, Slots &slots, Pro
                 stall(1, BASE_SLOTS, charged);
             execute(op,
                     {.follows_access = index != 0 && ops[index - 1].is_access(),
-                     .on_bus = path.events.ends_on_bus && &it == last},
+                     .on_bus = path.events.ends_on_bus && &it == last,
+                     .extra_latency = path.events.extra_latency},
                     time, charged);
             if (executed && it.extension != nullptr && !op.is_access())
                 charged[EXTENSION_WAIT] += now - time.issued;

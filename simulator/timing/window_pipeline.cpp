@@ -37,24 +37,25 @@ inline Cycle WindowPipeline::wait_for_stores(const MicroOp &load, Cycle ready,
 inline void WindowPipeline::execute(const MicroOp &op, Passage &at, PathAccesses &accesses,
                                     Slots &slots)
 {
-    const Cycle operands = ready_time(op.sources);
+    const Cycle operands = ready_time(op);
     at.ready = std::max({operands, at.dispatched + 1, issue_gate});
     if (at.on_bus) {
         access_device(at);
     } else if (has_store_entry(op)) {
-        at.issued = reservations.book(at.ready, demands[MEM]);
+        issue(op, at, demands[MEM]);
         at.completed = at.issued + 1;
     } else if (op.role == MicroOp::Store) {
-        at.completed = at.issued = reservations.book(at.ready, SLOT_ALONE);
+        issue(op, at, SLOT_ALONE);
+        at.completed = at.issued;
     } else if (op.role == MicroOp::Load) {
         at.ready = wait_for_stores(op, at.ready, accesses);
-        at.issued = reservations.book(at.ready, demands[op.unit]);
+        issue(op, at, demands[op.unit]);
         at.memory_wait = access_cache(op, at.issued, !is_prefetch(op), accesses) - at.issued;
         at.completed = at.issued + at.memory_wait + core.units[op.unit].latency;
     } else {
         count_extension_wait(op, at, slots);
-        at.issued = reservations.book(at.ready, demands[op.unit]);
-        at.completed = at.issued + core.units[op.unit].latency;
+        issue(op, at, demands[op.unit]);
+        at.completed = at.issued + latency_of(op, at);
     }
     all_complete = std::max(all_complete, at.completed);
     hand_on_results(op, at, at.completed);

@@ -2,21 +2,78 @@
 
 #include "error.hpp"
 
-namespace opgain {
+#include <opgain/host_meaning.h>
 
-void add_extension(MicroOp &op, const Extension &extension, const Core &core)
+#include <bit>
+
+namespace opgain {
+namespace {
+
+constexpr ResourceSet OPERAND = ResourceSet{1} << MEMORY_OPERAND;
+
+// With no offset to add, an access needs no micro-operation for its address.
+std::vector<MicroOp> accesses(const opgain_memory_operand &memory, ResourceSet base,
+                              const Core &core)
 {
-    const opgain_instruction &definition = *extension.definition;
-    const unsigned first = FIRST_HIDDEN + extension.first_state;
-    op.unit = core.unit_named(definition.unit);
-    op.sources |= ResourceSet{definition.state_reads} << first;
-    op.results |= ResourceSet{definition.state_writes} << first;
+    const uint8_t words = memory.bytes == 8 ? 2 : 1;
+    const uint8_t each = core.word_pairs ? words : 1;
+    std::vector ops(words / each,
+                    memory.use == OPGAIN_READS
+                        ? MicroOp{base, OPERAND, 0, MicroOp::Load, MEM, each}
+                        : MicroOp{base | OPERAND, 0, base, MicroOp::Store, MEM, each});
+    if (memory.increments != 0)
+        ops.push_back({base, base});
+    return ops;
+}
+
+unsigned further_cycles(ResourceSet registers, uint32_t ports)
+{
+    return registers == 0 ? 0 : (std::popcount(registers) - 1) / ports;
+}
+
+} // namespace
+
+std::vector<MicroOp> split_extension(const Extension &extension, uint32_t word, const Core &core,
+                                     RegisterFile registers, ResourceSet carry)
+{
+    const opgain_instruction &it = *extension.definition;
+    const auto register_at = [&](uint8_t shift) {
+        return ResourceSet{1} << (word >> shift & registers.field_mask) & registers.tracked;
+    };
+    MicroOp meaning{.unit = static_cast<uint8_t>(core.unit_named(it.unit)),
+                    .computes_latency = it.computes_latency != 0};
+    for (const uint8_t shift : std::span(it.source_shift, it.source_count))
+        meaning.sources |= register_at(shift);
+    for (const uint8_t shift : std::span(it.result_shift, it.result_count))
+        meaning.results |= register_at(shift);
+    if (extension.state_words != 0) {
+        const host::StateUse use = host::state_use(it, word);
+        meaning.hidden_sources = use.reads << extension.first_state;
+        meaning.hidden_results = use.writes << extension.first_state;
+    }
+    // Where the flags are one register, to set the carry is to hand the others on.
+    if ((it.carry & OPGAIN_READS) != 0 || (it.carry != 0 && !std::has_single_bit(carry)))
+        meaning.sources |= carry;
+    if ((it.carry & OPGAIN_WRITES) != 0)
+        meaning.results |= carry;
+    if (it.memory.use == 0)
+        return {meaning};
+
+    const bool loads = it.memory.use == OPGAIN_READS;
+    (loads ? meaning.sources : meaning.results) |= OPERAND;
+    std::vector<MicroOp> ops = accesses(it.memory, register_at(it.memory.base_shift), core);
+    ops.insert(loads ? ops.end() : ops.begin(), meaning);
+    return ops;
 }
 
 void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
 {
     std::vector<MicroOp> ops = splitter.split(it, executed, core);
-    for (const MicroOp &op : ops) {
+    const ResourceSet registers = splitter.registers().tracked;
+    for (MicroOp &op : ops) {
+        if (op.role != MicroOp::SystemCall)
+            op.port_cycles = further_cycles(op.sources & registers, core.read_ports) +
+                             further_cycles(op.results & registers, core.write_ports);
         const Unit &unit = core.units[op.unit];
         if (unit.count == 0)
             throw RunError("The instruction " + hex(it.word) + " at " + hex(it.address) +

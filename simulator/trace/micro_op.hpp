@@ -10,10 +10,10 @@
 namespace opgain {
 
 // What a micro-operation can wait for, a bit each. An instruction set numbers its registers, flags
-// and temporaries below FIRST_HIDDEN; the extensions' hidden words follow.
+// and temporaries below MEMORY_OPERAND, which passes between an extension's access and its meaning.
 using ResourceSet = uint64_t;
-constexpr unsigned FIRST_HIDDEN = 32;
-constexpr unsigned RESOURCES = FIRST_HIDDEN + 16;
+constexpr unsigned MEMORY_OPERAND = 32;
+constexpr unsigned RESOURCES = MEMORY_OPERAND + 1;
 static_assert(RESOURCES <= 8 * sizeof(ResourceSet));
 
 struct MicroOp {
@@ -38,16 +38,31 @@ struct MicroOp {
     uint8_t words = 0; // that it loads or stores
     bool writes_pc = false;
     Variety variety = Plain;
+    // Further cycles in its issue slot, and until its results, for want of register ports.
+    uint8_t port_cycles = 0;
+    bool computes_latency =
+        false; // its path's extra_latency adds to its unit's latency and interval
+    // Sets of the extensions' hidden words.
+    uint64_t hidden_sources = 0;
+    uint64_t hidden_results = 0;
 
     bool is_access() const { return role == Load || role == Store; }
 };
 
-// Gives `op`, which has its registers already, the extension's unit and hidden words.
-void add_extension(MicroOp &op, const Extension &extension, const Core &core);
+// How an instruction set's registers appear in an extension's words and micro-operations.
+struct RegisterFile {
+    uint8_t field_mask;
+    ResourceSet tracked; // those that an instruction can wait for, by their numbers
+};
+
+// `carry` is what holds the carry flag.
+std::vector<MicroOp> split_extension(const Extension &extension, uint32_t word, const Core &core,
+                                     RegisterFile registers, ResourceSet carry);
 
 class Splitter {
   public:
     virtual ~Splitter() = default;
+    virtual RegisterFile registers() const = 0;
     // `executed` is whether the instruction's condition held.
     virtual std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed,
                                        const Core &core) const = 0;

@@ -35,6 +35,7 @@ struct Events {
     uint8_t passed = 0; // a bit for each conditional instruction
     Flow flow = Flow::Straight;
     bool ends_on_bus = false;
+    uint8_t extra_latency = 0; // what the last instruction computed; such a one ends its code
 };
 
 // A line that a first-level cache lacked.

@@ -33,6 +33,8 @@ class Cache {
     bool exists() const { return sets != 0; }
     void admit(uint32_t number) { lines[number] = {.last_use = 1}; }
 
+    bool holds(uint32_t number) { return exists() && lines.peek(number).last_use != 0; }
+
     // Null if the line is absent, and then it does not count as an access.
     Line *touch(uint32_t number)
     {

@@ -43,6 +43,12 @@ class CacheHierarchy {
                           static_cast<uint8_t>(times_write_backs ? write_backs : 0)});
     }
 
+    bool holds_data(uint32_t address)
+    {
+        const uint32_t line = dcache.line_of(address);
+        return dcache.holds(line) || (l2 && l2->holds(line));
+    }
+
     // For DMA: brings memory up to date with the address's line, which the caches keep unless
     // `invalidates`. Returns whether that took a write-back.
     bool release(uint32_t address, bool invalidates)

@@ -1,5 +1,6 @@
 #include "isa/arm/armv5te.hpp"
 
+#include "execute/extension_ops.hpp"
 #include "isa/arm/decoder.hpp"
 #include "isa/arm/micro_ops.hpp"
 #include "isa/arm/ops.hpp"
@@ -10,15 +11,16 @@ namespace opgain::arm {
 namespace {
 
 constexpr uint8_t INSTRUCTION_BYTES = 4;
-constexpr uint8_t REGISTER_MASK = 15;
 
 StaticInstruction outline(const Instruction &it)
 {
-    return {it.address,       it.word,  INSTRUCTION_BYTES, static_cast<uint8_t>(it.words_loaded()),
+    const uint8_t loads =
+        it.kind == Kind::Extension ? words_loaded_by(*it.extension) : it.words_loaded();
+    return {it.address,       it.word,  INSTRUCTION_BYTES, loads,
             it.conditional(), it.links, it.extension};
 }
 
-Op op_for(const Instruction &it, unsigned index, unsigned first_slot)
+Op op_for(const Instruction &it, const PlaceInBlock &place)
 {
     switch (it.kind) {
     case Kind::Data:
@@ -34,12 +36,12 @@ Op op_for(const Instruction &it, unsigned index, unsigned first_slot)
     case Kind::Multiple:
     case Kind::Swap:
     case Kind::Preload:
-        return memory_op(it, first_slot);
+        return memory_op(it, place.loads);
     case Kind::Branch:
     case Kind::BranchToRegister:
         return branch_op(it);
     case Kind::Extension:
-        return extension_op(outline(it), index, REGISTER_MASK);
+        return extension_op(outline(it), place, REGISTERS.field_mask);
     default:
         return idle_op();
     }
@@ -93,10 +95,12 @@ class Armv5te final : public InstructionSet {
             ops.push_back(constant_op(PC, address + 8));
         if (it.conditional())
             ops.push_back(condition_op(it.condition, place.conditionals));
-        ops.push_back(op_for(it, place.instructions, place.loads));
+        ops.push_back(op_for(it, place));
         return {outline(it), ending_of(it), branch_site(it),
                 it.kind == Kind::Branch ? it.immediate : PC};
     }
+
+    RegisterFile registers() const override { return REGISTERS; }
 
     std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
                                const Core &core) const override
@@ -126,7 +130,8 @@ class Armv5te final : public InstructionSet {
         if (it.extension != nullptr)
             return std::string("is ") + it.extension->definition->mnemonic + " of the extension " +
                    it.extension->plugin +
-                   ", but with pc as an operand or one register for two results";
+                   ", but with pc as an operand, one register for two results or for an address "
+                   "that changes, or a condition although it sets the carry";
         if (it.word >> 25 == 0x7d)
             return "calls Thumb code; compile everything with -marm";
         if (it.word >> 28 != 15 && (it.word >> 24 & 15) == 15)
@@ -139,7 +144,7 @@ class Armv5te final : public InstructionSet {
         static constexpr std::array CONDITIONS = {"eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc",
                                                   "hi", "ls", "ge", "lt", "gt", "le", "",   ""};
         return std::string(it.extension->definition->mnemonic) + CONDITIONS[it.word >> 28] + ' ' +
-               operand_text(it, 'r', REGISTER_MASK);
+               operand_text(it, 'r', REGISTERS.field_mask);
     }
 };
 

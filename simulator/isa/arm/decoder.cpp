@@ -1,5 +1,7 @@
 #include "isa/arm/decoder.hpp"
 
+#include "execute/extension_ops.hpp"
+
 #include <array>
 #include <bit>
 #include <string_view>
@@ -231,7 +233,13 @@ constexpr std::array ROWS = {
 
 bool extension_operands(const Instruction &it)
 {
-    return avoids_pc(it) && std::popcount(it.writes()) == it.extension->definition->result_count;
+    const opgain_instruction &definition = *it.extension->definition;
+    // Its later micro-operations would test the new carry.
+    if ((definition.carry & OPGAIN_WRITES) != 0 && it.conditional())
+        return false;
+    if (definition.memory.use != 0 && it.register_at(definition.memory.base_shift) == PC)
+        return false;
+    return avoids_pc(it) && !has_clashing_registers(*it.extension, it.word, REGISTERS);
 }
 
 } // namespace

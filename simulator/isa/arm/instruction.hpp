@@ -1,7 +1,7 @@
 // A decoded ARM instruction: what its ops and micro-operations are made from.
 #pragma once
 
-#include "trace/instruction.hpp"
+#include "trace/micro_op.hpp"
 
 #include <cstdint>
 
@@ -10,6 +10,7 @@ namespace opgain::arm {
 constexpr uint8_t SP = 13;
 constexpr uint8_t LR = 14;
 constexpr uint8_t PC = 15;
+constexpr RegisterFile REGISTERS{15, (1U << PC) - 1}; // nothing waits for pc
 
 enum class Kind : uint8_t {
     Undefined, // or unpredictable, or privileged

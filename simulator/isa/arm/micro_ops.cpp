@@ -77,13 +77,10 @@ MicroOp computation(const Instruction &it, const Core &core)
     MicroOp op{.sources = registers(it.reads()) | flags_read(it, core),
                .results = registers(it.writes()) | flags_written(it, core),
                .writes_pc = it.writes_pc()};
-    if (it.kind == Kind::Multiply) {
+    if (it.kind == Kind::Multiply)
         op.unit = MUL;
-    } else if (it.kind == Kind::SystemCall) {
+    else if (it.kind == Kind::SystemCall)
         op.role = MicroOp::SystemCall;
-    } else if (it.kind == Kind::Extension) {
-        add_extension(op, *it.extension, core);
-    }
     return op;
 }
 
@@ -201,9 +198,13 @@ class Accesses {
 void apply_condition(MicroOp &op, const Instruction &it, bool executed, const Core &core)
 {
     if (core.merges_predicated) {
-        op.sources |= condition_flags(it.condition) | (op.results & ~(only(ADDRESS) | only(BASE)));
-        if (!executed)
-            op = {op.sources, op.results, 0, MicroOp::Compute, op.unit, 0, op.writes_pc};
+        constexpr ResourceSet temporaries = only(ADDRESS) | only(BASE) | only(MEMORY_OPERAND);
+        op.sources |= condition_flags(it.condition) | (op.results & ~temporaries);
+        op.hidden_sources |= op.hidden_results;
+        if (!executed) {
+            op.role = MicroOp::Compute;
+            op.address = op.words = 0;
+        }
         return;
     }
     if (!executed)
@@ -216,8 +217,14 @@ void apply_condition(MicroOp &op, const Instruction &it, bool executed, const Co
 
 std::vector<MicroOp> split(const Instruction &it, bool executed, const Core &core)
 {
-    std::vector<MicroOp> ops =
-        it.words_moved() != 0 ? Accesses(it, core).split() : std::vector{computation(it, core)};
+    std::vector<MicroOp> ops;
+    if (it.kind == Kind::Extension)
+        ops = split_extension(*it.extension, it.word, core, REGISTERS,
+                              core.split_flags ? only(CARRY) : FLAGS);
+    else if (it.words_moved() != 0)
+        ops = Accesses(it, core).split();
+    else
+        ops = {computation(it, core)};
     if (it.conditional())
         for (MicroOp &op : ops)
             apply_condition(op, it, executed, core);

@@ -13,18 +13,6 @@ constexpr ResourceSet only(unsigned reg)
     return (ResourceSet{1} << reg) & ~ADDRESS;
 }
 
-MicroOp extension(const StaticInstruction &it, const Core &core)
-{
-    const opgain_instruction &definition = *it.extension->definition;
-    MicroOp op;
-    for (const uint8_t shift : std::span(definition.source_shift, definition.source_count))
-        op.sources |= only(it.word >> shift & REGISTER_MASK);
-    for (const uint8_t shift : std::span(definition.result_shift, definition.result_count))
-        op.results |= only(it.word >> shift & REGISTER_MASK);
-    add_extension(op, *it.extension, core);
-    return op;
-}
-
 std::vector<MicroOp> accesses(const Instruction &it, unsigned words, const Core &core)
 {
     std::vector<MicroOp> ops;
@@ -45,7 +33,7 @@ std::vector<MicroOp> accesses(const Instruction &it, unsigned words, const Core 
 std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core)
 {
     if (instruction.extension != nullptr)
-        return {extension(instruction, core)};
+        return split_extension(*instruction.extension, instruction.word, core, REGISTERS, 0);
     const Instruction it = decode(instruction.word);
     if (it.row == nullptr)
         return {MicroOp{}};

@@ -6,6 +6,8 @@
 namespace opgain::riscv {
 
 // A division counts as `executed` unless its divisor is zero.
+constexpr RegisterFile REGISTERS{31, 0xfffffffe}; // nothing waits for x0
+
 std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core);
 
 } // namespace opgain::riscv

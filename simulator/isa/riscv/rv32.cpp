@@ -1,5 +1,6 @@
 #include "isa/riscv/rv32.hpp"
 
+#include "execute/extension_ops.hpp"
 #include "isa/riscv/decoder.hpp"
 #include "isa/riscv/micro_ops.hpp"
 #include "isa/riscv/system_calls.hpp"
@@ -90,19 +91,19 @@ Translation translate_standard(const Instruction &it, StaticInstruction outline,
     return {outline, ending, site, ending == Ending::Direct ? target : uint32_t{HANDED_ON}};
 }
 
-Translation translate_extension(const StaticInstruction &it, const PlaceInBlock &place,
+Translation translate_extension(StaticInstruction it, const PlaceInBlock &place,
                                 std::vector<Op> &ops)
 {
     const opgain_instruction &definition = *it.extension->definition;
-    std::vector<uint32_t> results;
-    for (const uint8_t shift : std::span(definition.result_shift, definition.result_count))
-        results.push_back(it.word >> shift & REGISTER_MASK);
-    if (results.size() == 2 && results[0] == results[1] && results[0] != ZERO) {
+    if (definition.carry != 0 || has_clashing_registers(*it.extension, it.word, REGISTERS)) {
         ops.push_back(idle_op());
         return {it, Ending::Undefined};
     }
-    ops.push_back(extension_op(it, place.instructions, REGISTER_MASK));
-    if (std::ranges::find(results, ZERO) != results.end())
+    it.words_loaded = words_loaded_by(*it.extension);
+    ops.push_back(extension_op(it, place, REGISTER_MASK));
+    const auto is_zero = [&](uint8_t shift) { return (it.word >> shift & REGISTER_MASK) == ZERO; };
+    if (std::ranges::any_of(std::span(definition.result_shift, definition.result_count), is_zero) ||
+        (definition.memory.increments != 0 && is_zero(definition.memory.base_shift)))
         ops.push_back(constant_op(ZERO, 0));
     return {it};
 }
@@ -136,6 +137,8 @@ class Rv32 final : public InstructionSet {
                                   place, ops);
     }
 
+    RegisterFile registers() const override { return REGISTERS; }
+
     std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
                                const Core &core) const override
     {
@@ -161,7 +164,9 @@ class Rv32 final : public InstructionSet {
         constexpr uint32_t SYSTEM = 0x73;
         if (it.extension != nullptr)
             return std::string("is ") + it.extension->definition->mnemonic + " of the extension " +
-                   it.extension->plugin + ", but with one register for two results";
+                   it.extension->plugin +
+                   ", but with one register for two results or for an address that changes, or "
+                   "with a carry flag";
         if (it.word == EBREAK || it.word == SHORT_EBREAK)
             return "is ebreak, which compilers use as a trap";
         if (decode(it.word).form != Form::Undefined)
