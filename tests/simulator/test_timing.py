@@ -160,6 +160,8 @@ BENCHMARKS = {
     "coprocessor.mhz": (DEVICE_READ, DIRECT | {"coprocessor.probe.delay": 6}, {100: 16, 25: 34}),
 }
 TESTED_APART = {
+    *("core.read_ports", "core.write_ports"),  # test_operands.py
+    *("bus.burst", "bus.posted_writes", "bus.interrupt_latency", "bus.snoop_latency"),
     "icache.ways",
     *("core.isa", "units.div.count", "units.div.latency", "units.div.interval"),  # test_riscv.py
     *("dcache.mshrs", "dcache.when_full", "memory.bandwidth", "l2.size", "l2.ways", "l2.latency"),
