@@ -179,6 +179,8 @@ Executor::Stop Executor::trap(Block &block)
         isa.system_call(cpu, console);
         if (console.exit_code)
             return Stop::Exit;
+        if (console.wants_time)
+            stop = Stop::WantsTime;
     }
     next = &follow(it.address, block.end);
     return stop;

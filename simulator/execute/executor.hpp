@@ -13,7 +13,15 @@ namespace opgain {
 class Executor {
   public:
     // Why `run` returned. Timing must take the trace before anything else is called.
-    enum class Stop : uint8_t { Continue, WantsBus, WantsCounters, BeginRegion, EndRegion, Exit };
+    enum class Stop : uint8_t {
+        Continue,
+        WantsBus,
+        WantsCounters,
+        WantsTime,
+        BeginRegion,
+        EndRegion,
+        Exit
+    };
 
     // How far it may run ahead of timing.
     enum class Stride : uint8_t { Trace, Block, Instruction };
@@ -28,6 +36,11 @@ class Executor {
     void use_bus();
     // After WantsCounters: likewise, for an instruction that reads one.
     void read_counters(uint64_t cycles);
+    // After WantsTime: completes the system call that asked for it.
+    void tell_time(uint64_t cycles, uint32_t mhz)
+    {
+        opgain::tell_time(cycles, mhz, cpu.data.memory, console);
+    }
 
     Trace trace() const
     {

@@ -99,12 +99,12 @@ void Execution::end_posted_writes()
         hold_core(cycles);
 }
 
-// The count of cycles is that at which the reading instruction retires.
-void Execution::read_counters()
+// The cycle in which the instruction that asks for it retires.
+Cycle Execution::cycle_for_program() const
 {
     if (timers.size() > 1)
         throw CannotShare();
-    executor.read_counters(timers.front().now());
+    return timers.front().now();
 }
 
 void Execution::close_stretch()
@@ -170,7 +170,9 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         if (stop == WantsBus)
             use_bus();
         else if (stop == WantsCounters)
-            read_counters();
+            executor.read_counters(cycle_for_program());
+        else if (stop == WantsTime)
+            executor.tell_time(cycle_for_program(), machines.front().bus.core_mhz);
         else if (stop == BeginRegion || stop == EndRegion)
             mark(stop == BeginRegion);
         // A mark may have cycles to charge to the last path.

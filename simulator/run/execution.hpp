@@ -31,7 +31,7 @@ class Execution {
     void use_bus();
     void hold_core(Cycle cycles);
     void end_posted_writes();
-    void read_counters();
+    Cycle cycle_for_program() const;
     void mark(bool begins);
     void close_stretch();
     RegionResult summarise(const Region &region, size_t machine) const;
