@@ -1,5 +1,6 @@
 """The axes of a sweep as a plot needs them: which vary, and which only make sense together."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
@@ -12,6 +13,8 @@ from opgain_analysis.wording import exact, is_empty, label, listed
 _FULL_ENOUGH = 0.8
 """The share of two axes' combinations that must exist for them to be drawn as a grid."""
 _MOST_NAMED_VALUES = 4
+_CORE_KEY = re.compile(r"(core|bus|memory|branch|coprocessor|[id]cache|l2)\.\w+")
+"""Keys whose last word alone, such as `latency`, would not say of what."""
 
 
 def is_numeric(values: "pd.Series[Any]") -> bool:
@@ -71,6 +74,10 @@ def tangled(rows: pd.DataFrame, axes: Sequence[str]) -> list[list[str]]:
     return [list(group) for group in dict.fromkeys(ordered) if len(group) > 1]
 
 
+def _uncapitalised(text: str) -> str:
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
+
+
 def brief(point: "pd.Series[Any]") -> str:
     """`malu, units 2, no memory`."""
     given = {str(axis): value for axis, value in point.items() if not is_empty(value)}
@@ -78,10 +85,15 @@ def brief(point: "pd.Series[Any]") -> str:
     words = []
     for (axis, value), ending in zip(given.items(), endings, strict=True):
         name = (ending if endings.count(ending) == 1 else axis).replace("_", " ")
+        unit = ""
+        if _CORE_KEY.fullmatch(axis):
+            name, _, unit = _uncapitalised(label(axis)).removesuffix(")").partition(" (")
         if isinstance(value, bool | np.bool_):
             words.append(name if value else f"no {name}")
         else:
-            words.append(value if isinstance(value, str) else f"{name} {exact(value)}")
+            words.append(
+                value if isinstance(value, str) else f"{name} {exact(value)} {unit}".strip()
+            )
     return ", ".join(words) or exact(None)
 
 
@@ -92,6 +104,9 @@ def join(rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.DataFrame, str]:
     if names.nunique() < count_points(rows, axes):
         names = points.apply(describe, axis="columns", args=(axes,))
     first, *rest = map(label, axes)
-    rest = [text[0].lower() + text[1:] if text[1:2].islower() else text for text in rest]
-    column = listed([first, *rest]) if len(axes) <= 3 else f"{first} and its settings"
+    column = (
+        listed([first, *map(_uncapitalised, rest)])
+        if len(axes) <= 3
+        else f"{first} and its settings"
+    )
     return rows.assign(**{column: names}), column

@@ -5,8 +5,8 @@ import unicodedata
 from opgain_analysis.content import Table
 from opgain_analysis.table_view import view
 
-_ROWS_ON_A_PAGE = 40
-_MOST_ROWS = 25 * _ROWS_ON_A_PAGE
+_ROWS_ON_A_PAGE = 35
+_MOST_ROWS = 30 * _ROWS_ON_A_PAGE
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _LONGEST_CELL = 40
 _ESCAPES = {

@@ -118,7 +118,7 @@ class SweepResults:
         names = stems.first()[stems.nunique() == 1]
         return {str(accel): name for accel, name in names[~names.duplicated(keep=False)].items()}
 
-    @property
+    @cached_property
     def duration(self) -> str:
         """The column that measures speed: cycles compare only on one clock."""
         return "microseconds" if self.results["core.mhz"].nunique() > 1 else "cycles"

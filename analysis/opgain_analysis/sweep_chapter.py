@@ -63,6 +63,12 @@ def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
 
 def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
     subject = f"Over {sweep.baseline_name}." if y == "speedup" else ""
+    drawn = layout.data[sweep.contrast].dropna().unique() if sweep.contrast else ()
+    if subject and len(drawn) == 1:
+        name = sweep.accel_names.get(drawn[0]) if sweep.contrast == "accel" else None
+        subject = (
+            f"Of {name or f'{sweep.contrast} = {exact(drawn[0])}'} over {sweep.baseline_name}."
+        )
     if y == "ipc" and sweep.contrast == "accel":
         subject = "Designs execute different instructions, so this does not say which is faster."
     flagged = "Crosses mark flagged runs." if layout.data["flagged"].any() else ""
@@ -71,17 +77,15 @@ def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
 
 
 def _worded(sweep: SweepResults, figure: Figure) -> Figure:
-    """With the designs' names for `accel`, alone or at the head of a joined category."""
-    words = {}
+    """With the designs' names for `accel`, alone or as a part of a joined category."""
+    names, words = sweep.accel_names, {}
     for column, cells in plotted(figure).items():
-        if column == "accel" or str(column).startswith(label("accel")):
-            heads = {cell: cell.partition(", ")[0] for cell in cells.dropna().unique()}
+        is_joined = " and " in str(column) and label("accel").lower() in str(column).lower()
+        if names and (column == "accel" or is_joined):
             words[str(column)] = {
-                cell: sweep.accel_names[head] + cell.removeprefix(head)
-                for cell, head in heads.items()
-                if head in sweep.accel_names
+                cell: ", ".join(names.get(part, part) for part in cell.split(", "))
+                for cell in cells.dropna().unique()
             }
-    words = {column: names for column, names in words.items() if names}
     return replace(figure, chart=replace(figure.chart, words=words))
 
 

@@ -35,8 +35,8 @@ def _speedups(sweep: SweepResults, rows: pd.DataFrame, subject: str) -> Iterator
         points[sweep.contrast] = rows[sweep.contrast].iloc[0]
     baseline = listed(settings(sweep.manifest["baseline"]))
     if len(points) <= _MOST_LISTED:
-        for _, point in points.iterrows():
-            yield Finding(f"{subject} over {baseline} is {_speedup(point, axes)}.")
+        each = "; ".join(_speedup(point, axes) for _, point in points.iterrows())
+        yield Finding(f"{subject} over {baseline} is {each}.")
         return
     ranked = points.sort_values("mean", kind="stable")
     yield Finding(

@@ -219,3 +219,12 @@ def test_every_caption_and_the_answer_name_what_differs_from_the_machine(tmp_pat
     for sentence in (chapter.findings[0].text, *(one.caption for one in chapter.exhibits)):
         assert "of kp on xscale, with bus.latency = 40" in sentence
         assert "core.width" not in sentence
+
+
+def test_a_mean_over_workloads_names_the_designs_that_it_leaves_out(tmp_path):
+    points = grid(workload=["a", "b"], accel=["none", "op"]) + grid(workload=["a"], accel=["dev"])
+    assert text(answer_of(tmp_path, points)).startswith(
+        "In the mean over the workloads, the fastest design is op, with a speed-up of 2× over "
+        "software; next is software at 1×. That leaves out dev, for want of a result for every "
+        "workload. Over the 2 settings, the fastest is dev in 1 and op in 1."
+    )

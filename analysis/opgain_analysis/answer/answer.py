@@ -83,12 +83,6 @@ class Answer:
 
 def _dullness(one: BreakEven) -> tuple[bool, bool]:
     """First come changes of the fastest design, then those between designs of different kinds."""
-    race, crossing = one.race, one.crossing
-
-    def is_fastest(value: float) -> bool:
-        entries = {curve: entry for curve in race.curves if (entry := curve.at(value))}
-        best = min(entries, key=lambda curve: entries[curve].time)
-        return best in (one.design, one.rival)
-
-    takes_lead = is_fastest(crossing.below) and is_fastest(crossing.above)
+    ends = (one.race.fastest[value] for value in (one.crossing.below, one.crossing.above))
+    takes_lead = all(curve in (one.design, one.rival) for curve in ends)
     return not takes_lead, one.design.rank == one.rival.rank

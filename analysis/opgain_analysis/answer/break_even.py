@@ -103,6 +103,16 @@ class Race:
             yield from product(designs, rivals)
 
     @cached_property
+    def fastest(self) -> dict[float, Curve]:
+        """At each value where a run finished."""
+        found = {}
+        for value in self.values:
+            times = {curve: entry.time for curve in self.curves if (entry := curve.at(value))}
+            if times:
+                found[value] = min(times, key=times.__getitem__)
+        return found
+
+    @cached_property
     def break_evens(self) -> list["BreakEven"]:
         return [
             BreakEven(self, design, rival, crossing)

@@ -9,7 +9,7 @@ import pandas as pd
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import MOST_DESIGNS, BreakEven, is_clock
 from opgain_analysis.answer.contest import Setting, speedups
-from opgain_analysis.answer.pareto import Ranking
+from opgain_analysis.answer.pareto import Offer, Ranking
 from opgain_analysis.answer.sentences import where
 from opgain_analysis.answer.split import PARTS
 from opgain_analysis.axes import is_geometric
@@ -129,6 +129,11 @@ def cost_sources(rankings: Sequence[Ranking]) -> str:
     return f"Costs are {listed(words, 'or')}." if words else ""
 
 
+def _is_idle(offer: Offer) -> bool:
+    """Under its design's name, a mark at no cost would read as free hardware."""
+    return offer.flagged and offer.gates == 0 and not offer.entry.is_baseline
+
+
 def _pareto_figure(answer: Answer) -> Iterator[Figure]:
     main = answer.main_ranking
     if main is None or not any(offer.gates for offer in main.priced):
@@ -146,9 +151,10 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
         }
         for ranking in shown
         for offer in ranking.offers
-        if offer.gates is not None
+        if offer.gates is not None and not _is_idle(offer)
     )
     costs = data.loc[data["gates"] > 0, "gates"]
+    has_idle = any(_is_idle(offer) for ranking in shown for offer in ranking.offers)
     unknown = {offer.name: None for one in shown for offer in one.offers if offer.gates is None}
     yield Figure(
         "pareto",
@@ -156,6 +162,7 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
         f"Speed-up over {answer.sweep.baseline_name}. The steps join the Pareto front: the designs "
         f"that nothing as cheap outruns. {cost_sources(shown)}"
         + f" Not drawn, for want of a cost: {some(list(unknown))}." * bool(unknown)
+        + " Flagged runs that used no hardware are not drawn." * has_idle
         + _held(axis, main)
         + _seeds(answer),
         data,

@@ -57,10 +57,25 @@ def _tally(answer: Answer, choose: Callable[[Ranking], Sequence[Offer]], role: s
         return f"a tie of {some(tied, 2)}" if len(tied) > 1 else "".join(tied) or "no design"
 
     names = Counter(name(choose(ranking)) for ranking in compared)
+    places = "settings" + " with two designs or more" * (
+        len(compared) < len(answer.measured_rankings)
+    )
     if len(names) == 1:
-        return f" In all {len(compared):,} settings, {role} is {next(iter(names))}."
+        every = "both" if len(compared) == 2 else f"all {len(compared):,}"
+        return f" In {every} {places}, {role} is {next(iter(names))}."
     shares = some([f"{name} in {count:,}" for name, count in names.most_common()], 4, "others")
-    return f" Over the {len(compared):,} settings, {role} is {shares}."
+    return f" Over the {len(compared):,} {places}, {role} is {shares}."
+
+
+def _absent(answer: Answer, ranking: Ranking) -> str:
+    """The designs of the sweep that a choice in this setting could not consider."""
+    contest = answer.contest
+    present = {offer.entry.at(contest.design_axes) for offer in ranking.offers}
+    others = (entry for entry in contest.entries if entry.at(contest.design_axes) not in present)
+    names = list(dict.fromkeys(map(contest.family_name, others)))
+    is_mean = ranking.setting.get("workload") == GEOMETRIC_MEAN
+    lack = "a result for every workload" if is_mean else "a result there"
+    return f" That leaves out {some(names)}, for want of {lack}." if names else ""
 
 
 def _fastest(answer: Answer, ranking: Ranking) -> Finding:
@@ -74,7 +89,9 @@ def _fastest(answer: Answer, ranking: Ranking) -> Finding:
         text += f", with a speed-up of {ahead}× over {answer.sweep.baseline_name}"
         text += f"; next is {_gain(fastest(o for o in ranking.offers if o not in best)[0])}."
     others = _tally(answer, lambda one: fastest(one.offers), "the fastest")
-    return Finding(_opened(ranking.setting, text) + others, headline=True)
+    return Finding(
+        _opened(ranking.setting, text) + _absent(answer, ranking) + others, headline=True
+    )
 
 
 def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
@@ -96,7 +113,7 @@ def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
 def _budget(answer: Answer, ranking: Ranking, budget: float) -> Finding:
     text = _opened(ranking.setting, within_budget(ranking, budget))
     others = _tally(answer, lambda one: one.within(budget), "the best within the budget")
-    return Finding(text + others, headline=True)
+    return Finding(text + _absent(answer, ranking) + others, headline=True)
 
 
 def _front(ranking: Ranking) -> Iterator[Finding]:

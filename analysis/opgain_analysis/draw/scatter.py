@@ -69,7 +69,9 @@ def _scale_x(axes: Axes, values: "pd.Series[float]", log: bool) -> None:
     """Software costs nothing, so a logarithmic scale of costs starts with a linear stretch."""
     if log and values.min() == 0 and values.max() > 0:
         first_decade = 10 ** np.floor(np.log10(values[values > 0].min()))
-        axes.set_xscale("symlog", linthresh=first_decade, linscale=0.4)
+        axes.set_xscale("symlog", linthresh=first_decade, linscale=0.7)
+        decades = np.arange(np.log10(first_decade), np.log10(values.max()) + 0.01)
+        axes.set_xticks([0, *10**decades])
     else:
         axes.set_xscale("log" if log else "linear")
 
