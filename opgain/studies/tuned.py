@@ -65,18 +65,16 @@ def where_cycles_go(results: Results) -> Iterator[Item]:
     stalls = runs.filter(regex=r"^cycles\.").astype(float)
     if stalls.empty:
         raise MissingError("the back end gives no CPI stack")
-    stalls = stalls.div(runs["instructions"], axis="index").rename(
-        columns=lambda name: name.split(".")[1]
-    )
+    stalls = stalls.rename(columns=lambda name: name.split(".")[1])
     names = runs["code"] + ", " + runs["accel"].map(named) + ", latency " + runs[LATENCY].map(exact)
     rows = stalls.assign(Run=names, Order=runs["core.order"]).sort_values("Run")
     yield Figure(
         "tuned-stalls",
         "Where the cycles go",
-        f"Cycles per instruction of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 "
+        f"Cycles of {subject(runs)} by cause, at width 4 with 4 ALUs, window 64 "
         "and a multiplier that accepts an instruction every cycle.",
-        rows.melt(["Run", "Order"], None, "Cause", "Cycles per instruction"),
-        Stack(bar="Run", value="Cycles per instruction", part="Cause", column="Order"),
+        rows.melt(["Run", "Order"], None, "Cause", "Cycles"),
+        Stack(bar="Run", value="Cycles", part="Cause", column="Order"),
     )
 
 
