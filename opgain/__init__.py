@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from opgain.base.address_space import economise as _economise
-from opgain.base.errors import ImpossibleError, InputError, OpgainError, RunError
+from opgain.base.errors import ChangedInputError, ImpossibleError, InputError, OpgainError, RunError
 from opgain.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnnotatedInstruction",
+    "ChangedInputError",
     "Comparison",
     "Experiment",
     "ImpossibleError",

@@ -17,8 +17,9 @@ RISCV_AR = Tool(RV32IM.tool("ar"), "the archiver for RISC-V", _RISCV_BINUTILS)
 _RISCV_LIBRARIES = "rv32im/ilp32"
 
 CXX_PACKAGE = "libstdc++-arm-none-eabi-newlib"
-_HOSTED = ("files.c", "clock.c", "process.c", "atomics.c")
-_FOR_NEWLIB = ("aligned.c", "thread_local.c", "print.c", "print_narrow.c", "print_wide.c", "scan.c")
+_HOSTED = ("files.c", "clock.c", "process.c", "atomics.c", "print.c", "scan.c")
+_FOR_NEWLIB = ("aligned.c", "thread_local.c", "print_narrow.c", "print_wide.c")
+_FOR_PICOLIBC = ("decimal.c", "fgets.c", "open_streams.c")
 # All the ways into newlib's printf and scanf, which lack C99's formats.
 _WRAPPED = (
     "vfprintf _vfprintf_r _svfprintf_r vfwprintf _vfwprintf_r _svfwprintf_r vfscanf _vfscanf_r "
@@ -96,11 +97,17 @@ def _riscv_runtime(folder: Path, hosted: Path, freestanding: bool) -> Runtime:
         return Runtime(sources, flags, libraries, libgcc)
     headers, libc = picolibc()
     return Runtime(
-        (folder / "start.c", folder / "streams.c", *(hosted / name for name in _HOSTED)),
+        (
+            folder / "start.c",
+            folder / "streams.c",
+            *(hosted / name for name in _HOSTED),
+            *(hosted / "picolibc" / name for name in _FOR_PICOLIBC),
+        ),
         (f"-isystem{hosted / 'include'}", f"-isystem{headers}", "-ftls-model=local-exec"),
         # Asking for sbrk at once brings in ours, ahead of picolibc's for bare metal.
         (*libraries, "-usbrk", f"-L{libc.parent}", "-lm", "-lc"),
         libc,
+        ("-Wl,--wrap=vfprintf,--wrap=vfscanf,--wrap=fdopen,--wrap=fclose,--wrap=fflush",),
     )
 
 

@@ -10,7 +10,7 @@
     result plain##name parameters
 
 #define UPDATE(word, name, expression, result)                                                     \
-    DEFINE(word, name, (word *place, word operand))                                                \
+    DEFINE(word, name, (word * place, word operand))                                               \
     {                                                                                              \
         const word old = *place;                                                                   \
         *place = (word)(expression);                                                               \
@@ -36,27 +36,27 @@
     {                                                                                              \
         return *place;                                                                             \
     }                                                                                              \
-    DEFINE(void, __atomic_store_##size, (word *place, word value))                                 \
+    DEFINE(void, __atomic_store_##size, (word * place, word value))                                \
     {                                                                                              \
         *place = value;                                                                            \
     }                                                                                              \
-    DEFINE(void, __sync_lock_release_##size, (word *place))                                        \
+    DEFINE(void, __sync_lock_release_##size, (word * place))                                       \
     {                                                                                              \
         *place = 0;                                                                                \
     }                                                                                              \
-    DEFINE(word, __sync_val_compare_and_swap_##size, (word *place, word expected, word wanted))    \
+    DEFINE(word, __sync_val_compare_and_swap_##size, (word * place, word expected, word wanted))   \
     {                                                                                              \
         const word old = *place;                                                                   \
         *place = old == expected ? wanted : old;                                                   \
         return old;                                                                                \
     }                                                                                              \
-    DEFINE(bool, __sync_bool_compare_and_swap_##size, (word *place, word expected, word wanted))   \
+    DEFINE(bool, __sync_bool_compare_and_swap_##size, (word * place, word expected, word wanted))  \
     {                                                                                              \
         const word old = *place;                                                                   \
         *place = old == expected ? wanted : old;                                                   \
         return old == expected;                                                                    \
     }                                                                                              \
-    DEFINE(bool, __atomic_compare_exchange_##size, (word *place, word *expected, word wanted))     \
+    DEFINE(bool, __atomic_compare_exchange_##size, (word * place, word * expected, word wanted))   \
     {                                                                                              \
         const bool equal = *place == *expected;                                                    \
         if (equal)                                                                                 \

@@ -52,8 +52,11 @@ static int describe(int file, struct stat *status)
     if (position < 0)
         return -1;
     const int size = seek(file, 0, SEEK_END);
-    *status = (struct stat){.st_mode = S_IFREG | 0644, .st_nlink = 1, .st_size = size,
-                            .st_blksize = 1024, .st_blocks = (size + 511) / 512};
+    *status = (struct stat){.st_mode = S_IFREG | 0644,
+                            .st_nlink = 1,
+                            .st_size = size,
+                            .st_blksize = 1024,
+                            .st_blocks = (size + 511) / 512};
     seek(file, position, SEEK_SET);
     return 0;
 }
@@ -114,6 +117,13 @@ WEAK int SYSTEM(unlink)(const char *name)
 WEAK int rename(const char *from, const char *to)
 {
     return checked(linux_call5(CALL_RENAME, HERE, (uintptr_t)from, HERE, (uintptr_t)to, 0));
+}
+
+WEAK int access(const char *name, int mode)
+{
+    struct stat status;
+    (void)mode;
+    return stat(name, &status);
 }
 
 WEAK int mkdir(const char *name, mode_t mode)

@@ -1,5 +1,5 @@
 /* The ways into printf. They are apart from the wide ones, so that few programs link those. */
-#include "formats.h"
+#include "../formats.h"
 
 Printer __real__vfprintf_r, __real__svfprintf_r;
 

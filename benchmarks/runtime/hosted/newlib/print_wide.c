@@ -1,5 +1,5 @@
 /* The ways into wprintf. */
-#include "formats.h"
+#include "../formats.h"
 
 Printer __real__vfwprintf_r, __real__svfwprintf_r;
 

@@ -1,16 +1,23 @@
-/* Debian builds newlib without C99's formats. The linker's --wrap sends every printf and scanf,
-   narrow or wide, to print.c and scan.c instead. */
-#ifndef BENCHMARKS_RUNTIME_HOSTED_NEWLIB_FORMATS_H
-#define BENCHMARKS_RUNTIME_HOSTED_NEWLIB_FORMATS_H
+/* Debian builds newlib without C99's formats, and picolibc lacks some and rounds reals twice. So
+   the linker's --wrap sends every printf and scanf, narrow or wide, to print.c and scan.c. */
+#ifndef BENCHMARKS_RUNTIME_HOSTED_FORMATS_H
+#define BENCHMARKS_RUNTIME_HOSTED_FORMATS_H
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <wchar.h>
 
+#ifdef __PICOLIBC__
+typedef int Printer(FILE *, const void *format, va_list);
+#define PRINT_WITH(printer, ...) (printer)(__VA_ARGS__)
+#else
 typedef int Printer(struct _reent *, FILE *, const void *format, va_list);
+#define PRINT_WITH(printer, ...) (printer)(_REENT, __VA_ARGS__)
+#endif
 
-/* `printer` is newlib's own, which does all that it can. */
+/* `printer` is the library's own, which does all that it can. */
 int opgain_print(Printer *printer, bool wide, FILE *file, const void *format, va_list arguments);
 
 typedef struct {
@@ -75,6 +82,19 @@ static inline Length format_length(Format *format)
         return PLAIN;
     }
 }
+
+enum { LEFT = 1, PLUS = 2, SPACE = 4, ALTERNATE = 8, ZEROS = 16, GROUPED = 32 };
+
+/* An argument's place is its position, NEXT or ABSENT. */
+typedef struct {
+    int place, width_place, precision_place;
+    int flags, width, precision;
+    Length length;
+    int letter;
+} Conversion;
+
+/* %e, %f or %g of a finite double, exactly. Only picolibc needs it. */
+int opgain_print_decimal(FILE *file, const Conversion *it, uint64_t bits);
 
 static inline void store_integer(void *place, Length length, long long value)
 {

@@ -1,4 +1,4 @@
-/* C99's scanf, with POSIX's positions and its m, straight from the stream's buffer. */
+/* C99's scanf, with POSIX's positions and its m. */
 #include "formats.h"
 
 #include <ctype.h>
@@ -7,8 +7,6 @@
 
 /* Room for the exact decimal form of any double. */
 enum { LONGEST_NUMBER = 1100 };
-
-int __srefill_r(struct _reent *, FILE *);
 
 typedef enum { MATCHED, MISMATCHED, ENDED } Verdict;
 
@@ -25,6 +23,24 @@ typedef struct {
     size_t length;
 } Number;
 
+#ifdef __PICOLIBC__
+
+static int peek(Input *in)
+{
+    const int c = in->room == 0 ? EOF : getc(in->file);
+    return c == EOF ? EOF : ungetc(c, in->file);
+}
+
+static void consume(Input *in)
+{
+    getc(in->file);
+}
+
+#else
+
+int __srefill_r(struct _reent *, FILE *);
+
+/* newlib's sscanf makes a stream that only its buffer can be read from. */
 static int peek(Input *in)
 {
     FILE *file = in->file;
@@ -33,10 +49,17 @@ static int peek(Input *in)
     return in->unit == 1 ? *file->_p : (int)*(const wchar_t *)file->_p;
 }
 
-static void advance(Input *in)
+static void consume(Input *in)
 {
     in->file->_p += in->unit;
     in->file->_r -= in->unit;
+}
+
+#endif
+
+static void advance(Input *in)
+{
+    consume(in);
     in->count++;
     in->room--;
 }
@@ -139,6 +162,8 @@ static Verdict scan_number(Input *in, int letter, Length length, void *place)
             return MISMATCHED;
         if (place != NULL && length == PLAIN)
             *(float *)place = strtof(number.text, NULL);
+        else if (place != NULL && length == LONG_LONG)
+            *(long double *)place = strtod(number.text, NULL);
         else if (place != NULL)
             *(double *)place = strtod(number.text, NULL);
         return MATCHED;
@@ -152,8 +177,9 @@ static Verdict scan_number(Input *in, int letter, Length length, void *place)
     }
     if (place != NULL)
         store_integer(place, length,
-                      letter == 'd' || letter == 'i' ? strtoll(number.text, NULL, base)
-                                                     : (long long)strtoull(number.text, NULL, base));
+                      letter == 'd' || letter == 'i'
+                          ? strtoll(number.text, NULL, base)
+                          : (long long)strtoull(number.text, NULL, base));
     return MATCHED;
 }
 
@@ -186,7 +212,7 @@ static Verdict scan_text(Input *in, int letter, Format set, bool wide, char *tex
         if (letter == 's' ? is_space(c) : letter == '[' && !in_set(&members, c))
             break;
         if (owner != NULL && (length & (length + 1)) == 0) {
-            text = *owner = reallocf(text, 2 * (length + 1) * unit);
+            text = *owner = realloc(text, 2 * (length + 1) * unit);
             if (text == NULL)
                 return ENDED;
         }
@@ -288,11 +314,13 @@ static int scan(bool is_string, bool wide, FILE *file, const void *text, va_list
     return verdict == ENDED && arguments.assigned == 0 ? EOF : arguments.assigned;
 }
 
+#ifndef __PICOLIBC__
+
 #define WAY_IN(name, is_string, wide)                                                              \
     int __wrap_##name(struct _reent *state, FILE *file, const void *format, va_list arguments)     \
     {                                                                                              \
         (void)state;                                                                               \
-        return scan(is_string, wide, file, format, arguments);                              \
+        return scan(is_string, wide, file, format, arguments);                                     \
     }
 
 WAY_IN(_vfscanf_r, false, false)
@@ -301,6 +329,8 @@ WAY_IN(__ssvfscanf_r, true, false)
 WAY_IN(_vfwscanf_r, false, true)
 WAY_IN(__svfwscanf_r, false, true)
 WAY_IN(__ssvfwscanf_r, true, true)
+
+#endif
 
 int __wrap_vfscanf(FILE *file, const char *format, va_list arguments)
 {

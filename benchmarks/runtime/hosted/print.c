@@ -1,25 +1,24 @@
-/* C99's printf. A format that newlib knows goes to it whole, and any other piece by piece. */
+/* C99's printf. A format that the library knows goes to it whole, and any other piece by piece. */
 #include "formats.h"
 
 #include <errno.h>
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __PICOLIBC__
+#define LIBRARY_PRINTS_REALS false
+#else
+#define LIBRARY_PRINTS_REALS true
+#endif
+
 enum { MOST_POSITIONS = 64, NEXT = 0, ABSENT = -1 };
-enum { LEFT = 1, PLUS = 2, SPACE = 4, ALTERNATE = 8, ZEROS = 16, GROUPED = 32 };
-static const char FLAGS[] = "-+ #0'";
+static const char FLAGS[] = "-+ #0'"; /* in the order of their bits */
 
-/* An argument's place is its position, NEXT or ABSENT. */
-typedef struct {
-    int place, width_place, precision_place;
-    int flags, width, precision;
-    Length length;
-    int letter;
-} Conversion;
-
-/* The calling convention passes a double as it does a 64-bit integer, and long double is double. */
+/* The calling convention passes a double as it does a 64-bit integer. A long double is a double
+   on ARM, and on RISC-V is passed by its address. */
 typedef union {
     uint64_t bits;
+    double real;
     int word;
     void *pointer;
 } Argument;
@@ -74,7 +73,7 @@ static Conversion parse(Format *format)
 }
 
 /* Quick, since nearly every call is such. */
-static bool newlib_knows(Format format)
+static bool library_knows(Format format)
 {
     while (skip_text(&format)) {
         int c;
@@ -85,19 +84,24 @@ static bool newlib_knows(Format format)
         const bool is_long = format_take(&format, 'l');
         if (is_long)
             format_take(&format, 'l');
-        c = format_peek(&format) | 0x20;
-        const bool is_number = c == 'd' || c == 'u' || c == 'x' || c == 'i' || c == 'e' || c == 'g';
         c = format_peek(&format);
-        if (!is_number && c != 'f' && (is_long || (c != 's' && c != 'c' && c != '%')))
+        const bool is_integer = c == 'd' || c == 'u' || c == 'x' || c == 'X' || c == 'i';
+        const bool is_real = LIBRARY_PRINTS_REALS && (c == 'f' || c == 'g' || c == 'e');
+        if (!is_integer && !is_real && (is_long || (c != 's' && c != 'c' && c != '%')))
             return false;
         format.at++;
     }
     return true;
 }
 
+static bool is_by_address(const Conversion *it)
+{
+    return sizeof(long double) > sizeof(double) && it->length == LONG_LONG;
+}
+
 static bool takes_two_words(const Conversion *it)
 {
-    return among("aAeEfFgG", it->letter) ||
+    return (among("aAeEfFgG", it->letter) && !is_by_address(it)) ||
            (it->length == LONG_LONG && among("diouxX", it->letter));
 }
 
@@ -136,7 +140,7 @@ static void emit(Output *out, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     const int count =
-        out->printer(_REENT, out->file, out->wide ? (const void *)widened : format, arguments);
+        PRINT_WITH(out->printer, out->file, out->wide ? (const void *)widened : format, arguments);
     va_end(arguments);
     out->count = count < 0 ? -1 : out->count + count;
 }
@@ -147,7 +151,7 @@ static void pad(Output *out, int count, char filler)
         emit(out, filler == ' ' ? "%*s" : "%0*u", count, filler == ' ' ? "" : NULL);
 }
 
-/* Has newlib print the value with the conversion's flags, width and precision. */
+/* Has the library print the value with the conversion's flags, width and precision. */
 static void delegate(Output *out, const Conversion *it, const char *length, Argument value)
 {
     char format[16] = "%";
@@ -214,10 +218,17 @@ static void print_hexadecimal(Output *out, const Conversion *it, uint64_t bits)
 
 static void print_real(Output *out, Conversion *it, Argument value)
 {
+    if (is_by_address(it))
+        value.real = (double)*(const long double *)value.pointer;
+    it->length = PLAIN;
     if ((value.bits >> 52 & 0x7ff) == 0x7ff) {
         it->letter = it->letter < 'a' ? 'E' : 'e';
     } else if (it->letter == 'a' || it->letter == 'A') {
         print_hexadecimal(out, it, value.bits);
+        return;
+    } else if (!LIBRARY_PRINTS_REALS) {
+        const int count = opgain_print_decimal(out->file, it, value.bits);
+        out->count = count < 0 || out->count < 0 ? -1 : out->count + count;
         return;
     } else if (it->letter == 'F') {
         it->letter = 'f';
@@ -314,8 +325,8 @@ static int print_pieces(Output *out, Format format, va_list *arguments)
 int opgain_print(Printer *printer, bool wide, FILE *file, const void *text, va_list arguments)
 {
     const Format format = {text, wide, 0};
-    if (newlib_knows(format))
-        return printer(_REENT, file, text, arguments);
+    if (library_knows(format))
+        return PRINT_WITH(printer, file, text, arguments);
     Output out = {printer, wide, file, 0};
     va_list rest;
     va_copy(rest, arguments);
