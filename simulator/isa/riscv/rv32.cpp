@@ -59,7 +59,7 @@ void append_ops(const Instruction &it, const StaticInstruction &outline, const P
           static_cast<uint8_t>(place.loads)};
     if (outline.conditional)
         op.immediate = 1U << place.conditionals;
-    if (outline.straddles)
+    if (outline.straddles && it.row != nullptr)
         op.run = it.row->run_straddling;
     if (it.form == Form::Upper || it.form == Form::UpperPlusPc)
         op = constant_op(rd, it.immediate + (it.form == Form::Upper ? 0 : outline.address));
@@ -127,8 +127,7 @@ class Rv32 final : public InstructionSet {
         const uint32_t word = fetch(address, memory);
         StaticInstruction outline{.address = address, .word = word, .size = size_of(word)};
         for (const Extension &extension : extensions) {
-            const uint32_t mask = extension.definition->mask;
-            if (mask % 4 == 3 && (word & mask) == extension.definition->match) {
+            if ((word & extension.definition->mask) == extension.definition->match) {
                 outline.extension = &extension;
                 return translate_extension(outline, place, ops);
             }
