@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from opgain.base.errors import InputError
+from opgain.base.wording import listed
 from opgain.model.job import Job, Machine, Outcome
 
-BACKENDS = ("builtin", "gem5")
+BACKENDS = ("builtin", "gem5", "rtl")
 
 
 class Backend(Protocol):
@@ -37,4 +38,8 @@ def get_backend(name: str) -> Backend:
         from opgain.backends.gem5 import Gem5Backend
 
         return Gem5Backend()
-    raise InputError(f"There is no back end '{name}'; choose {' or '.join(BACKENDS)}.")
+    if name == "rtl":
+        from opgain.backends.rtl import RtlBackend
+
+        return RtlBackend()
+    raise InputError(f"There is no back end '{name}'; choose {listed(BACKENDS)}.")

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 STALL_CAUSES = tuple(_simulator.CAUSES)
 MEMO_BYTES = 24 << 20
 """For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
+_NO_REGION = 0xFFFF_FFFF
 
 
 class BuiltinBackend:
@@ -57,11 +58,24 @@ class BuiltinBackend:
             outcomes.update(zip(group, self._run_once(jobs[group[0]], machines), strict=True))
         return [outcomes[index] for index in range(len(jobs))]
 
+    def log_retirements(self, job: Job) -> tuple[Outcome, bytes]:
+        """Without the memo. The log holds each instruction's address and cycle, in 32 bits each."""
+        core = self._core_library([job.machine])
+        inspection = _simulator.Inspection(_NO_REGION, False, 0, 0, logs_retirements=True)
+        started = time.thread_time()
+        (result,) = _simulate(job, [job.machine], 0, inspection, core)
+        return _outcome(result, time.thread_time() - started), result.retirements
+
+    def _core_library(self, machines: Sequence[Machine]) -> bytes:
+        """The path of a Verilated core that takes the models' place, or nothing."""
+        return b""
+
     def _run_once(self, job: Job, machines: Sequence[Machine]) -> list[Outcome]:
         try:
             _program_of(job)  # reading it is no part of the time
+            core = self._core_library(machines)
             started = time.thread_time()
-            results = _simulate(job, machines, self._memo_bytes)
+            results = _simulate(job, machines, self._memo_bytes, core_library=core)
         except OpgainError as error:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
@@ -84,6 +98,7 @@ def _simulate(
     machines: Sequence[Machine],
     memo_bytes: int,
     inspection: "Inspection | None" = None,
+    core_library: bytes = b"",
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     return _simulator.run(
@@ -97,6 +112,7 @@ def _simulate(
         memo_bytes,
         inspection,
         [(os.fsencode(name), content) for name, content in job.files.items()],
+        core_library,
     )
 
 

@@ -33,6 +33,7 @@ _COMMANDS = {
     "extension": "extension:app",
     "toolchain": "toolchain:app",
     "gem5": "gem5:app",
+    "rtl": "rtl:app",
 }
 _INTERRUPTED = 128 + signal.SIGINT
 

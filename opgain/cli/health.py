@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from opgain.backends import get_backend
+from opgain.backends.rtl import verilog
 from opgain.base import address_space
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir
@@ -52,6 +53,7 @@ def examine() -> Iterator[Finding]:
         ("RISC-V compiler", False, RISCV_CC.version),
         ("RISC-V C library", False, lambda: str(picolibc()[1])),
         ("ARM C++ library", False, _cxx_library),
+        ("back end rtl", False, _rtl),
         ("gem5", False, _gem5),
         ("clusters", False, lambda: _package("distributed", "'dask[distributed]'")),
     )
@@ -137,6 +139,11 @@ def _assembler() -> str:
     raise InputError(
         f"Macros give the same programs; to build it, run {install}'opgain toolchain build'."
     )
+
+
+def _rtl() -> str:
+    get_backend("rtl").identity()
+    return f"Ibex's Verilog, from {verilog.PACKAGE} {verilog.VERSION}"
 
 
 def _gem5() -> str:

@@ -51,7 +51,7 @@ set_output_delay 0 -clock clock [all_outputs]
 report_checks -path_delay max -digits 4
 """
 _PERIOD_NS = 100
-_RESET = "PRESETn"
+_RESETS = "PRESETn reset_n"  # a device's, and Ibex's
 # One of each cell of the cost table, to be mapped for the least area.
 _SAMPLES = {
     "inverter": "assign y = ~a;",
@@ -130,7 +130,7 @@ def synthesise(
             top=module.name,
             period=_PERIOD_NS,
             clock=f"[get_ports {clock}]" if clock else "",
-            untimed=f"{clock or ''} {_RESET}",
+            untimed=f"{clock or ''} {_RESETS}",
             driver=inverter,
         ),
     }

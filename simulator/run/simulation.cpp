@@ -4,6 +4,7 @@
 #include "isa/riscv/rv32.hpp"
 #include "plugins/extensions.hpp"
 #include "run/execution.hpp"
+#include "run/rtl_execution.hpp"
 
 #include <algorithm>
 
@@ -57,9 +58,14 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
         for (size_t i = 0; i < plugins.libraries.size(); i++)
             if (const opgain_device *device = plugins.libraries[i].plugin().device)
                 bus.attach(*device, request.plugins[i].parameters);
-        results = Execution(instruction_set(machines.front().predictors.isa), program, request,
-                            plugins.extensions, machines, bus, console)
-                      .run(pulse);
+        const InstructionSet &isa = instruction_set(machines.front().predictors.isa);
+        if (request.core_library.empty())
+            results = Execution(isa, program, request, plugins.extensions, machines, bus, console)
+                          .run(pulse);
+        else
+            results = {RtlExecution(isa, program, request, plugins.extensions, machines.front(),
+                                    bus, console, pulse)
+                           .run()};
     } catch (const RunError &error) {
         results.assign(machines.size(), {.error = error});
     }
@@ -109,7 +115,8 @@ std::vector<Result> simulate(const Program &program, const Request &request,
             if (done[leader])
                 continue;
             // What a device answers can depend on the cycle, and so on the machine.
-            const size_t end = plugins.have_device ? leader + 1 : machines.size();
+            const size_t end =
+                plugins.have_device || !request.core_library.empty() ? leader + 1 : machines.size();
             std::vector<size_t> members;
             std::vector<Machine> group;
             for (size_t other = leader; other < end; other++) {

@@ -1,0 +1,40 @@
+"""Which machines the real core is."""
+
+import functools
+from collections.abc import Iterator
+
+from opgain.model.job import Machine
+from opgain.model.machine import resolve_machine
+
+MACHINE = "ibex"
+
+_INSTRUCTION_SETS = ("rv32im", "rv32imc")
+# What lies outside the core, and so is ours to simulate.
+_FREE = ("core.isa", "core.mhz", "memory.code_wait", "memory.data_wait")
+_FREE_GROUPS = ("bus.", "coprocessor.")
+
+
+def refusals(machine: Machine) -> Iterator[str]:
+    """A sentence for each value that the Verilog cannot honour."""
+    mend = "or use --backend builtin"
+    if machine["core.isa"] not in _INSTRUCTION_SETS:
+        yield (
+            f"The back end rtl cannot run core.isa = {machine['core.isa']}, as Ibex is a RISC-V "
+            f"core; start from the machine {MACHINE} (-m {MACHINE}), {mend}."
+        )
+    # An extension's keys are not among these. Its instructions are refused when they come.
+    for key, real in _real_core().items():
+        if key not in _FREE and not key.startswith(_FREE_GROUPS) and machine.get(key) != real:
+            yield (
+                f"The back end rtl cannot model {key} = {_shown(machine.get(key))}, as it runs "
+                f"the real Ibex; leave it at {_shown(real)}, as on the machine {MACHINE}, {mend}."
+            )
+
+
+@functools.cache
+def _real_core() -> Machine:
+    return resolve_machine(MACHINE)
+
+
+def _shown(value: object) -> str:
+    return str(value).lower()
