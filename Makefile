@@ -32,7 +32,7 @@ setup: .venv/opgain.stamp
 reproduce: setup
 	$(BIN)/opgain reproduce $(STUDIES)
 
-# Verilator, Yosys, OpenSTA and the cell library. `make reproduce` needs none of them.
+# Verilator, Yosys, OpenSTA, the cell library and Ibex. `make reproduce` needs none of them.
 synthesis-tools: .venv/opgain.stamp .venv/yosys.stamp
 	@.ci/install-packages $(VERILOG_PACKAGES)
 	@$(BIN)/opgain toolchain cells
@@ -47,6 +47,7 @@ bench: setup riscv-library synthesis-tools
 	$(BIN)/python bench/simulator_speed.py \
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
 	$(BIN)/python bench/instruction_sets.py
+	$(BIN)/python bench/ibex_speed.py
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py
 
@@ -95,7 +96,7 @@ $(BIN)/uv: | packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes -r .venv/uv.lock
 
 .venv/requirements.stamp: requirements.lock | $(BIN)/uv
-	awk '/^[a-z]/ { wanted = !/^pyosys==/ } wanted' requirements.lock > .venv/base.lock
+	awk '/^[a-z]/ { wanted = !/^(pyosys|pythondata-cpu-ibex)==/ } wanted' requirements.lock > .venv/base.lock
 	$(INSTALL) --require-hashes -r .venv/base.lock
 	@touch $@
 
