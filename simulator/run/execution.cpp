@@ -30,13 +30,14 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
 }
 
 // While the bus works by itself, it must keep up with the program. To take turns with the core's
-// misses, it must do so between any two instructions.
+// misses, or to match the real Ibex, it must do so between any two instructions.
 Executor::Stride Execution::stride() const
 {
     using enum Executor::Stride;
     if (!bus.is_busy())
         return Trace;
-    return machines.front().memory.limits_bandwidth ? Instruction : Block;
+    const Machine &machine = machines.front();
+    return machine.memory.limits_bandwidth || machine.core.two_stage ? Instruction : Block;
 }
 
 void Execution::time(const Trace &trace, Executor::Stride stride)

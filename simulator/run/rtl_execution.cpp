@@ -19,6 +19,7 @@ RtlExecution::RtlExecution(const InstructionSet &isa, const Program &program,
     } catch (const Fault &fault) {
         throw RunError(std::string("The program's entry point ") + fault.what() + ".");
     }
+    bus.connect(dma_memory);
     board.resume(program.entry, cpu.r[riscv::SP], 0, 0);
 }
 
@@ -126,6 +127,8 @@ void RtlExecution::step()
     if (ending == Ending::BeginRegion || ending == Ending::EndRegion)
         return mark(decoded);
     count(decoded, board.now() - before);
+    if (bus.is_busy())
+        bus.advance(board.now());
     if (ending == Ending::SystemCall)
         system_call(decoded.translation.instruction);
 }

@@ -3,6 +3,7 @@
 
 #include "execute/instruction_set.hpp"
 #include "rtl/board.hpp"
+#include "run/dma_memory.hpp"
 #include "run/regions.hpp"
 #include "run/simulation.hpp"
 
@@ -42,6 +43,7 @@ class RtlExecution {
     Bus &bus;
     Console &console;
     Cpu cpu; // the memory, and a copy of the core's registers
+    DmaMemory dma_memory{cpu.data, nullptr, 1};
     Board board;
 
     std::unordered_map<uint32_t, Decoded> known;

@@ -94,6 +94,7 @@ def test_an_extension_that_the_core_lacks_is_refused():
         ("xscale", {}, "core.isa = armv5te"),
         ("xscale", {"core.isa": "rv32imc"}, "machine ibex"),
         ("ibex", {"units.mul.latency": 1}, "units.mul.latency = 1"),
+        ("ibex", {"bus.posted_writes": 2}, "bus.posted_writes"),
         ("ibex", {"two_stage.prefetch_words": 4}, "leave it at 3"),
     ],
 )

@@ -163,6 +163,8 @@ TESTED_APART = {
     *("core.read_ports", "core.write_ports"),  # test_operands.py
     *("bus.burst", "bus.posted_writes", "bus.interrupt_latency", "bus.snoop_latency"),
     "icache.ways",
+    *("core.pipeline", "memory.code_wait", "memory.data_wait"),  # test_two_stage.py
+    *(key.name for key in CORE_KEYS if key.name.startswith("two_stage.")),
     *("core.isa", "units.div.count", "units.div.latency", "units.div.interval"),  # test_riscv.py
     *("dcache.mshrs", "dcache.when_full", "memory.bandwidth", "l2.size", "l2.ways", "l2.latency"),
 }

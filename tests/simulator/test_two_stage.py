@@ -47,6 +47,9 @@ def cost(line, settings=None, machine="ibex"):
         ("mulhu a0, a0, a0", {}, {"unit": 3}),
         ("div a0, a0, a1", {}, {"unit": 36}),
         ("div a0, a0, zero", {}, {"unit": 1}),
+        ("rori a0, a0, 3", {"two_stage.rotate": 0}, {}),
+        ("mulh a0, a0, a0", {"two_stage.high_product": 5}, {"unit": 7}),
+        ("rem a0, a0, zero", {"two_stage.zero_divisor": 9}, {"unit": 8}),
         ("lw a0, -8(sp)", {}, {"memory": 1}),
         ("sw a0, -8(sp)", {"memory.data_wait": 3}, {"memory": 4}),
         ("bnez zero, 1f\n1:", {}, {}),
@@ -57,6 +60,7 @@ def cost(line, settings=None, machine="ibex"):
         ("mul a0, a0, a0", {"memory.code_wait": 2}, {"unit": 2}),
         ("add r0, r0, r0, lsl #2", ARM, {}),
         ("mul r0, r1, r0", ARM, {"unit": 2}),
+        ("umull r0, r1, r2, r3", ARM, {"unit": 3}),  # two results, and one write port
         ("b 1f\n1:", ARM, {"branch": 1}),
         ("ldr r0, [r4]", {**ARM, "memory.data_wait": 2}, {"memory": 3}),
     ],
@@ -73,6 +77,15 @@ def test_further_accesses_of_an_instruction_need_no_cycle_for_their_address():
 def test_two_compressed_instructions_share_a_fetch():
     pair = ".option rvc\nc.add a0, a0\nc.add a0, a0\n.option norvc"
     assert cost(pair, {"memory.code_wait": 1}) == {"base": 2}
+
+
+@pytest.mark.parametrize("words", [3, 4, 8])
+def test_code_is_read_ahead_during_a_division(words):
+    """A further word in the buffer lasts for two instructions, while fetch brings one more."""
+    line = "div a0, a0, a1\n.rept 8\nnop\n.endr"
+    settings = {"memory.code_wait": 1, "two_stage.prefetch_words": words}
+    shallow = cost(line, settings | {"two_stage.prefetch_words": 2})
+    assert cost(line, settings).get("fetch", 0) == max(0, shallow["fetch"] - 2 * (words - 2))
 
 
 def test_marks_are_not_counted():

@@ -22,6 +22,11 @@ def refusals(machine: Machine) -> Iterator[str]:
             f"The back end rtl cannot run core.isa = {machine['core.isa']}, as Ibex is a RISC-V "
             f"core; start from the machine {MACHINE} (-m {MACHINE}), {mend}."
         )
+    if machine.get("bus.posted_writes"):
+        yield (
+            "The back end rtl cannot model bus.posted_writes, as nothing makes the real core wait "
+            f"for them at a mark; leave it at 0, {mend}."
+        )
     # An extension's keys are not among these. Its instructions are refused when they come.
     for key, real in _real_core().items():
         if key not in _FREE and not key.startswith(_FREE_GROUPS) and machine.get(key) != real:
