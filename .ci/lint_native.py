@@ -22,8 +22,11 @@ SOURCES = (".c", ".cc", ".cpp")
 HEADERS = (".h", ".hh", ".hpp")
 WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-unknown-attributes"]
 
-# These compile only inside gem5's tree.
-FORMAT_ONLY = ("gem5-patches/",)
+# The first compile only inside gem5's tree, and the second call on purpose what clang-tidy shuns.
+FORMAT_ONLY = (
+    "gem5-patches/",
+    "tests/programs/ordinary/",
+)
 
 
 def tracked_files() -> list[str]:
@@ -51,7 +54,7 @@ def guest_flags(generated: Path) -> list[str]:
     return [
         *("--target=arm-none-eabi", "-march=armv5te", "-marm", "-std=gnu11", "-D__OPGAIN__"),
         "-Wno-format",  # uint32_t is unsigned long for GCC, and unsigned int for clang
-        f"-isystem{headers}",
+        *(f"-isystem{folder}" for folder in ("benchmarks/runtime/hosted/include", headers)),
         *(f"-I{folder}" for folder in include),
     ]
 
@@ -94,7 +97,7 @@ def main() -> int:
         (for_riscv / "opgain_intrinsics.h").write_text(plugins.intrinsics("rv32imc"))
 
         def c_flags(file: str) -> list[str]:
-            is_riscv = "/riscv/" in file or "/zbc/" in file
+            is_riscv = any(f"/{folder}/" in file for folder in ("riscv", "zbc", "picolibc"))
             return meanings.get(file, riscv_flags(file, for_riscv) if is_riscv else guest)
 
         flags = [c_flags(f) if f.endswith(".c") else host_flags(f) for f in sources]

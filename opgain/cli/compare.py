@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from opgain.base.errors import RunError
+from opgain.base.watch import InputWatch
 from opgain.base.wording import find_name
 from opgain.cli import options
 from opgain.cli.run import FUNCTIONS_SHOWN
@@ -71,7 +72,8 @@ def compare(
             params={name: value for name, value in changes.items() if "." not in name},
         )
         experiments.append(experiment)
-    before, after = (measure_point(experiment, backend) for experiment in experiments)
+    measure = InputWatch().over(measure_point)
+    before, after = (measure(experiment, backend) for experiment in experiments)
     for which, measured in (("first", before), ("second", after)):
         if measured.status != OK:
             raise RunError(f"The {which} run failed. {measured.status}")

@@ -35,6 +35,11 @@ def make_key(parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
+@lru_cache(maxsize=8)
+def _files_key(files: tuple[tuple[str, bytes], ...]) -> str:
+    return make_key(sorted((name, hashlib.sha256(data).hexdigest()) for name, data in files))
+
+
 def execution_key(job: Job) -> str:
     """The hash of all of a job but its machine."""
     parts = [
@@ -47,8 +52,7 @@ def execution_key(job: Job) -> str:
     ]
     # Left out where they are plain, so that earlier keys still hold.
     if job.files or (job.stack_bytes, job.heap_bytes) != (Job.stack_bytes, Job.heap_bytes):
-        files = sorted((name, sha256(data)) for name, data in job.files.items())
-        parts += [files, job.stack_bytes, job.heap_bytes]
+        parts += [_files_key(tuple(job.files.items())), job.stack_bytes, job.heap_bytes]
     return make_key(parts)
 
 

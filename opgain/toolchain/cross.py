@@ -17,7 +17,7 @@ RISCV_AR = Tool(RV32IM.tool("ar"), "the archiver for RISC-V", _RISCV_BINUTILS)
 _RISCV_LIBRARIES = "rv32im/ilp32"
 
 CXX_PACKAGE = "libstdc++-arm-none-eabi-newlib"
-_HOSTED = ("files.c", "clock.c", "process.c", "atomics.c", "print.c", "scan.c")
+_HOSTED = ("files.c", "clock.c", "process.c", "atomics.c", "print.c", "scan.c", "getline.c")
 _FOR_NEWLIB = ("aligned.c", "thread_local.c", "print_narrow.c", "print_wide.c")
 _FOR_PICOLIBC = ("decimal.c", "fgets.c", "open_streams.c")
 # All the ways into newlib's printf and scanf, which lack C99's formats.
@@ -77,7 +77,7 @@ def _arm_runtime(folder: Path, freestanding: bool) -> Runtime:
             *(hosted / name for name in _HOSTED),
             *(own / name for name in _FOR_NEWLIB),
         ),
-        (f"-isystem{hosted / 'include'}", f"-isystem{own / 'include'}"),
+        (f"-isystem{hosted / 'include'}", f"-isystem{own / 'include'}", "-ftls-model=local-exec"),
         (*libraries, *["-lstdc++"] * has_cxx_library(ARMV5TE)),
         newlib(),
         (

@@ -48,6 +48,14 @@ def without_make_rules(flags: Iterable[str]) -> Iterator[str]:
             yield flag
 
 
+def without_system_libraries(flags: Iterable[str]) -> tuple[str, ...]:
+    """The runtime has what there is of these, unless -L may lead to the user's own."""
+    flags = tuple(flags)
+    searches = any(flag.startswith("-L") for flag in flags)
+    needless = ("-pthread",) if searches else ("-pthread", "-lpthread", "-latomic", "-lrt")
+    return tuple(flag for flag in flags if flag not in needless)
+
+
 def are_plain(flags: Iterable[str]) -> bool:
     return all(_PLAIN.fullmatch(flag) for flag in flags)
 

@@ -12,7 +12,7 @@ from opgain.targets import ARMV5TE, TARGETS, Target
 from opgain.toolchain import cross
 from opgain.toolchain.cache import BuildCache, Compilation
 from opgain.toolchain.diagnosis import explained
-from opgain.toolchain.flags import are_plain, expanded, without_make_rules
+from opgain.toolchain.flags import are_plain, expanded, without_make_rules, without_system_libraries
 from opgain.toolchain.link import Linker
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ def compile_program(
     files = [path.absolute() for path in sources.files]
     _check_files(files)
 
-    own_flags = tuple(without_make_rules(expanded(sources.cflags, sources.folder)))
+    own_flags = without_system_libraries(
+        without_make_rules(expanded(sources.cflags, sources.folder))
+    )
     defines = (f"-D{name}" for name in sources.defines)
     flags = ("-O2", *target.flags, *support_flags, *defines, *own_flags, *runtime.compiler_flags)
     include = (*(path.absolute() for path in sources.include), _header_folder(), support)

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
+
 /* The compiler reserves these names, so each is given to the assembler alone. */
 #define DEFINE(result, name, parameters)                                                           \
     __attribute__((weak)) result plain##name parameters __asm__(#name);                            \
@@ -65,6 +67,8 @@
             *expected = *place;                                                                    \
         return equal;                                                                              \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 SIZE(uint8_t, 1)
 SIZE(uint16_t, 2)

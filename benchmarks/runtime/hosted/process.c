@@ -63,6 +63,12 @@ WEAK int getentropy(void *buffer, size_t size)
     return 0;
 }
 
+WEAK ssize_t getrandom(void *buffer, size_t size, unsigned flags)
+{
+    (void)flags;
+    return getentropy(buffer, size) == 0 ? (ssize_t)size : -1;
+}
+
 /* The libraries mention these. They ignore their arguments, which the calling convention allows. */
 #define REFUSED(name, result) REFUSED_AS(name, result)
 #define REFUSED_AS(name, result)                                                                   \

@@ -285,10 +285,11 @@ static Verdict scan_conversion(Input *in, Format *format, Arguments *arguments)
     if (peek(in) == EOF)
         return ENDED;
     in->room = width != 0 ? (size_t)width : letter == 'c' ? 1 : (size_t)-1;
-    const Verdict verdict = strchr("cs[", letter) == NULL
-                                ? scan_number(in, letter, length, place)
-                                : scan_text(in, letter, *format, length == LONG,
-                                            allocates ? NULL : place, allocates ? place : NULL);
+    const Verdict verdict =
+        strchr("cs[", letter) == NULL
+            ? scan_number(in, letter, length, place)
+            : scan_text(in, letter, *format, length == LONG, allocates ? NULL : place,
+                        allocates ? (char **)place : NULL);
     if (letter == '[')
         in_set(format, 0);
     arguments->assigned += assigns && verdict == MATCHED;

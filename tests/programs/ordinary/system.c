@@ -1,11 +1,14 @@
+#include <arpa/inet.h>
+#include <byteswap.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/random.h>
+#include <threads.h>
 
-static _Thread_local char tag = 't';
+static thread_local char tag = 't';
 static _Thread_local _Alignas(64) long long filled[3] = {1, 2, 3};
 static __thread int zeroed[100];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,5 +62,12 @@ int main(void)
     atomic_thread_fence(memory_order_seq_cst);
     printf("%d ", __sync_sub_and_fetch(&plain, 2));
     printf("%d\n", __sync_val_compare_and_swap(&plain, 4, 8));
+
+    char *line = NULL;
+    size_t room = 0;
+    const int length = (int)getline(&line, &room, stdin);
+    printf("%d %s %x %x\n", length, line, (unsigned)htonl(1), (unsigned)bswap_16(1));
+    printf("%d\n", (int)getrandom(line, 4, 0));
+    free(line);
     return 0;
 }
