@@ -38,8 +38,14 @@ DESIGN = _columns(
     ("gates_source", "text", "`declared`, `estimate`, `synthesis` or `mixed`"),
     ("code_bytes", "integer", "Code and constants of the program"),
 )
-COLUMNS = {**LABELS, **STATUS, **MEASURES, **CHECKS, **DESIGN}
-FIGURES = (*MEASURES, "gates", "code_bytes")
+SYNTHESIS = _columns(
+    ("square_micrometres", "number", "The area of `gates` in the cell library, without wires"),
+    ("synthesised_share", "number", "The fraction of `gates` that opgain synthesised"),
+    ("nanoseconds", "number", "The critical path of what it synthesised"),
+)
+"""Only in the results of an experiment that synthesises."""
+COLUMNS = {**LABELS, **STATUS, **MEASURES, **CHECKS, **DESIGN, **SYNTHESIS}
+FIGURES = (*MEASURES, "gates", "code_bytes", *SYNTHESIS)
 """The columns that can be plotted and computed with, beside the counters."""
 
 UNCHECKED = "unchecked"

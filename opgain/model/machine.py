@@ -10,6 +10,7 @@ from opgain.base.paths import data_path, is_file, user_path
 from opgain.base.textfile import flatten, read_toml
 from opgain.base.wording import find_name, listed, shown
 from opgain.model.core_keys import CORE_KEYS, DIVIDER_KEYS
+from opgain.model.design_keys import DESIGN_KEYS
 
 EXTENDS_LIMIT = 16
 
@@ -37,7 +38,7 @@ def shipped_machines() -> dict[str, Path]:
 
 def machine_keys(extra_keys: Iterable[Key] = ()) -> dict[str, Key]:
     """Every machine's keys, and those that plug-ins add."""
-    return {key.name: key for key in (*CORE_KEYS, *extra_keys)}
+    return {key.name: key for key in (*CORE_KEYS, *DESIGN_KEYS, *extra_keys)}
 
 
 def find_machine(word: object, folder: Path = Path()) -> str:

@@ -1,6 +1,7 @@
 """Runs an experiment's points, and checks each answer."""
 
 from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from opgain.accelerators.design import Designs
@@ -23,6 +24,7 @@ from opgain.plugins import advice_on_undefined
 from opgain.runner import wants
 from opgain.runner.check import Checker
 from opgain.runner.plan import Choice, Planner, Point, describe
+from opgain.synthesis.synthesiser import synthesise_all
 
 _JOBS = Key("jobs", "integer", None, "Worker processes", 1, 1024)
 _RAISE_LIMIT = " If it is meant to run longer, raise --instruction-limit (or instruction_limit)."
@@ -66,6 +68,17 @@ class SweepRunner:
         self._designs = Designs(experiment.plugins, experiment.costs)
         self._check_baseline()
         self.planner.check_files()
+
+    def synthesise(self, progress: bool) -> None:
+        """Does in parallel what `runs` would otherwise wait for, one design at a time."""
+        planner, designs, work = self.planner, {}, []
+        for choice in filter(self._where, planner.choices()) if planner.synthesis.applies else ():
+            with suppress(ImpossibleError):
+                designs[planner.design_point(planner.point(choice))] = None
+        for design in designs:
+            with suppress(ImpossibleError):
+                work += list(planner.synthesis.work(design))
+        synthesise_all(work, self._jobs, progress)
 
     def runs(self) -> Generator[tuple[ResultSlot, Point, Run, bytes], None, None]:
         """Each distinct point's run and standard output, as they finish."""
@@ -118,6 +131,7 @@ class SweepRunner:
             return None
         try:
             point = self.planner.point(choice)
+            self.planner.machine(point)
         except ImpossibleError as error:
             reason = str(error).removeprefix(f"{self.experiment.file}: ")
             self.skipped.append((choice, reason))
@@ -152,7 +166,7 @@ class SweepRunner:
             )
 
     def _judge(self, point: Point, program: str, outcome: Outcome, from_store: bool) -> Run:
-        software = point.software
+        software, machine = point.software, self.planner.machine(point)
         status, verdict, flags = _failure(outcome, point), Verdict(None), []
         if status is None:
             verdict = self._check(software, point.launch.stdin, outcome.stdout)
@@ -161,7 +175,7 @@ class SweepRunner:
             else:
                 flags += [UNCHECKED] if verdict.verified is None else []
                 flags += [EXTENSION_UNUSED] if self._missed_extension(point, outcome) else []
-                flags += [BUS_OVERRUN] if overruns_bus(point.hardware.keys, outcome) else []
+                flags += [BUS_OVERRUN] if overruns_bus(machine, outcome) else []
                 flags += wants.flags(outcome, point.launch.allowance)
         if status is not None:
             status += wants.advice(outcome, point.launch.allowance)
@@ -169,7 +183,7 @@ class SweepRunner:
         if status is None:
             design = self._designs.of_run(
                 software.params,
-                point.hardware.keys,
+                machine,
                 point.launch.devices,
                 outcome.regions[0].counters,
             )
@@ -178,7 +192,7 @@ class SweepRunner:
             software.workload,
             software.params,
             point.hardware.name,
-            point.hardware.keys,
+            machine,
             self.backend.name,
             status or OK,
             verdict.verified,

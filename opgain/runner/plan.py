@@ -16,9 +16,11 @@ from opgain.base.watch import InputWatch
 from opgain.base.wording import shown
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
+from opgain.model.design_keys import SYNTHESISED_GATES, for_simulator, keys_from_synthesis
 from opgain.model.job import Job, Machine
 from opgain.model.machine import complete, defaults, isa_of, load_machine, machine_keys
 from opgain.model.workload import Allowance, Launch, Params, Sources
+from opgain.runner.synthesis import DesignPoint, SynthesisStep, placeholder
 from opgain.targets import FAMILIES, TARGETS
 from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program, compiler_version
@@ -84,6 +86,8 @@ class Planner:
             if name.startswith(("coprocessor.", "extension.")) or name == "bus.bytes"
         ]
         self._machines = self._load_machines()
+        machines = (values for _, values in self._machines.values())
+        self.synthesis = SynthesisStep(experiment, machines, self.keys)
         self._programs: dict[tuple[Sources | Path, str], bytes | InputError] = {}
         self._code_bytes = _remembered(code_bytes)
         added = experiment.plugins.added
@@ -99,6 +103,9 @@ class Planner:
                 if key.name.startswith("units.")
             }
         )
+        self._added_units |= {
+            name: placeholder(self.keys[name]) for name in keys_from_synthesis(self._added_units)
+        }
         self._families = {
             entry.name: extension.only
             for extension in experiment.plugins.extensions
@@ -108,6 +115,7 @@ class Planner:
         self._machine = _remembered(self._resolve_machine)
         self._launch = _remembered(self.watch.over(self._make_launch))
         self._hardware = _remembered(self._fit_hardware)
+        self._synthesised = self.watch.over(self.synthesis.machine)
         self._job = self.watch.over(self._make_job)
 
     def choices(self) -> Iterator[Choice]:
@@ -146,6 +154,21 @@ class Planner:
         hardware = self._hardware(*machine, tuple(launch.devices), self._may_use_added(software))
         return Point(software, hardware, launch)
 
+    def design_point(self, point: Point) -> DesignPoint:
+        software = point.software
+        return self.synthesis.design_point(
+            software.params,
+            point.hardware.keys,
+            point.launch.devices,
+            self._may_use_added(software),
+        )
+
+    def machine(self, point: Point) -> Machine:
+        """As it is simulated. Raises ImpossibleError if its design lacks what a key asks of it."""
+        if not self.synthesis.applies:
+            return point.hardware.keys
+        return self._synthesised(self.design_point(point))
+
     def job(self, point: Point) -> Job:
         """Raises InputError if the program or a plug-in cannot be built."""
         try:
@@ -155,13 +178,13 @@ class Planner:
             raise
 
     def _make_job(self, point: Point) -> Job:
-        experiment, launch = self.experiment, point.launch
+        experiment, launch, machine = self.experiment, point.launch, self.machine(point)
         job = Job(
             self._elf(point),
-            {**self._added_units, **point.hardware.keys},
+            {**self._added_units, **for_simulator(machine)},
             launch.stdin,
             launch.args,
-            experiment.plugins.for_job(point.hardware.keys, launch.devices),
+            experiment.plugins.for_job(machine, launch.devices),
             experiment.instruction_limit,
             experiment.profile,
             self._files(point.software.workload, launch.allowance),
@@ -224,7 +247,10 @@ class Planner:
     def _resolve_machine(self, word: str, settings: _Items) -> tuple[Machine, _Items]:
         """The machine, and the part of it that a workload may read."""
         machine = complete({**self._machines[word][1], **dict(settings)})
-        self._backend.check(machine)
+        if self.synthesis.prices_all:
+            machine.setdefault(SYNTHESISED_GATES.name, True)
+        unknown = {name: placeholder(self.keys[name]) for name in keys_from_synthesis(machine)}
+        self._backend.check({**for_simulator(machine), **unknown})
         return machine, tuple((key, machine[key]) for key in self._launch_keys if key in machine)
 
     def _check_isa(self, software: Software, isa: str) -> None:

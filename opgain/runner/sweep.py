@@ -158,6 +158,7 @@ def sweep(
 
 def _measure(measurement: SweepRunner, progress: bool, budget: float | None) -> Sweep:
     experiment = measurement.experiment
+    measurement.synthesise(progress)
     rows, stored = [], 0
     with progress_bar(experiment.name, progress) as show, closing(measurement.runs()) as runs:
         show(0, experiment.size)

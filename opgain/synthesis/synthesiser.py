@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir
 from opgain.base.progress import progress_bar
 from opgain.model.design_keys import LIBERTY, OSU_CELLS, SCRIPT, SCRIPTS
@@ -58,6 +59,8 @@ class Synthesiser:
         return digest(*inputs, flow.method(None), flow.method(self.script))
 
     def result(self, block: Block) -> Result:
+        key = self.key(block)
+
         def synthesise() -> Entry:
             cache, module = plugin_cache(), block.module
             for interface in block.interfaces:
@@ -66,9 +69,11 @@ class Synthesiser:
                 inspect(cache, module, block.clock)
             inverter = self.cells.inverter
             netlist = flow.synthesise(module, block.clock, self.library, inverter, self.script)
+            if self.key(block) != key:
+                raise InputError(f"The Verilog of {block.name} changed meanwhile; run this again.")
             return {"module": _title(block), "script": self.script, "figures": asdict(netlist)}
 
-        entry, was_recorded = self._entry(self.key(block), synthesise)
+        entry, was_recorded = self._entry(key, synthesise)
         return Result(flow.Netlist(**entry["figures"]), entry["tools"], was_recorded)
 
     def _entry(self, key: str, work: Callable[[], Entry]) -> tuple[Entry, bool]:

@@ -47,9 +47,12 @@ def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) ->
         *(f"-I{folder}" for folder in module.folders),
         *(f"-G{name}={value}" for name, value in module.parameters.items()),
         *map(str, module.sources),
+        *module.generated,
     ]
 
     def verilate(scratch: Path) -> list[Path]:
+        for name, text in module.generated.items():
+            (scratch / name).write_text(text, encoding="utf-8")
         done = VERILATOR.attempt(arguments, f"compile {module.name}", scratch)
         if done.returncode != 0:
             raise InputError(_complaint(done.stderr, module))
@@ -57,10 +60,11 @@ def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) ->
         texts = {path.name: path.read_text(encoding="utf-8", errors="replace") for path in made}
         (scratch / "product").write_text(json.dumps(texts), encoding="utf-8")
         listing = (scratch / f"V{module.name}__verFiles.dat").read_text(encoding="utf-8")
+        own = {"verilator_bin", *module.generated}
         read = (scratch / name for name in re.findall(r'^S .*?"(.*)"$', listing, re.M))
-        return [*module.sources, *(path for path in read if not path.name.startswith("verilat"))]
+        return [*module.sources, *(path for path in read if path.name not in own)]
 
-    key = digest(VERILATOR.version(), arguments)
+    key = digest(VERILATOR.version(), arguments, *module.generated.values())
     return Model(module.name, json.loads(cache.product(key, verilate)))
 
 
@@ -102,5 +106,5 @@ def _complaint(messages: str, module: Module) -> str:
     if found is None:
         return f"Cannot compile {module.name}: {messages.strip()[:200] or 'Verilator failed'}."
     if "--top-module" in found["text"]:
-        return f"{module.sources[0]}: there is no module {module.name}; give one that name."
-    return f"{found['place'] or module.sources[0]}: {found['text'].strip().rstrip('.:')}."
+        return f"{module.origin}: there is no module {module.name}; give one that name."
+    return f"{found['place'] or module.origin}: {found['text'].strip().rstrip('.:')}."

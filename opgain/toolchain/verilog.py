@@ -27,11 +27,18 @@ class Module:
     parameters: Mapping[str, str] = field(default_factory=dict)
     """As Verilog literals."""
     include: tuple[Path, ...] = ()
+    generated: Mapping[str, str] = field(default_factory=dict)
+    """Further sources that were computed, by file name. They come last."""
 
     @property
     def folders(self) -> tuple[Path, ...]:
         """Where `include looks."""
         return tuple(dict.fromkeys([*self.include, *(path.parent for path in self.sources)]))
+
+    @property
+    def origin(self) -> str:
+        """The file to name where no line is known."""
+        return str([*self.generated, *self.sources][-1])
 
     def included(self) -> dict[str, Path]:
         """The files that the sources include, by the names that they use."""
@@ -49,7 +56,7 @@ class Module:
     def content(self) -> list[object]:
         """All that decides its circuit: no comment, no spacing and no path."""
         files = (*self.sources, *self.included().values())
-        texts = (without_comments(source_text(path)) for path in files)
+        texts = map(without_comments, [*map(source_text, files), *self.generated.values()])
         lines = [" ".join(line.split()) for text in texts for line in text.splitlines()]
         return [self.name, sorted(self.parameters.items()), "\n".join(filter(None, lines))]
 
@@ -186,4 +193,4 @@ def with_defaults(module: Module) -> dict[Path, str]:
                     + text[place.stop :]
                 )
         texts[declared.file] = text
-    return texts
+    return texts | {Path(name): text for name, text in module.generated.items()}

@@ -80,6 +80,9 @@ class Workshop:
         words += [f"-G {name}={value}" for name, value in module.parameters.items()]
         words += [f"-I {self._link(folder)}" for folder in module.folders]
         words += [self._link(source) for source in module.sources]
+        words += module.generated
+        for name, text in module.generated.items():
+            (self.folder / name).write_text(text, encoding="utf-8")
         escaped = re.sub("['\"]", r"\\\g<0>", "\n".join(words))
         (self.folder / "slang.f").write_text(escaped, encoding="utf-8")
         return ["read_slang -f slang.f", "delete t:$print", "proc"]
@@ -163,7 +166,7 @@ def _objects(shop: Workshop, file: str, module: Module) -> Iterator[_Object]:
         # Beside the user's own line, a cell may name that of Yosys's template for it.
         sources = re.findall(r'(?:src "|\|)([^|"]+):(\d+)', found["attributes"])
         places = (shop.place(_unescaped(f), line) for f, line in sources if "/pyosys/" not in f)
-        place = next(places, str(module.sources[0]))
+        place = next(places, module.origin)
         yield _Object(found["heading"].split(), place, found["body"])
 
 
@@ -206,7 +209,7 @@ def _faults(shop: Workshop, module: Module, clock: str | None, clocked: bool) ->
             yield _latch(place, name)
         yield f"{place}: {name} depends on itself in a combinational loop; break the loop."
     if twice := re.search(r"conflicting drivers for \S+?\.\\?(\S+?):?\s", shop.read("drivers.txt")):
-        yield f"{module.sources[0]}: {twice[1]} in {module.name} has two drivers; keep one."
+        yield f"{module.origin}: {twice[1]} in {module.name} has two drivers; keep one."
 
 
 def _outputs(cells: Sequence[_Object]) -> set[str]:

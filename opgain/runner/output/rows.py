@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from opgain.base.keys import Value
@@ -15,6 +15,7 @@ from opgain.model.columns import (
     UNCHECKED,
 )
 from opgain.model.design import Design
+from opgain.model.design_keys import keys_from_synthesis
 from opgain.model.results import OK, Run
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet
@@ -61,6 +62,8 @@ class Row:
     code_bytes: int | None
     idle: tuple[str, ...]
     """The added plug-ins that no region used."""
+    synthesised_keys: tuple[tuple[str, Value], ...] = field(default=(), kw_only=True)
+    """The number of each key that says `synthesis`."""
     baseline: "Row | None" = None
 
     @property
@@ -138,7 +141,17 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         run._design,
         run.code_bytes,
         _shared(tuple(sorted(idle))),
+        synthesised_keys=_synthesised_keys(point, run),
     )
+
+
+def _synthesised_keys(point: Point, run: Run) -> tuple[tuple[str, Value], ...]:
+    """Those that its design has a use for."""
+    if not (run._design and run._design.synthesis):
+        return ()
+    names = keys_from_synthesis(point.hardware.keys)
+    has_clock = run.design_kind == "device"
+    return tuple((name, run.machine[name]) for name in names if has_clock or "units." in name)
 
 
 def compare_with_baselines(rows: list[Row], slots: Mapping[Hashable, ResultSlot]) -> None:

@@ -18,6 +18,7 @@ from opgain.model.columns import CHECKS, DESIGN, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.rows import RegionRow, Row
+from opgain.runner.output.synthesis_columns import SynthesisColumns
 
 TABLES = ("results", "regions", "profiles", "operations", "skipped")
 _Lines = Iterator[Sequence[object]]
@@ -36,6 +37,7 @@ class Tables:
         self._places = {name: at for at, name in enumerate(["machine", *self._machine_keys])}
         layouts = {region.counter_names for row in rows for region in row.regions}
         self._counters = sorted({name for layout in layouts for name in layout})
+        self._synthesis = SynthesisColumns(rows)
         self._arrangers = {layout: self._arranger(layout) for layout in layouts}
 
     @property
@@ -73,7 +75,8 @@ class Tables:
         experiment, measurement = self._experiment, self._measurement
         keys = {**LABELS, **self._parameters, **self._machine_keys, **STATUS, **MEASURES, **CHECKS}
         derived = {column.name: column.arithmetic.text for column in experiment.derived}
-        keys |= DESIGN | {name: Key(name, "number", None, text) for name, text in derived.items()}
+        keys |= DESIGN | self._synthesis.keys
+        keys |= {name: Key(name, "number", None, text) for name, text in derived.items()}
         baseline = dict(experiment.baseline)
         if "machine" in baseline:
             baseline["machine"] = measurement.planner.machine_name(str(baseline["machine"]))
@@ -163,6 +166,7 @@ class Tables:
                 *MEASURES,
                 *CHECKS,
                 *DESIGN,
+                *self._synthesis.keys,
                 *(column.name for column in self._experiment.derived),
                 *self._counters,
             ]
@@ -185,6 +189,7 @@ class Tables:
                 row.exit_code,
                 row.program[:16],
                 *_cells(_design(row)),
+                *self._synthesis.cells(row).values(),
                 *self._derived(row).values(),
                 *(self._counts(row.regions[0]) if row.regions else [None] * len(self._counters)),
             )
@@ -196,6 +201,7 @@ class Tables:
         region = row.regions[0]
         figures: dict[str, Any] = {
             **row.params,
+            **self._synthesis.cells(row),
             **dict(zip(region.counter_names, region.counts, strict=True)),
             **dict(zip((*MEASURES, *DESIGN), (*_measures(row), *_design(row)), strict=True)),
         }
