@@ -11,6 +11,7 @@ import pandas as pd
 Mean = Literal["arithmetic", "geometric"]
 _NO_SPREAD = 1e-12
 _LEAST_VISIBLE = 0.02
+_LEAST_VISIBLE_ON_LOG_SCALE = 0.15
 
 
 def _central_probability(t: float, freedom: int) -> float:
@@ -62,6 +63,7 @@ def summarise(
     return summary.assign(count=count)
 
 
-def is_visible(summary: pd.DataFrame) -> "pd.Series[bool]":
+def is_visible(summary: pd.DataFrame, log: bool = False) -> "pd.Series[bool]":
     """Which of `summarise`'s intervals would show in a figure as more than a stroke."""
-    return summary["high"] - summary["low"] > _LEAST_VISIBLE * summary["mean"].abs()
+    least = _LEAST_VISIBLE_ON_LOG_SCALE if log else _LEAST_VISIBLE
+    return summary["high"] - summary["low"] > least * summary["mean"].abs()

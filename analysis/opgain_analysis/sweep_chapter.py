@@ -51,7 +51,7 @@ def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
         return ""
     spots = [column for column in (chart.x, chart.colour, chart.column, chart.row) if column]
     means = summarise(rows, spots, y, chart.mean)
-    wide = is_visible(means)
+    wide = is_visible(means, chart.log_y)
     if means["low"].isna().all() and means["count"].min() > 1:
         return f"The {sweep.seeds} seeds give the same figures."
     if not wide.any():
@@ -63,7 +63,7 @@ def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
 
 def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
     subject = f"Over {sweep.baseline_name}." if y == "speedup" else ""
-    drawn = layout.data[sweep.contrast].dropna().unique() if sweep.contrast else ()
+    drawn = list(layout.data[sweep.contrast].dropna().unique()) if sweep.contrast else []
     if subject and len(drawn) == 1:
         name = sweep.accel_names.get(drawn[0]) if sweep.contrast == "accel" else None
         subject = (

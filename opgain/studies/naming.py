@@ -52,7 +52,8 @@ def seeds_remark(runs: pd.DataFrame, intervals: bool = True) -> str:
     seeds = runs["seed"].nunique()
     if seeds < 2:
         return ""
-    return f" Means of {seeds} seeds{', with 95% intervals' if intervals else ''}."
+    drawn = ", with 95% intervals where they are wide enough to draw" if intervals else ""
+    return f" Means of {seeds} seeds{drawn}."
 
 
 def equipment(runs: pd.DataFrame) -> str:

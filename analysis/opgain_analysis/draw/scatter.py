@@ -72,6 +72,7 @@ def _scale_x(axes: Axes, values: "pd.Series[float]", log: bool) -> None:
         axes.set_xscale("symlog", linthresh=first_decade, linscale=0.7)
         decades = np.arange(np.log10(first_decade), np.log10(values.max()) + 0.01)
         axes.set_xticks([0, *10**decades])
+        axes.set_xticks([], minor=True)
     else:
         axes.set_xscale("log" if log else "linear")
 

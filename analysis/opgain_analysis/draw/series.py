@@ -39,8 +39,10 @@ def _points(rows: pd.DataFrame, chart: Bars | Lines) -> pd.DataFrame:
     return summarise(table, ["x", "series"], "y", chart.mean).join(extras).reset_index()
 
 
-def _intervals(axes: Axes, x: "pd.Series[float]", points: pd.DataFrame, colour: str) -> None:
-    known = is_visible(points)
+def _intervals(
+    axes: Axes, x: "pd.Series[float]", points: pd.DataFrame, colour: str, log: bool
+) -> None:
+    known = is_visible(points, log)
     if known.any():
         reach = [points["mean"] - points["low"], points["high"] - points["mean"]]
         axes.errorbar(
@@ -129,7 +131,7 @@ def bars(chart: Bars, data: pd.DataFrame) -> Figure:
                 axes.bar(
                     x, points["mean"], width, color=style.colour, hatch=hatches, ec=INK, lw=0.4
                 )
-            _intervals(axes, x, points, INK)
+            _intervals(axes, x, points, INK, chart.log_y)
             if points["published"].notna().any():
                 axes.plot(x, points["published"], "D", color=INK, mfc="white", ms=3.5, mew=0.8)
         for border in range(1, len(ticks) if chart.log_y else 0):
@@ -208,7 +210,7 @@ def lines(chart: Lines, data: pd.DataFrame) -> Figure:
                 markeredgecolor=INK,
                 markeredgewidth=0.3,
             )
-            _intervals(axes, points["x"], points, style.line_colour)
+            _intervals(axes, points["x"], points, style.line_colour, chart.log_y)
             if points["published"].notna().any():
                 axes.plot(
                     points["x"], points["published"], "D", c=style.line_colour, mfc="none", ms=5
