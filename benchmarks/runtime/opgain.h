@@ -61,6 +61,70 @@ OPGAIN_INLINE void opgain_write32(uint32_t address, uint32_t value)
     *(volatile uint32_t *)address = value;
 }
 
+/* Moves `count` words, up to eight in one instruction where the instruction set can. The
+   words of one instruction are a burst, on a bus that has bursts. */
+OPGAIN_INLINE void opgain_copy_words(volatile uint32_t *to, const volatile uint32_t *from,
+                                     int count)
+{
+#ifndef __riscv
+#define OPGAIN_BURST(words, list, ...)                                                             \
+    case words:                                                                                    \
+        __asm__ __volatile__("ldmia %1, " list "; stmia %0, " list                                 \
+                             :                                                                     \
+                             : "r"(to), "r"(from)                                                  \
+                             : __VA_ARGS__, "memory");                                             \
+        break;
+    for (; count > 1; count -= 8, to += 8, from += 8) {
+        switch (count < 8 ? count : 8) {
+            OPGAIN_BURST(2, "{r2, r3}", "r2", "r3")
+            OPGAIN_BURST(3, "{r2, r3, ip}", "r2", "r3", "ip")
+            OPGAIN_BURST(4, "{r2, r3, ip, lr}", "r2", "r3", "ip", "lr")
+            OPGAIN_BURST(5, "{r1-r3, ip, lr}", "r1", "r2", "r3", "ip", "lr")
+            OPGAIN_BURST(6, "{r0-r3, ip, lr}", "r0", "r1", "r2", "r3", "ip", "lr")
+            OPGAIN_BURST(7, "{r0-r4, ip, lr}", "r0", "r1", "r2", "r3", "r4", "ip", "lr")
+        default:
+            OPGAIN_BURST(8, "{r0-r5, ip, lr}", "r0", "r1", "r2", "r3", "r4", "r5", "ip", "lr")
+        }
+    }
+#undef OPGAIN_BURST
+#endif
+#pragma GCC unroll 18
+    for (int i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+OPGAIN_INLINE void opgain_read_words(uint32_t address, uint32_t *words, int count)
+{
+    opgain_copy_words(words, (const volatile uint32_t *)address, count);
+}
+
+OPGAIN_INLINE void opgain_write_words(uint32_t address, const uint32_t *words, int count)
+{
+    opgain_copy_words((volatile uint32_t *)address, words, count);
+}
+
+/* The compiler cannot see what a device does to memory. It moves no access across this. */
+OPGAIN_INLINE void opgain_barrier(void)
+{
+    __asm__ __volatile__("" : : : "memory");
+}
+
+/* A buffer's address for a device, with all that the program has written so far in memory. */
+OPGAIN_INLINE uint32_t opgain_dma_address(const volatile void *buffer)
+{
+    __asm__ __volatile__("" : : "r"(buffer) : "memory");
+    return (uint32_t)buffer;
+}
+
+/* Sleeps until a device raises an interrupt, and returns that device's base. */
+OPGAIN_INLINE uint32_t opgain_wait_for_interrupt(void)
+{
+    opgain_barrier();
+    const uint32_t base = opgain_read32(0xd1000000); /* OPGAIN_BUS_INTERRUPT of plugin.h */
+    opgain_barrier();
+    return base;
+}
+
 #include <opgain_intrinsics.h>
 
 #else

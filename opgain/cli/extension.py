@@ -23,6 +23,9 @@ def new(
     device: Annotated[
         bool, typer.Option("--device", help="Write a device instead of an instruction.")
     ] = False,
+    dma: Annotated[
+        bool, typer.Option("--dma", help="Give the device DMA and an interrupt.")
+    ] = False,
     verilog: Annotated[
         bool, typer.Option("--verilog", help="Write it in Verilog, instead of C or C++.")
     ] = False,
@@ -30,7 +33,7 @@ def new(
     """Write a working example to change, with a benchmark and an experiment."""
     from opgain.plugins.scaffold import new_plugin
 
-    for file in new_plugin(name, device=device, verilog=verilog):
+    for file in new_plugin(name, device=device, dma=dma, verilog=verilog):
         typer.echo(f"Wrote {file}")
     typer.echo(f"Try it: opgain sweep {shlex.quote(str(name / 'experiment.toml'))}")
 
@@ -89,9 +92,9 @@ def _described(plugin: "Extension | Device", plugins: "PluginSet") -> Iterator[s
     if isinstance(plugin, Extension):
         keys += [key for unit in plugin.units for key in unit.keys]
         on_riscv = _riscv_patterns(plugin, plugins)
-        condition = "{cond}" if plugin.serves("arm") else ""
         for item in plugin.instructions:
-            operands = ("#" * (name in item.immediates) + name for name in item.operands)
+            operands = ("#" * (o in item.immediates) + item.written(o) for o in item.operands)
+            condition = "{cond}" if plugin.serves("arm") and not item.writes_carry else ""
             yield f"\n{item.mnemonic}{condition} {', '.join(operands)}"
             if plugin.serves("arm"):
                 yield f"  pattern    {format_pattern(item)}"

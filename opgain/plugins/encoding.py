@@ -94,6 +94,10 @@ def place(extensions: Sequence[Extension], family: str = "arm") -> tuple[Extensi
     pending.sort(key=lambda pair: (0, 0, "") if pair[1].encoding else _rank(pair[1]))
     for extension, instruction in pending:
         with located(f"{extension.file}: {instruction.mnemonic}"):
+            if family == "riscv" and (instruction.reads_carry or instruction.writes_carry):
+                raise InputError(
+                    "RISC-V has no carry flag; keep the carry in a hidden word, under state."
+                )
             encoded = (_checked if instruction.encoding else _pick)(instruction, taken)
         placed[instruction.mnemonic] = encoded
         owner = f"{instruction.mnemonic} of the extension {extension.name}"

@@ -9,7 +9,7 @@ from typing import Any
 from opgain.base.errors import InputError, located
 from opgain.base.keys import Key
 from opgain.base.textfile import known_entries, read_toml
-from opgain.base.wording import find_name, listed, shown, suggest
+from opgain.base.wording import find_name, listed, shown
 from opgain.model.core_keys import unit_keys
 from opgain.plugins import description as read
 from opgain.plugins.declared_cost import read_cost
@@ -18,11 +18,11 @@ from opgain.plugins.model import (
     MAX_IMMEDIATES,
     MAX_RESULTS,
     MAX_SOURCES,
-    MAX_STATE,
     Extension,
     Instruction,
     Unit,
 )
+from opgain.plugins.operand_lists import State, read_operands, read_state
 from opgain.targets import FAMILIES
 from opgain.targets.armv5te import clashing_mnemonic
 
@@ -32,10 +32,9 @@ _CORE_UNITS = ("alu", "mul", "poly_mul")
 _ENTRIES = (*read.COMMON_ENTRIES, "only", "state", "constants", "units", "instruction")
 _INSTRUCTION_ENTRIES = (
     *("syntax", "pattern", "riscv_pattern", "intrinsic"),
-    *("reads", "writes", "immediates", "unit"),
+    *("reads", "writes", "immediates", "bytes", "unit"),
 )
 _ONLY = Key("only", "choice", None, "", choices=tuple(FAMILIES))
-_WIDEST_IMMEDIATE = 24
 _C_WORDS = (
     "asm auto bool break case char const continue default do double else enum extern false float "
     "for goto if inline int long main register restrict return short signed sizeof static struct "
@@ -52,7 +51,7 @@ def read_extension(file: Path) -> Extension:
         prefix = f"extension.{common.name}"
         constants = read.read_keys(entries.get("constants", {}), "constants", prefix, file.parent)
         constants = tuple(map(_as_constant, constants))
-        state = _read_state(entries.get("state", []))
+        state = read_state(entries.get("state", []))
         described = read.named(entries.get("units", {}), "units")
         units = tuple(_read_unit(name, entry, constants) for name, entry in described.items())
         only = str(_ONLY.parse(entries["only"])) if "only" in entries else None
@@ -61,7 +60,8 @@ def read_extension(file: Path) -> Extension:
         extension = Extension(
             **vars(replace(common, keys=constants)),
             instructions=instructions,
-            state=state,
+            state=state.names,
+            banks=state.banks,
             units=units,
             only=only,
         )
@@ -85,14 +85,6 @@ def _as_constant(key: Key) -> Key:
     )
 
 
-def _read_state(given: object) -> tuple[str, ...]:
-    names = [read.identifier(name, "a name in state") for name in read.words(given, "state")]
-    read.refuse_repeats(names, "state")
-    if len(names) > MAX_STATE:
-        raise InputError(f"state has {len(names)} words; the most is {MAX_STATE}.")
-    return tuple(names)
-
-
 def _read_unit(name: str, table: object, constants: tuple[Key, ...]) -> Unit:
     if name in (*_CORE_UNITS, "mem"):
         raise InputError(
@@ -108,7 +100,7 @@ def _read_unit(name: str, table: object, constants: tuple[Key, ...]) -> Unit:
 
 
 def _read_instructions(
-    given: object, state: tuple[str, ...], units: tuple[str, ...], only: str | None
+    given: object, state: State, units: tuple[str, ...], only: str | None
 ) -> tuple[Instruction, ...]:
     tables = given if isinstance(given, list) else [given]
     if not 0 < len(tables) <= read.MOST_ENTRIES:
@@ -143,50 +135,18 @@ def _read_syntax(entries: Mapping[str, Any], only: str | None) -> tuple[str, tup
     parts = rest.split(",") if rest else []
     if len(parts) > MAX_SOURCES + MAX_RESULTS + MAX_IMMEDIATES:
         raise InputError(f"{mnemonic} has more operands than an instruction can hold.")
-    operands = [read.identifier(part.strip().removeprefix("#"), "an operand") for part in parts]
-    read.refuse_repeats(operands, "the syntax")
-    return mnemonic, tuple(operands)
+    return mnemonic, tuple(parts)
 
 
 def _read_instruction(
     entries: Mapping[str, Any],
     mnemonic: str,
     operands: tuple[str, ...],
-    state: tuple[str, ...],
+    state: State,
     units: tuple[str, ...],
 ) -> Instruction:
-    read.refuse_repeats((*operands, *state), "the syntax, with state,")
-    described = read.named(entries.get("immediates", {}), "immediates")
-    widths = {
-        _find(name, operands, "immediates"): read.integer(
-            width, f"the width of {name}", 1, _WIDEST_IMMEDIATE
-        )
-        for name, width in described.items()
-    }
-    registers = tuple(operand for operand in operands if operand not in widths)
-    reads, writes = (_read_names(entries, key, registers + state) for key in ("reads", "writes"))
-    if unused := [name for name in registers if name not in reads + writes]:
-        raise InputError(f"add {unused[0]} to reads, to writes or to immediates.")
-    if not writes:
-        raise InputError("it writes nothing; list a register or a hidden word under writes.")
-    instruction = Instruction(
-        mnemonic=mnemonic,
-        operands=operands,
-        sources=tuple(name for name in reads if name in registers),
-        results=tuple(name for name in writes if name in registers),
-        immediates={name: widths[name] for name in operands if name in widths},
-        state_reads=tuple(name for name in state if name in reads),
-        state_writes=tuple(name for name in state if name in writes),
-        unit=_read_unit_name(entries, (*units, *_CORE_UNITS)),
-        encoding=None,
-    )
-    for names, most, what in (
-        (instruction.sources, MAX_SOURCES, "registers that it reads"),
-        (instruction.results, MAX_RESULTS, "registers that it writes"),
-        (instruction.immediates, MAX_IMMEDIATES, "immediates"),
-    ):
-        if len(names) > most:
-            raise InputError(f"it has {len(names)} {what}; the most is {most}.")
+    unit = _read_unit_name(entries, (*units, *_CORE_UNITS))
+    instruction = read_operands(entries, mnemonic, operands, state, unit)
     if "intrinsic" in entries:
         instruction = replace(
             instruction, intrinsic=read.identifier(entries["intrinsic"], "intrinsic")
@@ -201,24 +161,10 @@ def _read_instruction(
     return replace(instruction, encoding=parse_pattern(pattern, instruction))
 
 
-def _read_names(entries: Mapping[str, Any], what: str, known: Sequence[str]) -> tuple[str, ...]:
-    names = [_find(name, known, what) for name in read.words(entries.get(what, []), what)]
-    read.refuse_repeats(names, what)
-    return tuple(names)
-
-
 def _read_unit_name(entries: Mapping[str, Any], units: Sequence[str]) -> str:
     given = read.text(entries.get("unit", ""), "unit")
     if unit := find_name(given, units):
         return unit
     raise InputError(
         f"unit must be {listed(units)}, or have a [units.NAME] table; it is {shown(given)}."
-    )
-
-
-def _find(word: str, known: Sequence[str], what: str) -> str:
-    if name := find_name(word, known):
-        return name
-    raise InputError(
-        f"{what} names {shown(word)}; it can name {listed(known)}.{suggest(word, known)}"
     )

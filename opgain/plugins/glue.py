@@ -1,8 +1,8 @@
 """Writes the C that presents an extension's plain functions, or a device, through `plugin.h`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from opgain.plugins.model import Device, Extension, Instruction
+from opgain.plugins.model import Device, Extension, IndexedWord, Instruction
 
 C_TYPES = ("void", "uint32_t", "uint64_t")
 """By the number of registers that a value fills."""
@@ -36,7 +36,7 @@ static const opgain_instruction opgain_instructions[] = {{
 const opgain_plugin *opgain_plugin_entry(void)
 {{
     static const opgain_plugin plugin = {{OPGAIN_PLUGIN_VERSION, "{extension.name}",
-        opgain_instructions, {len(extension.instructions)}, {len(extension.state)}, NULL,
+        opgain_instructions, {len(extension.instructions)}, {extension.state_words}, NULL,
 #if OPGAIN_PLUGIN_VERSION > 1 /* the folder may have a copy of an older plugin.h */
         OPGAIN_SIZES, "{extension.instructions[0].family}"
 #endif
@@ -79,19 +79,67 @@ def _revision(revision: str) -> str:
 
 def _parameters(extension: Extension, instruction: Instruction) -> list[tuple[str, str]]:
     """For each parameter of the meaning, its declaration and what is passed for it."""
-    parameters = []
-    for index, name in enumerate(extension.state):
-        if name in instruction.state_writes:
-            parameters.append((f"uint32_t *{name}", f"&opgain_io->state[{index}]"))
-        elif name in instruction.state_reads:
-            parameters.append((f"uint32_t {name}", f"opgain_io->state[{index}]"))
+    parameters = list(_hidden_parameters(extension, instruction))
     for names in instruction.arguments:
         low, *high = (f"opgain_io->source[{instruction.sources.index(name)}]" for name in names)
         value = f"(uint64_t){high[0]} << 32 | {low}" if high else low
         parameters.append((f"{C_TYPES[len(names)]} {'_'.join(reversed(names))}", value))
     for index, name in enumerate(instruction.immediates):
         parameters.append((f"uint32_t {name}", f"opgain_io->immediate[{index}]"))
+    if instruction.memory and instruction.memory.stores:
+        parameters.append((f"{_memory_type(instruction)} *stored", "&opgain_stored"))
+    elif instruction.memory:
+        parameters.append((f"{_memory_type(instruction)} loaded", "opgain_io->memory"))
+    if instruction.writes_carry:
+        parameters.append(("uint32_t *carry", "&opgain_io->carry"))
+    elif instruction.reads_carry:
+        parameters.append(("uint32_t carry", "opgain_io->carry"))
+    if instruction.computes_latency:
+        parameters.append(("uint32_t *extra_latency", "&opgain_io->extra_latency"))
     return parameters
+
+
+def _hidden_parameters(extension: Extension, instruction: Instruction) -> Iterator[tuple[str, str]]:
+    for name in extension.state:
+        place = f"opgain_io->state[{extension.words_of(name).start}]"
+        if name in instruction.state_writes:
+            yield f"uint32_t *{name}", f"&{place}"
+        elif name in instruction.state_reads and name in extension.banks:
+            yield f"const uint32_t *{name}", f"&{place}"
+        elif name in instruction.state_reads:
+            yield f"uint32_t {name}", place
+        for number, word in enumerate(instruction.indexed):
+            if word.bank == name:
+                star, address = ("*", "&") if word.writes else ("", "")
+                yield f"uint32_t {star}{word.name}", f"{address}opgain_word{number}"
+
+
+def _memory_type(instruction: Instruction) -> str:
+    return "uint64_t" if instruction.memory and instruction.memory.bytes == 8 else "uint32_t"
+
+
+def index_operand(instruction: Instruction, word: IndexedWord) -> tuple[str, int]:
+    """The member of `opgain_operands` that has the word's index, and where."""
+    if word.index in instruction.immediates:
+        return "immediate", list(instruction.immediates).index(word.index)
+    return "source", instruction.sources.index(word.index)
+
+
+def _copies(extension: Extension, instruction: Instruction) -> Iterator[tuple[str, str]]:
+    """For what the meaning gets a copy of, the statements before its call and after."""
+    for number, word in enumerate(instruction.indexed):
+        member, index = index_operand(instruction, word)
+        first = extension.words_of(word.bank).start
+        place, copy = (
+            f"opgain_io->state[{first} + opgain_io->{member}[{index}]]",
+            f"opgain_word{number}",
+        )
+        yield f"uint32_t {copy} = {place if word.reads else 0};", f"{place} = {copy};" * word.writes
+    if instruction.memory and instruction.memory.stores:
+        yield (
+            f"{_memory_type(instruction)} opgain_stored = 0;",
+            "opgain_io->memory = opgain_stored;",
+        )
 
 
 def meaning_prototype(extension: Extension, instruction: Instruction) -> str:
@@ -104,7 +152,10 @@ def _adapter(extension: Extension, instruction: Instruction) -> str:
     parameters = _parameters(extension, instruction)
     types = ", ".join(text.rpartition(" ")[0] + "*" * ("*" in text) for text, _ in parameters)
     call = f"{name}({', '.join(value for _, value in parameters)});"
-    steps = [f"const uint64_t opgain_value = {call}" if results else call]
+    copies = list(_copies(extension, instruction))
+    steps = [before for before, _ in copies]
+    steps.append(f"const uint64_t opgain_value = {call}" if results else call)
+    steps += [after for _, after in copies if after]
     steps += [
         f"opgain_io->result[{i}] = (uint32_t)(opgain_value >> {32 * i});" for i in range(results)
     ]
@@ -124,8 +175,8 @@ def _row(extension: Extension, instruction: Instruction) -> str:
     shifts = instruction.bits.shifts
     immediates = (f"{{{shifts[name]}, {bits}}}" for name, bits in instruction.immediates.items())
 
-    def state_mask(names: Iterable[str]) -> int:
-        return sum(1 << extension.state.index(name) for name in names)
+    def state_mask(names: Iterable[str]) -> str:
+        return f"{sum(1 << word for name in names for word in extension.words_of(name)):#x}ull"
 
     fields = {
         "mnemonic": f'"{instruction.mnemonic}"',
@@ -143,7 +194,28 @@ def _row(extension: Extension, instruction: Instruction) -> str:
         "state_writes": state_mask(instruction.state_writes),
         "execute": f"opgain_execute_{instruction.mnemonic}",
     }
-    return "    " + _braces(f".{name} = {value}" for name, value in fields.items())
+    given = (*fields.items(), *_later_fields(extension, instruction))
+    return "    " + _braces(f".{name} = {value}" for name, value in given)
+
+
+def _later_fields(extension: Extension, instruction: Instruction) -> Iterator[tuple[str, object]]:
+    """Those that version 1 of plugin.h lacked, as far as they are needed."""
+    for number, word in enumerate(instruction.indexed):
+        member, index = index_operand(instruction, word)
+        place = extension.words_of(word.bank).start, word.words
+        use = _use(word.reads, word.writes)
+        yield f"indexed[{number}]", _braces((use, *place, int(member == "source"), index))
+    if memory := instruction.memory:
+        use, shift = _use(not memory.stores, memory.stores), instruction.bits.shifts[memory.base]
+        yield "memory", _braces((use, memory.bytes, shift, int(memory.increments)))
+    if instruction.reads_carry or instruction.writes_carry:
+        yield "carry", _use(instruction.reads_carry, instruction.writes_carry)
+    if instruction.computes_latency:
+        yield "computes_latency", 1
+
+
+def _use(reads: bool, writes: bool) -> str:
+    return " | ".join(["OPGAIN_READS"] * reads + ["OPGAIN_WRITES"] * writes)
 
 
 def _placeholder(instruction: Instruction, operand: str) -> str:
@@ -151,6 +223,8 @@ def _placeholder(instruction: Instruction, operand: str) -> str:
         return f"%r{instruction.results.index(operand)}"
     if operand in instruction.sources:
         return f"%s{instruction.sources.index(operand)}"
+    if operand not in instruction.immediates:
+        return instruction.written(operand, "%m0")
     return f"#%i{list(instruction.immediates).index(operand)}"
 
 

@@ -1,10 +1,13 @@
 """Writes `opgain_intrinsics.h`, the part of `<opgain.h>` that depends on what is loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from opgain.plugins.glue import C_TYPES
 from opgain.plugins.macros import spelling
 from opgain.plugins.model import Device, Extension, Instruction
+
+_POINTER = "opgain_pointer"
+_CARRY = "opgain_carry"
 
 
 def intrinsics_header(extensions: Sequence[Extension], devices: Sequence[Device]) -> str:
@@ -20,6 +23,11 @@ def intrinsics_header(extensions: Sequence[Extension], devices: Sequence[Device]
 def intrinsic_prototype(instruction: Instruction) -> str:
     declared = [f"{C_TYPES[len(names)]} {'_'.join(names[::-1])}" for names in instruction.arguments]
     declared += [f"uint32_t {name}" for name in instruction.immediates]
+    if memory := instruction.memory:
+        target = "T *" if memory.stores else "const T *"
+        declared.append(f"{target}{'*' * memory.increments}{memory.base}")
+    if carry := _carry_type(instruction):
+        declared.append(f"{carry}carry")
     result = C_TYPES[len(instruction.results)]
     return f"{result} {_name(instruction)}({', '.join(declared) or 'void'})"
 
@@ -27,26 +35,37 @@ def intrinsic_prototype(instruction: Instruction) -> str:
 def _intrinsic(instruction: Instruction) -> str:
     # The user's operand names stay out of the C, where a macro or keyword could have the same.
     arguments = [f"opgain_in{index}" for index in range(len(instruction.arguments))]
-    declared = [
-        f"{C_TYPES[len(names)]} {argument}"
+    types = {
+        argument: f"{C_TYPES[len(names)]} "
         for names, argument in zip(instruction.arguments, arguments, strict=True)
-    ]
+    }
+    if instruction.memory:
+        types[_POINTER] = f"__typeof__(&*({_POINTER}_given)) "
+    if carry := _carry_type(instruction):
+        types[_CARRY] = carry
+    declared = [kind + name for name, kind in types.items()]
     steps, value = _statements(instruction, arguments)
-    if not instruction.immediates:
+    if not instruction.immediates and not instruction.memory:
         result = C_TYPES[len(instruction.results)]
         body = "\n    ".join([*steps, f"return {value};"] if value else steps)
         heading = f"{result} {_name(instruction)}({', '.join(declared) or 'void'})"
         return f"OPGAIN_INLINE {heading}\n{{\n    {body}\n}}"
-    # Only in a macro is an immediate still a constant at -O0.
-    formal = [f"{argument}_given" for argument in arguments]
+    # Only in a macro is an immediate still a constant at -O0, and a pointer of any type welcome.
+    formal = [f"{name}_given" for name in types]
     copies = [f"{left} = ({right});" for left, right in zip(declared, formal, strict=True)]
-    formal += [_variable(instruction, name) for name in instruction.immediates]
+    formal[len(arguments) : len(arguments)] = (
+        _variable(instruction, name) for name in instruction.immediates
+    )
     body = " ".join([*copies, *steps, f"{value or '(void)0'};"])
     return f"#define {_name(instruction)}({', '.join(formal)}) __extension__({{ {body} }})"
 
 
 def _name(instruction: Instruction) -> str:
     return instruction.intrinsic or instruction.mnemonic
+
+
+def _carry_type(instruction: Instruction) -> str:
+    return "uint32_t *" if instruction.writes_carry else "uint32_t " * instruction.reads_carry
 
 
 def _variable(instruction: Instruction, operand: str) -> str:
@@ -64,21 +83,46 @@ def _statements(instruction: Instruction, arguments: Sequence[str]) -> tuple[lis
     steps += [
         f"uint32_t {variable[r]};" for r in instruction.results if r not in instruction.sources
     ]
-
-    # Each result has a register of its own: one 64-bit operand would need an even-odd pair.
-    outputs = {r: "+r" if r in instruction.sources else "=r" for r in instruction.results}
-    inputs = {name: "r" for name in instruction.sources if name not in outputs}
-    inputs |= dict.fromkeys(instruction.immediates, "n")
-    order = [*outputs, *inputs]
-    text = ", ".join(f"%{order.index(name)}" for name in instruction.operands)
-    lists = (
-        ", ".join(f'"{constraint}"({variable[name]})' for name, constraint in side.items())
-        for side in (outputs, inputs)
-    )
-    # The compiler cannot see hidden state, so it must keep these in order and keep them all.
-    volatile = " __volatile__" if instruction.state_reads or instruction.state_writes else ""
-    steps.append(f'__asm__{volatile}("{spelling(instruction)} {text}" : {" : ".join(lists)});')
-
+    steps.append(_assembly(instruction, variable))
     results = [variable[name] for name in instruction.results]
     pair = len(results) == 2
     return steps, f"(uint64_t){results[1]} << 32 | {results[0]}" if pair else "".join(results)
+
+
+def _assembly(instruction: Instruction, variable: Mapping[str, str]) -> str:
+    memory = instruction.memory
+    # Each result has a register of its own: one 64-bit operand would need an even-odd pair.
+    apart = "&" if memory and memory.stores else ""  # from the address
+    outputs = {
+        name: f'"{"+" if name in instruction.sources else "="}{apart}r"({variable[name]})'
+        for name in instruction.results
+    }
+    inputs = {name: f'"r"({variable[name]})' for name in instruction.sources if name not in outputs}
+    inputs |= {name: f'"n"({variable[name]})' for name in instruction.immediates}
+    if memory:
+        pointer = "*" * memory.increments + _POINTER
+        if memory.increments:
+            outputs[memory.base] = f'"+r"({pointer})'
+        else:
+            inputs[memory.base] = f'"r"({pointer})'
+        if memory.stores:
+            outputs["[]"] = f'"=m"(*(char (*)[{memory.bytes}]){pointer})'
+        else:
+            inputs["[]"] = f'"m"(*(const char (*)[{memory.bytes}]){pointer})'
+    if instruction.writes_carry:
+        outputs["()"] = f'"{"+" if instruction.reads_carry else "="}r"(*{_CARRY})'
+    elif instruction.reads_carry:
+        inputs["()"] = f'"r"({_CARRY})'
+
+    number = {name: f"%{index}" for index, name in enumerate([*outputs, *inputs])}
+    operands = (instruction.written(name, number[name]) for name in instruction.operands)
+    lines = [f"{spelling(instruction)} {', '.join(operands)}"]
+    # The compiler keeps no flag from one statement to the next, so the carry travels as a number.
+    if instruction.reads_carry:
+        lines.insert(0, f"cmp {number['()']}, #1")
+    if instruction.writes_carry:
+        lines += [f"mov {number['()']}, #0", f"adc {number['()']}, {number['()']}, #0"]
+    lists = [", ".join(side.values()) for side in (outputs, inputs)] + ['"cc"'] * ("()" in number)
+    # The compiler cannot see hidden state, so it must keep these in order and keep them all.
+    volatile = " __volatile__" if instruction.has_state else ""
+    return f'__asm__{volatile}("{"; ".join(lines)}" : {" : ".join(lists)});'

@@ -105,7 +105,7 @@ def _refuse_shared_names(plugins: Sequence[Description]) -> None:
 
 
 def _refuse_too_much_state(extensions: Sequence[Extension]) -> None:
-    total = sum(len(extension.state) for extension in extensions)
+    total = sum(extension.state_words for extension in extensions)
     if total > MAX_TOTAL_STATE:
         raise InputError(
             f"{extensions[-1].file}: the extensions have {total} hidden words between them, and "

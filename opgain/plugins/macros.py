@@ -1,6 +1,6 @@
 """Writes the macros that teach GNU `as` the extensions' instructions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from opgain.plugins.model import REGISTER_BITS, Extension, Instruction
 from opgain.targets import riscv
@@ -36,6 +36,17 @@ _HELPERS = r"""
     .error "\mnemonic takes an immediate from 0 to \limit, not \given"
   .endif
   .set .Lopgain_word, .Lopgain_word | (.Lopgain_value << \shift)
+.endm
+"""
+
+# A macro cannot cut its argument, so each way to write an address is a symbol of its own.
+_ADDRESS_HELPER = r"""
+.macro opgain_address mnemonic, given, shift, kind, example
+  .ifdef ".Lopgain_\kind\given"
+    .set .Lopgain_word, .Lopgain_word | (".Lopgain_\kind\given" << \shift)
+  .else
+    .error "\mnemonic takes an address such as \example, not \given"
+  .endif
 .endm
 """
 
@@ -98,11 +109,19 @@ def assembler_macros(extensions: Sequence[Extension], patched: bool, family: str
     is_arm = family == "arm"
     # Under -flto the assembler is given the file twice.
     lines = [".ifndef .Lopgain_register_sp"]
-    lines += [
-        f".set .Lopgain_register_{written}, {number}"
+    registers = {
+        written: number
         for name, number in (_ARM_REGISTERS if is_arm else _RISCV_REGISTERS).items()
         for written in (name, name.upper())
-    ]
+    }
+    lines += [f".set .Lopgain_register_{name}, {number}" for name, number in registers.items()]
+    if any(item.memory for extension in extensions for item in extension.instructions):
+        lines += [
+            f'.set ".Lopgain_{kind}[{name}]{ending}", {number}'
+            for kind, ending in (("fixed", ""), ("moving", "!"))
+            for name, number in registers.items()
+        ]
+        lines.append(_ADDRESS_HELPER)
     lines.append(_HELPERS.format(registers="r0 to r14" if is_arm else "x0 to x31"))
     lines.append(_ARM_HELPERS if is_arm else _RISCV_HELPERS)
     for extension in extensions:
@@ -127,26 +146,35 @@ def _encoder(instruction: Instruction) -> list[str]:
     for index, operand in enumerate(instruction.operands):
         arguments = rf'{name}, "\operand{index}", {shifts[operand]}'
         if operand in instruction.immediates:
-            lines.append(f"  opgain_immediate {arguments}, {(1 << instruction.width(operand)) - 1}")
+            banks = (word.words for word in instruction.indexed if word.index == operand)
+            limit = min((1 << instruction.width(operand), *banks)) - 1
+            lines.append(f"  opgain_immediate {arguments}, {limit}")
+        elif instruction.memory and operand == instruction.memory.base:
+            kind = "moving" if instruction.memory.increments else "fixed"
+            example = instruction.written(operand, "a1")
+            lines.append(f'  opgain_address {arguments}, {kind}, "{example}"')
         else:
             lines.append(f"  opgain_register {arguments}")
-    if len(instruction.results) == 2:
-        mask = (1 << REGISTER_BITS[instruction.family]) - 1
-        low, high = (
-            f"((.Lopgain_word >> {shifts[result]}) & {mask})" for result in instruction.results
-        )
-        lines += [
-            f"  .if {low} == {high}",
-            f'    .error "{name} needs two different registers for its results"',
-            "  .endif",
-        ]
+    mask = (1 << REGISTER_BITS[instruction.family]) - 1
+    for pair, complaint in _distinct_registers(instruction):
+        first, second = (f"((.Lopgain_word >> {shifts[operand]}) & {mask})" for operand in pair)
+        lines += [f"  .if {first} == {second}", f'    .error "{name} {complaint}"', "  .endif"]
     is_arm = instruction.family == "arm"
     lines += [f"  {'.inst' if is_arm else '.insn 4,'} .Lopgain_word", ".endm"]
     passed = r", \operands" if instruction.operands else r" \operands"
     for suffix, code in CONDITIONS.items() if is_arm else [("", 0)]:
-        lines += [
-            f".macro {spelling(instruction)}{suffix} operands:vararg",
-            f"  opgain_encode_{name} {code}{passed}",
-            ".endm",
-        ]
+        body = f"opgain_encode_{name} {code}{passed}"
+        if instruction.writes_carry and code != CONDITIONS[""]:
+            body = f'.error "{name} sets the carry, and so takes no condition"'
+        lines += [f".macro {spelling(instruction)}{suffix} operands:vararg", f"  {body}", ".endm"]
     return lines
+
+
+def _distinct_registers(instruction: Instruction) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each pair of operands that must not be one register, and what to say if it is."""
+    if len(instruction.results) == 2:
+        yield instruction.results, "needs two different registers for its results"
+    if (memory := instruction.memory) and (memory.increments or memory.stores):
+        others = (*instruction.results, *(instruction.sources if memory.increments else ()))
+        for other in dict.fromkeys(others):
+            yield (memory.base, other), f"needs different registers for {memory.base} and {other}"

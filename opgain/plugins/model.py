@@ -16,8 +16,9 @@ REGISTER_BITS = {"arm": 4, "riscv": 5}
 MAX_SOURCES = 4
 MAX_RESULTS = 2
 MAX_IMMEDIATES = 4
-MAX_STATE = 4
-MAX_TOTAL_STATE = 16
+MAX_INDEXED = 4
+MAX_STATE = 64
+MAX_TOTAL_STATE = 64
 BUS_BASE = 0xD000_0000
 BUS_SIZE = 0x0100_0000
 DEVICE_WINDOW = 0x1_0000
@@ -34,6 +35,31 @@ class Encoding:
 
 
 @dataclass(frozen=True)
+class MemoryOperand:
+    base: str
+    """The register that holds the address."""
+    stores: bool
+    bytes: int
+    increments: bool
+
+
+@dataclass(frozen=True)
+class IndexedWord:
+    """The word of a bank that an operand chooses."""
+
+    bank: str
+    index: str
+    words: int
+    """Of the bank."""
+    reads: bool
+    writes: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.bank}_{self.index}"
+
+
+@dataclass(frozen=True)
 class Instruction:
     mnemonic: str
     operands: tuple[str, ...]
@@ -44,6 +70,7 @@ class Instruction:
     """The width of each."""
     state_reads: tuple[str, ...]
     state_writes: tuple[str, ...]
+    """Hidden words and whole banks."""
     unit: str
     encoding: Encoding | None
     """None only until a free pattern has been picked."""
@@ -53,6 +80,11 @@ class Instruction:
     """The one that its file gives, if any."""
     intrinsic: str = ""
     """The name of its C function, if that is not the mnemonic."""
+    memory: MemoryOperand | None = None
+    indexed: tuple[IndexedWord, ...] = ()
+    reads_carry: bool = False
+    writes_carry: bool = False
+    computes_latency: bool = False
 
     def for_riscv(self) -> "Instruction":
         return replace(self, family="riscv", encoding=self.riscv_encoding)
@@ -64,6 +96,17 @@ class Instruction:
 
     def width(self, operand: str) -> int:
         return self.immediates.get(operand, REGISTER_BITS[self.family])
+
+    def written(self, operand: str, text: str | None = None) -> str:
+        """An operand as assembly language has it, around `text` or its own name."""
+        text = text or operand
+        if self.memory and operand == self.memory.base:
+            return f"[{text}]" + "!" * self.memory.increments
+        return text
+
+    @property
+    def has_state(self) -> bool:
+        return bool(self.state_reads or self.state_writes or self.indexed)
 
     @property
     def arguments(self) -> list[tuple[str, ...]]:
@@ -152,6 +195,17 @@ class Extension(Description):
     units: tuple[Unit, ...]
     only: str | None = None
     """The family of instruction sets that it is for, if not for all."""
+    banks: Mapping[str, int] = field(default_factory=dict)
+    """The words of each name in `state` that is a bank."""
+
+    @property
+    def state_words(self) -> int:
+        return sum(self.banks.get(name, 1) for name in self.state)
+
+    def words_of(self, name: str) -> range:
+        """Where a name of `state` lies among the hidden words."""
+        first = sum(self.banks.get(other, 1) for other in self.state[: self.state.index(name)])
+        return range(first, first + self.banks.get(name, 1))
 
     def serves(self, family: str) -> bool:
         return self.only in (None, family)

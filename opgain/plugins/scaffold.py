@@ -12,14 +12,18 @@ _VERILOG_TEMPLATES = Path(__file__).parent / "verilog" / "templates"
 _PLACEHOLDER = re.compile("myinsn|mydevice", re.IGNORECASE)
 
 
-def new_plugin(folder: Path, *, device: bool = False, verilog: bool = False) -> list[Path]:
+def new_plugin(
+    folder: Path, *, device: bool = False, dma: bool = False, verilog: bool = False
+) -> list[Path]:
     """The folder's name becomes the plug-in's. Nothing is overwritten. Returns the new files."""
     name = plugin_name(folder.absolute().name, "The name")
 
     def renamed(text: str) -> str:
         return _PLACEHOLDER.sub(lambda found: name.upper() if found[0].isupper() else name, text)
 
-    templates = _templates("device" if device else "instruction", verilog)
+    if dma and verilog:
+        raise InputError("A device in Verilog has no DMA; leave out --dma or --verilog.")
+    templates = _templates("dma" if dma else "device" if device else "instruction", verilog)
     files = {folder / renamed(t.name): renamed(t.read_text(encoding="utf-8")) for t in templates}
     if len(files) < len(templates):
         raise InputError(f"The example has a file {name}.c of its own; choose another name.")

@@ -43,7 +43,7 @@ def extension_blocks(
             units.setdefault(instruction.unit, []).append(instruction)
     blocks = [_unit_block(extension, *item, machine) for item in units.items()]
     if extension.state:
-        blocks.append(Block("hidden state", _HIDDEN_WORD, "clock", len(extension.state)))
+        blocks.append(Block("hidden state", _HIDDEN_WORD, "clock", extension.state_words))
     return blocks
 
 

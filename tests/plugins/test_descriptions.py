@@ -39,7 +39,7 @@ def loaded(file):
         ("[[instruction]]", 'name = "a b"\n[[instruction]]', "name must be"),
         ("[[instruction]]", 'name = "mulgf"\nsources = "mix.c"\n[[instruction]]', "already used"),
         ("[[instruction]]", 'sources = "gone.c"\n[[instruction]]', r"gone\.c does not exist"),
-        ("[[instruction]]", 'state = ["a","b","c","d","e"]\n[[instruction]]', "the most is 4"),
+        ("[[instruction]]", 'state = ["a[64]", "b"]\n[[instruction]]', "the most is 64"),
         ("[[instruction]]", "constants.k = 1.5\n[[instruction]]", "k needs a default.*whole"),
         ("[[instruction]]", "constants.k = {default=9, high=8}\n[[instruction]]", "at most 8"),
         ("reads", "raeds", "no key 'raeds'. Did you mean 'reads'"),
@@ -85,12 +85,12 @@ def test_a_folder_without_a_description_lists_what_is_shipped(tmp_path):
 
 
 def test_hidden_words_are_limited_over_all_extensions(tmp_path):
-    state = 'state = ["a", "b", "c", "d"]\n'
+    state = 'state = ["a[15]", "b"]\n'
     folders = [
         write_extension(tmp_path / f"op{i}", state + MIX.replace("mix", f"op{i}")) for i in range(5)
     ]
     assert len(load_plugins(folders[:4] * 2).added) == 4
-    with pytest.raises(InputError, match="20 hidden words"):
+    with pytest.raises(InputError, match="80 hidden words"):
         load_plugins(folders)
 
 

@@ -45,6 +45,16 @@ def test_a_scaffold_works_as_it_is_written(tmp_path, name):
     assert (accelerated["speedup"] > 1).all()
 
 
+def test_the_dma_scaffold_works_and_pays_only_for_longer_buffers(tmp_path):
+    new_plugin(tmp_path / "scrambler", device=True, dma=True)
+    experiment = opgain.load_experiment(tmp_path / "scrambler" / "experiment.toml")
+    results = opgain.sweep(experiment.override(seeds=1, settings={"bus.latency": 10}), jobs=1)
+    engine = results[results["accel"] == "scrambler"].set_index("bytes")
+    assert engine["verified"].all()
+    assert list(engine["dma.bytes_written"]) == list(engine.index)
+    assert engine["speedup"][4] < 1 < engine["speedup"][1024]
+
+
 def test_the_crc_polynomial_is_swept_in_the_instruction_and_the_baseline():
     polynomials = [0xEDB88320, 0x82F63B78]
     results = sweep("crc32", **{"extension.crc32.polynomial": polynomials, "core.width": 1})

@@ -87,23 +87,12 @@ bool Extension::accepts(uint32_t word) const
     if (std::any_of(sources, sources + description->source_count, is_pc) ||
         std::any_of(results, results + description->result_count, is_pc))
         return false;
-    if (description->result_count == 2 &&
-        register_at(word, results[0]) == register_at(word, results[1]))
+    if (description->memory.use != 0 && is_pc(description->memory.base_shift))
         return false;
     if ((description->carry & OPGAIN_WRITES) != 0 && bits(word, 31, 28) != COND_AL)
         return false;
-    const opgain_memory_operand &memory = description->memory;
-    const auto is_base = [&](uint8_t shift) {
-        return register_at(word, shift) == register_at(word, memory.base_shift);
-    };
-    if (memory.use == 0)
-        return true;
-    // Its micro-operations must not see each other's results.
-    const bool moves_base = memory.increments != 0;
-    return !is_pc(memory.base_shift) &&
-           !((moves_base || memory.use == OPGAIN_WRITES) &&
-             std::any_of(results, results + description->result_count, is_base)) &&
-           !(moves_base && std::any_of(sources, sources + description->source_count, is_base));
+    return !host::has_clashing_registers(
+        *description, [word](uint8_t shift) { return uint64_t{1} << register_at(word, shift); });
 }
 
 std::deque<Extension> &plugin_extensions()

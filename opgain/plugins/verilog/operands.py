@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from opgain.plugins.glue import index_operand
 from opgain.plugins.model import Extension, Instruction
 
 WORD_BITS = 32
@@ -67,4 +68,21 @@ def _ports(extension: Extension, instruction: Instruction) -> Iterator[OperandPo
         ("output", instruction.state_writes),
     ):
         for name in names:
-            yield OperandPort(direction, name, WORD_BITS, "state", extension.state.index(name))
+            words = extension.words_of(name)
+            yield OperandPort(direction, name, WORD_BITS * len(words), "state", words.start)
+    for word in instruction.indexed:
+        place = extension.words_of(word.bank).start, index_operand(instruction, word)
+        for direction in _directions(word.reads, word.writes):
+            yield OperandPort(direction, word.name, WORD_BITS, "state", *place)
+    if (memory := instruction.memory) and memory.stores:
+        yield OperandPort("output", "stored", 8 * memory.bytes, "memory")
+    elif memory:
+        yield OperandPort("input", "loaded", 8 * memory.bytes, "memory")
+    for direction in _directions(instruction.reads_carry, instruction.writes_carry):
+        yield OperandPort(direction, "carry", 1, "carry")
+    if instruction.computes_latency:
+        yield OperandPort("output", "extra_latency", 8, "extra_latency")
+
+
+def _directions(reads: bool, writes: bool) -> list[str]:
+    return ["input"] * reads + ["output"] * writes
