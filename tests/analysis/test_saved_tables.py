@@ -107,7 +107,9 @@ def test_damage_is_refused_by_its_cause(folder, change, message, has_checksums):
         SweepResults.read(folder)
 
 
-@pytest.mark.parametrize("column", ["gates", "core.width", "accel", "design", "per_bit"])
+@pytest.mark.parametrize(
+    "column", ["gates", "core.width", "accel", "design", "per_bit", "machine", "flags"]
+)
 def test_a_cell_that_follows_from_no_other_is_guarded_too(folder, column):
     save(folder, edit(column, lambda text: "4"))
     with pytest.raises(ReportError, match=f"column '{column}' does not match the manifest"):

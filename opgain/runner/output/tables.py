@@ -131,10 +131,11 @@ class Tables:
 
     def _checksums(self) -> dict[str, float]:
         """Of the columns that a report rests on. The others follow from these."""
-        known = ("workload", *self._parameters, *self._places)
-        sums = {
-            name: checksum(self.column(name)) for name in self._experiment.columns if name in known
-        }
+        known = {*self._parameters, *self._places}
+        names = ["workload", "machine", *(n for n in self._experiment.columns if n in known)]
+        sums = {name: checksum(self.column(name)) for name in dict.fromkeys(names)}
+        sums["verified"] = checksum(row.verified for row in self._rows)
+        sums["flags"] = checksum(" ".join(row.flags) for row in self._rows)
         for index, name in enumerate(DESIGN):
             sums[name] = checksum(_design(row)[index] for row in self._rows)
         sums["cycles"] = checksum(
