@@ -1,6 +1,6 @@
 """Names and prices a run's design, from the hardware that its region 0 used."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,12 +38,11 @@ class Designs:
         self,
         params: Params,
         machine: Machine,
-        devices: Collection[str],
         counters: Mapping[str, int],
     ) -> Design:
-        """`devices` are the shipped ones that the job had, and `counters` those of region 0."""
+        """`counters` are those of region 0."""
         accel = str(params.get("accel") or "none")
-        used = self._plugins.used(counters, devices)
+        used = self._plugins.used(counters)
         parts = tuple((plugin.name, self._role(plugin, accel, counters)) for plugin in used)
         if self._any_key_counts:
             return self._design(accel, parts, tuple(params.items()), tuple(machine.items()))

@@ -1,6 +1,6 @@
 """The plug-ins of one run or sweep."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -77,24 +77,21 @@ class PluginSet:
             ),
         )
 
-    def used(
-        self, counters: Mapping[str, int], devices: Collection[str] = ()
-    ) -> tuple[Extension | Device, ...]:
-        """What a region with these counters used. `devices` are the job's shipped ones."""
+    def used(self, counters: Mapping[str, int]) -> tuple[Extension | Device, ...]:
+        """What a region with these counters used."""
         executed = (
             extension
             for extension in self.extensions
             if any(counters.get(f"executed.{item.mnemonic}") for item in extension.instructions)
         )
-        attached = {*devices, *(plugin.name for plugin in self.added)}
-        on_the_bus = [device for device in self.devices if device.name in attached]
-        return (*executed, *_accessed(on_the_bus, counters))
+        accessed = (one for one in self.devices if counters.get(f"bus.accesses.{one.name}"))
+        return (*executed, *accessed)
 
-    def unused(self, counters: Mapping[str, int], devices: Collection[str] = ()) -> tuple[str, ...]:
+    def unused(self, counters: Mapping[str, int]) -> tuple[str, ...]:
         """The added plug-ins that a region with these counters did not use."""
         if not self.added:
             return ()
-        used = {plugin.name for plugin in self.used(counters, devices)}
+        used = {plugin.name for plugin in self.used(counters)}
         return tuple(plugin.name for plugin in self.added if plugin.name not in used)
 
     def cost(self, machine: Machine) -> float | None:
@@ -158,17 +155,3 @@ class PluginSet:
         if str(value) not in self._texts:
             self._texts[str(value)] = read_text(Path(str(value)))
         return self._texts[str(value)]
-
-
-def _accessed(devices: Sequence[Device], counters: Mapping[str, int]) -> Sequence[Device]:
-    if not counters.get("bus.accesses"):
-        return ()
-    if len(devices) == 1:
-        return devices
-    if any(f"bus.accesses.{device.name}" in counters for device in devices):
-        return [device for device in devices if counters.get(f"bus.accesses.{device.name}")]
-    # Where a back end counts only the whole bus, the devices' own counters must tell.
-    counting = {
-        name.split(".")[1] for name, n in counters.items() if n and name.startswith("device.")
-    }
-    return [device for device in devices if device.name in counting] or devices

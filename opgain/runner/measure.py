@@ -184,7 +184,6 @@ class SweepRunner:
             design = self._designs.of_run(
                 software.params,
                 machine,
-                point.launch.devices,
                 outcome.regions[0].counters,
             )
             code_bytes = self.planner.code_bytes(point)
@@ -216,7 +215,7 @@ class SweepRunner:
         ):
             return False
         if added := experiment.plugins.added:
-            return len(experiment.plugins.unused(counters, point.launch.devices)) == len(added)
+            return len(experiment.plugins.unused(counters)) == len(added)
         rival = "workload" in experiment.baseline and not isinstance(
             experiment.workloads[name], SuiteWorkload
         )

@@ -127,6 +127,16 @@ def test_a_cost_that_nobody_declared_is_empty(folder, tmp_path):
     assert designs(sweep(tmp_path, ["none", "both"]))[1] == ("both", "device", "", "")
 
 
+def test_the_bus_tells_which_of_two_devices_that_count_nothing_was_used(folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(folder / "mydev", tmp_path / "other")
+    file = tmp_path / "other" / "device.toml"
+    file.write_text(file.read_text().replace('name = "mydev"', 'name = "other"'))
+    rows = sweep(tmp_path, ["none", "mydev"], extensions=["myop", "mydev", "other"])
+    assert rows["device.mydev.divisions"][1] == 0
+    assert designs(rows)[1] == ("mydev", "device", 1500, "declared")
+
+
 def test_a_shipped_device_has_its_estimate_and_the_programs_size(tmp_path):
     given = {"params": {"accel": "ckm"}, "settings": {"coprocessor.ckm.width": 16}}
     run = opgain.run("field-mul", **given)

@@ -119,7 +119,7 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         )
         for number, region in sorted(run.regions.items())
     )
-    unused = [plugins.unused(one.counters, point.launch.devices) for one in run.regions.values()]
+    unused = [plugins.unused(one.counters) for one in run.regions.values()]
     idle = set(unused[0]).intersection(*unused) if unused else ()
     return Row(
         slot,
