@@ -185,9 +185,22 @@ def under_another_script(tmp_path, program, order, *options, extensions=()):
 
 @on_both_cores
 def test_mulgf_runs_under_any_script_that_gives_it_a_unit(order, tmp_path):
-    done = under_another_script(tmp_path, PROGRAMS / "conditions.c", order, "unit")
-    expected = simulate(job_for(PROGRAMS / "conditions.c", order), "builtin").stdout.decode()
+    program = tmp_path / "without-swap.c"
+    program.write_text("#define WITHOUT_SWAP\n" + (PROGRAMS / "conditions.c").read_text())
+    done = under_another_script(tmp_path, program, order, "unit")
+    expected = simulate(job_for(program, order), "builtin").stdout.decode()
     assert (done.returncode, (tmp_path / "m5out" / "output").read_text()) == (0, expected)
+
+
+def test_our_swp_which_is_not_atomic_is_kept_from_other_scripts(tmp_path):
+    program = tmp_path / "swap.c"
+    program.write_text("""int main(void) {
+        int cell = 1, old;
+        __asm__ volatile("swp %0, %1, [%2]" : "=&r"(old) : "r"(2), "r"(&cell) : "memory");
+        return old == 1 && cell == 2 ? 42 : 0;
+    }""")
+    assert simulate(job_for(program, "in-order")).exit_code == 42
+    assert under_another_script(tmp_path, program, "in-order").returncode != 42
 
 
 @on_both_cores

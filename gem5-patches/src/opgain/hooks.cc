@@ -19,7 +19,7 @@ bool is_arm_state(ExtMachInst word)
     return !word.thumb && !word.aarch64 && !word.decoderFault && !word.illegalExecution;
 }
 
-StaticInstPtr decode_for_any_script(ExtMachInst word, const StockDecoder &stock)
+StaticInstPtr decode_for_any_script(ExtMachInst word)
 {
     if (!is_arm_state(word))
         return nullptr;
@@ -28,7 +28,7 @@ StaticInstPtr decode_for_any_script(ExtMachInst word, const StockDecoder &stock)
             return make_extension(word, *extension);
         return make_undefined(word, *extension);
     }
-    return is_swap(word.instBits) ? make_swap(word, stock) : nullptr;
+    return nullptr;
 }
 
 StaticInstPtr decode_for_guest(ExtMachInst word, const StockDecoder &stock, const Guest &guest)
@@ -44,8 +44,10 @@ StaticInstPtr decode_for_guest(ExtMachInst word, const StockDecoder &stock, cons
             word, csprintf("is undefined: 0x%08x would be %s of the extension %s, but has pc as an "
                            "operand, writes one register twice, or has a condition and sets carry",
                            word.instBits, extension->description->mnemonic, extension->plugin));
-    if (extension != nullptr || is_swap(word.instBits))
-        inst = decode_for_any_script(word, stock);
+    if (extension != nullptr)
+        inst = decode_for_any_script(word);
+    else if (is_swap(word.instBits)) // not atomic, so only for a guest, which has one core
+        inst = make_swap(word, stock);
     else if (is_guest_call(word.instBits))
         inst = make_guest_call(word);
     else if (is_empty_status_write(word.instBits))
@@ -77,8 +79,8 @@ StaticInstPtr decode(ExtMachInst word, Addr pc, const StockDecoder &stock)
     auto [entry, is_new] = cache.try_emplace(word);
     StaticInstPtr &inst = entry->second;
     if (is_new) {
-        inst = guest != nullptr ? decode_for_guest(word, stock, *guest)
-                                : decode_for_any_script(word, stock);
+        inst =
+            guest != nullptr ? decode_for_guest(word, stock, *guest) : decode_for_any_script(word);
         if (inst)
             inst->size(4);
     }

@@ -3,14 +3,18 @@
 #include <opgain.h>
 #include <stdio.h>
 
+#ifdef WITHOUT_SWAP
+#define SWP "@" /* makes its line a comment */
+#else
+#define SWP "swp"
+#endif
+
 #define STEP(condition)                                                                            \
     "msr cpsr_f, %[flags]\n"                                                                       \
     "mulgf" #condition " %[a], %[b], %[a], %[c]\n"                                                 \
-    "macgf" #condition " %[c], %[d], %[b], %[d]\n"                                                 \
-    "swp" #condition " %[b], %[b], [%[cell]]\n"                                                    \
+    "macgf" #condition " %[c], %[d], %[b], %[d]\n" SWP #condition " %[b], %[b], [%[cell]]\n"       \
     "adds %[a], %[a], %[d]\n"                                                                      \
-    "macgf" #condition " %[b], %[a], %[c], %[a]\n"                                                 \
-    "swpb" #condition " %[d], %[c], [%[cell]]\n"                                                   \
+    "macgf" #condition " %[b], %[a], %[c], %[a]\n" SWP "b" #condition " %[d], %[c], [%[cell]]\n"   \
     "eor %[d], %[d], %[b], ror #7\n"
 
 int main(void)
