@@ -11,4 +11,4 @@ NAMES = sorted(path.stem for path in KERNELS.glob("*.c"))
 @cache
 def kernel(name):
     flags = ("-O2", "-marm", "-march=armv4", "-ffreestanding", "-Wl,--fix-v4bx")
-    return link(*flags, KERNELS / f"{name}.c")
+    return link(*flags, KERNELS / f"{name}.c", "-lgcc")
