@@ -163,6 +163,7 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
                 .btb_ways = read.number("branch.btb_ways", 1, 16),
                 .return_stack = read.number("branch.return_stack", 0, 256),
                 .predicts_pc_writes = read.flag("branch.predict_pc_writes"),
+                .follows_gem5 = read.says("branch.rules", "gem5"),
                 .index_shift = isa == Isa::Rv32imc ? 1U : 2U,
             },
         .isa = isa};
@@ -188,8 +189,13 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
             read.choice("out_of_order.fetch", {"instructions", "micro-ops"}) == 1;
         core.window_holds_all =
             read.choice("out_of_order.window_holds", {"computations", "all"}) == 1;
-        core.perfect_disambiguation =
-            read.choice("out_of_order.disambiguation", {"conservative", "perfect"}) == 1;
+        if (read.choice("out_of_order.disambiguation", {"conservative", "perfect"}) == 1) {
+            const std::string learns = "out_of_order.store_sets";
+            core.disambiguation = settings.contains(learns) && read.flag(learns)
+                                      ? Disambiguation::StoreSets
+                                      : Disambiguation::Perfect;
+        }
+        core.skid_buffers = read.says("out_of_order.stalls", "skid");
         core.retire_delay = read.number("out_of_order.retire_delay", 0, 32);
     }
     if (predictors.icache.size == 0)

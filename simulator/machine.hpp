@@ -33,6 +33,7 @@ struct PredictorShape {
     uint32_t btb_ways;
     uint32_t return_stack;
     bool predicts_pc_writes;
+    bool follows_gem5;
     unsigned index_shift; // leaves out the bits that are zero in every instruction's address
     bool operator==(const PredictorShape &) const = default;
 };
@@ -82,6 +83,8 @@ struct TwoStageShape {
     uint32_t zero_divisor;
 };
 
+enum class Disambiguation : uint8_t { Conservative, Perfect, StoreSets };
+
 struct Core {
     bool in_order;
     uint32_t width;
@@ -98,7 +101,8 @@ struct Core {
     uint32_t taken_bubble = 0;
     bool fetches_micro_ops = false;
     bool window_holds_all = false;
-    bool perfect_disambiguation = false;
+    Disambiguation disambiguation = Disambiguation::Conservative;
+    bool skid_buffers = false;
     uint32_t retire_delay = 0;
     uint32_t branch_penalty;
     std::vector<Unit> units;

@@ -20,10 +20,13 @@ FIXED = {
     "out_of_order.fetch": "micro-ops",
     "out_of_order.window_holds": "all",
     "out_of_order.disambiguation": "perfect",
+    "out_of_order.store_sets": True,
+    "out_of_order.stalls": "skid",
     "out_of_order.retire_delay": 1,
     "branch.predictor": "bimodal",
     "branch.predict_pc_writes": True,
     "branch.btb_ways": 1,
+    "branch.rules": "gem5",
 }
 _LEAST = {
     "units.mem.latency": (2, "a load takes a cycle for its address and one in the cache"),
@@ -69,7 +72,7 @@ def refusals(machine: Machine) -> Iterator[str]:
     is_in_order = machine["core.order"] == "in-order"
     for key, only in FIXED.items():
         applies = not key.startswith("out_of_order." if is_in_order else "in_order.")
-        if applies and machine[key] != only:
+        if applies and machine.get(key, only) != only:  # some may be unset
             yield refuse(
                 key, f"its cores have only {_shown(only)}", "start from the machine gem5 (-m gem5)"
             )

@@ -93,7 +93,7 @@ def compare_backends(
 ) -> Agreement:
     """The machine `gem5` stands in for `xscale`, and for no machine at all."""
     chosen = [_on_shared_machine(experiment) for experiment in experiments]
-    gem5 = measure(chosen, "gem5", jobs, progress).drop(columns=fixed_keys())
+    gem5 = measure(chosen, "gem5", jobs, progress).drop(columns=fixed_keys(), errors="ignore")
     return Agreement(measure(chosen, "builtin", jobs, progress), gem5)
 
 

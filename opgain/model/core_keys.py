@@ -161,6 +161,19 @@ CORE_KEYS: tuple[Key, ...] = (
         choices=("conservative", "perfect"),
     ),
     Key(
+        "out_of_order.store_sets",
+        "flag",
+        None,
+        "Whether `perfect` is left to a predictor, which learns from its mistakes; false if unset",
+    ),
+    Key(
+        "out_of_order.stalls",
+        "choice",
+        None,
+        "A stall at dispatch stops fetch at once (if unset), or stage by stage, leaving bubbles",
+        choices=("at-once", "skid"),
+    ),
+    Key(
         "out_of_order.retire_delay",
         "integer",
         0,
@@ -262,6 +275,14 @@ CORE_KEYS: tuple[Key, ...] = (
         "flag",
         False,
         "Whether loads and moves into pc are guessed like branches, or redirect fetch when decoded",
+    ),
+    Key(
+        "branch.rules",
+        "choice",
+        None,
+        "Whose way with cold counters, unknown targets and conditional returns; "
+        "simplescalar if unset",
+        choices=("simplescalar", "gem5"),
     ),
     Key("branch.penalty", "integer", 3, "Cycles for which fetch rests after a wrong guess", 0, 256),
     Key("bus.latency", "integer", 10, "Bus cycles of a device access of one beat", 1, 100_000),

@@ -31,13 +31,17 @@ class DataPort {
     template <class Value> Value finish_load(uint32_t address, unsigned slot)
     {
         const auto value = memory.get<Value>(address);
-        distances[slot] = std::min<uint32_t>(stores - last_store(address), NO_RECENT_STORE);
+        const uint32_t last = last_store(address);
+        const bool overlaps = sizeof(Value) == 4 || (bytes_of<Value>(address) & ~last) != 0;
+        const uint32_t distance = (stores - last) / ONE_STORE;
+        distances[slot] =
+            overlaps ? std::min<uint32_t>(distance, NO_RECENT_STORE) : NO_RECENT_STORE;
         return value;
     }
 
     template <class Value> void finish_store(uint32_t address, Value value)
     {
-        last_store(address) = ++stores;
+        last_store(address) = (stores += ONE_STORE) - bytes_of<Value>(address);
         memory.put(address, value);
     }
 
@@ -62,7 +66,7 @@ class DataPort {
         if (!try_store_hit<Value>(address)) [[unlikely]] {
             require_aligned(address, sizeof(Value));
             if (on_bus(address)) {
-                stores++;
+                stores += ONE_STORE;
                 bus.write(address, sizeof(Value), value);
                 return;
             }
@@ -131,10 +135,18 @@ class DataPort {
                     next_fill_distance - fill_distances, misses);
     }
 
-    // The value of `stores` just after it.
+    // A bit for each byte of its word that an access covers.
+    template <class Value> static uint32_t bytes_of(uint32_t address)
+    {
+        return sizeof(Value) == 4 ? ALL_BYTES : ((1U << sizeof(Value)) - 1) << address % 4;
+    }
+
+    // The value of `stores` just after it, with the bits of the bytes that it wrote cleared.
     uint32_t &last_store(uint32_t address) const { return memory.note(address); }
 
-    uint32_t stores = NO_RECENT_STORE;
+    static constexpr uint32_t ALL_BYTES = 15;
+    static constexpr uint32_t ONE_STORE = ALL_BYTES + 1;
+    uint32_t stores = NO_RECENT_STORE * ONE_STORE + ALL_BYTES;
     Bus &bus;
 };
 

@@ -6,13 +6,17 @@
 #include "timing/stage.hpp"
 #include "trace/path.hpp"
 
+#include <array>
+#include <utility>
+
 namespace opgain {
 
 class FrontEnd {
   public:
-    // Each stage before the queue holds a group of its own.
+    // Each stage before the queue holds a group of its own, unless skid buffers account for them.
     explicit FrontEnd(const Core &core)
-        : core(core), queue(core.fetch_queue + (core.front_end - 1) * core.width)
+        : core(core),
+          queue(core.fetch_queue + (core.skid_buffers ? 0 : (core.front_end - 1) * core.width))
     {
         restart_after(0);
     }
@@ -20,6 +24,7 @@ class FrontEnd {
     // A queue entry that is freed in a cycle can be filled in that cycle.
     Cycle fetch(bool starts_line)
     {
+        follows_miss = starts_line && std::exchange(line_missed, false);
         if (starts_line && core.fetches_micro_ops && stage.used != 0)
             stage.used = core.width;
         stage.wait_for_room(queue.oldest(), core.width);
@@ -28,8 +33,21 @@ class FrontEnd {
         return stage.cycle;
     }
 
-    // What was just fetched missed the cache, and begins a group when its line is there.
-    void wait_for_line(Cycle arrival) { stage = {arrival, 1}; }
+    // What was just fetched missed the cache, and begins a group when its line is there. That would
+    // be at `arrival`, but a strict core asks for lines ahead, and keeps two on their way.
+    Cycle wait_for_line(Cycle arrival)
+    {
+        const Cycle wanted = stage.cycle;
+        if (core.strict_issue) {
+            const int64_t asked = follows_miss ? asked_ahead[0] : wanted;
+            arrival -= std::min(wanted - asked, arrival - wanted);
+            asked_ahead = {std::max(asked + 1, follows_miss ? asked_ahead[1] : asked),
+                           static_cast<int64_t>(arrival)};
+            line_missed = follows_miss = true;
+        }
+        stage = {arrival, 1};
+        return arrival;
+    }
 
     void dispatched(Cycle cycle)
     {
@@ -39,6 +57,9 @@ class FrontEnd {
 
     void steer(Flow flow, const Timeline &branch)
     {
+        line_missed &= flow == Flow::Straight;
+        if (flow == Flow::Misfetched && core.strict_issue)
+            flow = Flow::Mispredicted; // its decoder looks at no branch
         if (flow == Flow::Taken) {
             stage = {stage.cycle + 1 + core.taken_bubble, 0};
         } else if (flow != Flow::Straight) {
@@ -55,7 +76,7 @@ class FrontEnd {
     void restart_after(Cycle cycle)
     {
         stage = {cycle + 1, 0};
-        redirected = false;
+        redirected = line_missed = false;
     }
 
     Cycle cycle() const { return stage.cycle; }
@@ -65,7 +86,10 @@ class FrontEnd {
     void save(SnapshotWriter &writer, Cycle origin) const
     {
         writer.put(stage.cycle - origin);
-        writer.put(stage.used << 1 | (redirected ? 1 : 0));
+        writer.put(stage.used << 2 | (line_missed ? 2 : 0) | (redirected ? 1 : 0));
+        if (line_missed)
+            for (const int64_t asked : asked_ahead)
+                writer.put(stage.cycle + 1 - asked);
         queue.save(writer, stage.cycle);
     }
 
@@ -73,8 +97,12 @@ class FrontEnd {
     {
         stage.cycle = reader.get();
         const uint64_t packed = reader.get();
-        stage.used = packed >> 1;
+        stage.used = packed >> 2;
         redirected = (packed & 1) != 0;
+        line_missed = (packed & 2) != 0;
+        if (line_missed)
+            for (int64_t &asked : asked_ahead)
+                asked = static_cast<int64_t>(stage.cycle + 1 - reader.get());
         queue.restore(reader, stage.cycle);
     }
 
@@ -92,6 +120,9 @@ class FrontEnd {
     Stage stage;
     History queue;
     bool redirected = false;
+    bool line_missed = false;             // the line at hand, on a strict core
+    bool follows_miss = false;            // what was just fetched begins the line after such a one
+    std::array<int64_t, 2> asked_ahead{}; // for the next two lines; it may be before a snapshot's 0
 };
 
 } // namespace opgain

@@ -5,7 +5,7 @@ namespace opgain {
 Pipeline::Pipeline(const Machine &machine, MicroOpCache &micro_ops)
     : core(machine.core), front_end(core), retire{0, core.width}, reservations(core),
       line_shift(std::countr_zero(machine.predictors.icache.line)), micro_ops(micro_ops),
-      memory(machine), store_departures(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE))
+      memory(machine), store_departures(recent_stores()), lone_stores(recent_stores())
 {
     core.units[MEM].latency += core.data_wait;
     core.units[MEM].interval += core.data_wait;
@@ -18,8 +18,7 @@ Pipeline::Pipeline(const Machine &machine, MicroOpCache &micro_ops)
 void Pipeline::fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at)
 {
     for (; !misses.empty() && misses.front().place <= line; misses = misses.subspan(1)) {
-        const Cycle arrival = memory.fill_code(at.fetched, misses.front());
-        front_end.wait_for_line(arrival);
+        const Cycle arrival = front_end.wait_for_line(memory.fill_code(at.fetched, misses.front()));
         at.fetch_wait += arrival - at.fetched;
         at.fetched = arrival;
     }
@@ -96,6 +95,7 @@ void Pipeline::drain(Slots &slots)
     retire.used = core.width;
     front_end.restart_after(retire.cycle);
     memory.finish_fills();
+    lone_stores.clear();
     drain_own();
 }
 
@@ -133,6 +133,7 @@ void Pipeline::save(std::string &snapshot) const
     reservations.save(writer, floor);
     memory.save(writer, origin(), floor);
     store_departures.save(writer, floor);
+    lone_stores.save(writer, floor);
     save_own(writer, floor);
 }
 
@@ -162,6 +163,7 @@ void Pipeline::restore(std::string_view snapshot)
     reservations.restore(reader, floor);
     memory.restore(reader, floor);
     store_departures.restore(reader, floor);
+    lone_stores.restore(reader, floor);
     restore_own(reader, floor);
 }
 

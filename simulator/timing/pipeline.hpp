@@ -29,11 +29,13 @@ class Pipeline : public CoreModel {
   protected:
     // A micro-operation on its way through the stages.
     struct Passage : Timeline {
+        uint32_t address = 0;   // of its instruction
         bool takes_slot = true; // in fetch and dispatch
         bool on_bus = false;
         bool of_extension = false;
         bool lacked_store_entry = false; // at dispatch, while lines were in flight
         uint8_t extra_latency = 0;       // that its meaning computed
+        Cycle left_queue = 0;            // the fetch queue
         Cycle fetch_wait = 0;            // for its line of code
         Cycle memory_wait = 0;           // for its data, beyond the latency of a hit
     };
@@ -51,6 +53,11 @@ class Pipeline : public CoreModel {
     virtual void restore_own(SnapshotReader &reader, Cycle floor) = 0;
     virtual void drain_own() {}
 
+    // No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
+    Cycle earliest_dispatch() const
+    {
+        return std::max(dispatch.cycle, front_end.cycle() + core.front_end);
+    }
     void dispatch_from(Cycle earliest, const MicroOp &op, Passage &at);
     Cycle ready_time(ResourceSet sources) const;
     Cycle ready_time(const MicroOp &op) const;
@@ -58,9 +65,12 @@ class Pipeline : public CoreModel {
     void issue(const MicroOp &op, Passage &at, const Reservations::Demand &demand);
     Cycle latency_of(const MicroOp &op, const Passage &at) const
     {
+        if (op.unit == MEM && op.role != MicroOp::Load)
+            return 1; // a store, or an access whose condition failed, only has an address to
+                      // compute
         return core.units[op.unit].latency + at.extra_latency;
     }
-    void count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const;
+    bool count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const;
     void access_device(Passage &at);
     // Returns the cycle in which the access, had it hit then, would end at the same time. One that
     // does not await its line is done once the fill has started.
@@ -70,11 +80,15 @@ class Pipeline : public CoreModel {
             return asked;
         return access_busy_cache(op, asked, awaits_line, accesses);
     }
+    Cycle cache_accepts(Cycle asked) const { return memory.accepts(asked); }
     // A load with no destination, such as PLD, only asks for its line.
     static bool is_prefetch(const MicroOp &load) { return load.results == 0 && !load.writes_pc; }
-    bool has_fills() const { return memory.has_fills(); }
-    // Until `departure`, loads of the store's words need not wait for their line.
-    void offer_words(const MicroOp &store, Cycle departure);
+    // Until `departure`, loads of the store's words need not wait for their line. A load of a pair
+    // cannot take half of it from a store, and waits until the store is `written`.
+    void offer_words(const MicroOp &store, Cycle departure, Cycle written);
+    Cycle wait_for_halves(const MicroOp &load, Cycle ready, PathAccesses &accesses) const;
+    // How many stored words a load can meet on their way.
+    uint32_t recent_stores() const { return std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE); }
     void wait_to_retire(Cycle earliest, const Passage &at, Slots &slots);
     void hand_on_results(const MicroOp &op, const Passage &at, Cycle usable);
 
@@ -96,11 +110,6 @@ class Pipeline : public CoreModel {
     void issue_slowly(const MicroOp &op, Passage &at, Reservations::Demand demand);
     void fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at);
     void charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const;
-    // No later micro-operation is dispatched before this cycle, so no time up to it can delay one.
-    Cycle earliest_dispatch() const
-    {
-        return std::max(dispatch.cycle, front_end.cycle() + core.front_end);
-    }
     Cycle origin() const { return std::min(front_end.cycle(), retire.cycle); }
 
     unsigned line_shift; // of the instruction cache
@@ -109,6 +118,7 @@ class Pipeline : public CoreModel {
     // More state.
     MemorySystem memory;
     History store_departures; // by word
+    History lone_stores;      // likewise: when it is written, unless it was stored as a pair
     std::array<Cycle, RESOURCES> available{};
     ResourceSet from_extensions = 0;
     std::array<Cycle, OPGAIN_MAX_TOTAL_STATE> hidden_available{};
@@ -135,6 +145,7 @@ Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Pr
         for (const MicroOp &op : ops) {
             const bool leads = &op == ops.data();
             Passage at;
+            at.address = it.address;
             at.takes_slot = leads || core.fetches_micro_ops;
             at.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
             at.of_extension = executed && it.extension != nullptr && !op.is_access();
@@ -154,7 +165,7 @@ Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Pr
                 probes.watcher->retired(it, &op - ops.data(), op, at, charged);
             }
             if (core.fetches_micro_ops || &op == &ops.back())
-                front_end.dispatched(dispatch.cycle);
+                front_end.dispatched(at.left_queue);
             if (op.writes_pc)
                 branch = static_cast<const Timeline &>(at);
             accesses.after(op);
@@ -172,7 +183,7 @@ inline void Pipeline::dispatch_from(Cycle earliest, const MicroOp &op, Passage &
         earliest = std::max(earliest, retire.cycle);
     dispatch.wait_for_room(earliest, core.width);
     dispatch.used += at.takes_slot ? 1 : 0;
-    at.dispatched = dispatch.cycle;
+    at.left_queue = at.dispatched = dispatch.cycle;
     reservations.forget_before(dispatch.cycle + 1);
     if (op.is_access())
         memory.forget_fills(dispatch.cycle);
@@ -203,21 +214,37 @@ inline void Pipeline::issue(const MicroOp &op, Passage &at, const Reservations::
 }
 
 // For a micro-operation that is about to issue, and that holds up all behind it while it waits.
-inline void Pipeline::count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const
+// Returns whether it did wait.
+inline bool Pipeline::count_extension_wait(const MicroOp &op, const Passage &at, Slots &slots) const
 {
     if (((op.sources & from_extensions) | op.hidden_sources) == 0 || !core.in_order)
-        return;
+        return false;
     const Cycle otherwise =
         std::max({ready_time(op.sources & ~from_extensions), at.dispatched + 1, issue_gate});
-    slots[EXTENSION_WAIT] +=
-        core.width * (reservations.first_with_room(at.ready, demands[op.unit]) -
-                      reservations.first_with_room(otherwise, demands[op.unit]));
+    const Cycle waited = reservations.first_with_room(at.ready, demands[op.unit]) -
+                         reservations.first_with_room(otherwise, demands[op.unit]);
+    slots[EXTENSION_WAIT] += core.width * waited;
+    return waited != 0;
 }
 
-inline void Pipeline::offer_words(const MicroOp &store, Cycle departure)
+inline void Pipeline::offer_words(const MicroOp &store, Cycle departure, Cycle written)
 {
-    for (unsigned word = 0; word < store.words; word++)
+    for (unsigned word = 0; word < store.words; word++) {
         store_departures.push(memory.has_fills() ? departure : 0);
+        if (core.word_pairs)
+            lone_stores.push(store.words == 1 ? written : 0);
+    }
+}
+
+inline Cycle Pipeline::wait_for_halves(const MicroOp &load, Cycle ready,
+                                       PathAccesses &accesses) const
+{
+    if (load.words < 2)
+        return ready;
+    const uint32_t reach = lone_stores.reach(ready);
+    for (unsigned word = 0; word < load.words; word++)
+        ready = std::max(ready, lone_stores.ago(accesses.store_distance(word, reach)));
+    return ready;
 }
 
 inline void Pipeline::wait_to_retire(Cycle earliest, const Passage &at, Slots &slots)

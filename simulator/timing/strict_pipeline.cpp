@@ -2,6 +2,36 @@
 
 namespace opgain {
 
+// An access leaves its unit once all that it reads has committed, and in order. A load then waits
+// for earlier stores to commit. Returns the cycle in which it reaches the cache, if it is a load.
+inline Cycle StrictPipeline::send(const MicroOp &op, const Passage &at, PathAccesses &accesses)
+{
+    Cycle sources = 0;
+    for (ResourceSet left = op.sources; left != 0; left &= left - 1)
+        sources = std::max(sources, committed[std::countr_zero(left)]);
+    const Cycle requested = std::max({at.issued + 1, request_gate, sources});
+    reservations.hold(MEM, at.issued + 1, requested);
+
+    // One whose condition failed is found in the queue of requests only a cycle later.
+    Cycle sent = std::max(requested + (op.is_access() ? 0 : 1), transfers.oldest());
+    if (op.role == MicroOp::Load) {
+        // Commit starts waiting accesses before each computation. One that so meets a store which
+        // is still to commit tries again in the cycle after that.
+        const bool follows_store = store_went_first || sources == load_gate;
+        if (requested < load_gate || (requested == load_gate && !follows_store))
+            sent = std::max(sent, load_gate + 1);
+        sent = wait_for_halves(op, sent, accesses);
+    }
+    return request_gate = sent;
+}
+
+// While a blocked cache refuses one access, no other leaves the queue of requests.
+inline void StrictPipeline::stall_if_refused(Cycle asked)
+{
+    if (const Cycle accepted = cache_accepts(asked); accepted != asked)
+        request_gate = std::max(request_gate, accepted + 1);
+}
+
 inline void StrictPipeline::execute(const MicroOp &op, Passage &at, PathAccesses &accesses,
                                     Slots &slots)
 {
@@ -11,13 +41,13 @@ inline void StrictPipeline::execute(const MicroOp &op, Passage &at, PathAccesses
     } else {
         count_extension_wait(op, at, slots);
         issue(op, at, demands[op.unit]);
-        Cycle start = at.issued;
+        Cycle start = op.unit == MEM ? send(op, at, accesses) - 1 : at.issued;
         if (op.role == MicroOp::Load) {
-            const Cycle asked = std::max(at.issued, load_gate);
-            start = access_cache(op, asked, !is_prefetch(op), accesses);
-            at.memory_wait = start - asked;
+            stall_if_refused(start);
+            at.memory_wait = access_cache(op, start, !is_prefetch(op), accesses) - start;
+            start += at.memory_wait;
         }
-        at.completed = start + (op.role == MicroOp::Store ? 1 : latency_of(op, at));
+        at.completed = start + latency_of(op, at);
     }
     all_complete = std::max(all_complete, at.completed);
     // Nothing passes it; the issue slots limit the width.
@@ -33,36 +63,58 @@ Cycle StrictPipeline::room_in_store_buffer(Cycle earliest)
     return earliest;
 }
 
+// Commit has a slot to spare, to catch up after a stall, but not for an access.
+inline void StrictPipeline::take_commit_slot(const MicroOp &op, Passage &at)
+{
+    const bool lacks_port = op.unit == MEM && accesses_committed == core.width;
+    committing.wait_for_room(std::max(at.completed, committing.cycle + (lacks_port ? 1 : 0)),
+                             core.width + 1);
+    if (committing.used == 0)
+        accesses_committed = 0;
+    if (op.role == MicroOp::Store)
+        store_went_first = committing.used == accesses_committed;
+    committing.used++;
+    accesses_committed += op.unit == MEM ? 1 : 0;
+    at.retired = committing.cycle;
+    for (ResourceSet left = op.results; left != 0; left &= left - 1)
+        committed[std::countr_zero(left)] = at.retired + (committing.used > core.width ? 1 : 0);
+}
+
+inline void StrictPipeline::buffer_store(const MicroOp &store, const Passage &at,
+                                         PathAccesses &accesses)
+{
+    load_gate = at.retired;
+    if (!at.on_bus)
+        stall_if_refused(at.retired);
+    const Cycle served = at.on_bus ? at.retired : access_cache(store, at.retired, true, accesses);
+    const Cycle leaves = served + core.units[MEM].latency;
+    if (served != at.retired)
+        waiting_stores.insert(std::ranges::upper_bound(waiting_stores, leaves), leaves);
+    offer_words(store, served, leaves);
+}
+
 inline void StrictPipeline::commit(const MicroOp &op, Passage &at, PathAccesses &accesses,
                                    Slots &slots)
 {
-    const bool buffered = op.role == MicroOp::Store && !at.on_bus;
-    if (buffered && !waiting_stores.empty()) {
+    if (op.role == MicroOp::Store && !at.on_bus && !waiting_stores.empty()) {
         const Cycle earliest = std::max(at.completed, committing.cycle);
         if (const Cycle room = room_in_store_buffer(earliest); room > earliest) {
             at.memory_wait = room - earliest;
             at.completed = room;
         }
     }
-    // It has a slot to spare, to catch up after a stall. The clock keeps to the core's width.
-    committing.wait_for_room(at.completed, core.width + 1);
-    committing.used++;
-    at.retired = committing.cycle;
-    wait_to_retire(at.retired, at, slots);
+    take_commit_slot(op, at);
+    wait_to_retire(at.retired, at, slots); // the clock keeps to the core's width
     retire.used++;
     slots[BASE_SLOTS]++;
 
-    if (op.role != MicroOp::Load) // with no window to wait in, a result stays in its unit
+    if (op.unit == MEM)
+        transfers.push(at.retired + 1);
+    else // with no window to wait in, a result stays in its unit
         reservations.hold(op.unit, at.completed, at.retired);
-    if (op.role == MicroOp::Store) {
-        load_gate = at.retired;
-        const Cycle served = buffered ? access_cache(op, at.retired, true, accesses) : at.retired;
-        const Cycle leaves = served + core.units[MEM].latency;
-        if (served != at.retired)
-            waiting_stores.insert(std::ranges::upper_bound(waiting_stores, leaves), leaves);
-        offer_words(op, served);
-    }
-    hand_on_results(op, at, op.role == MicroOp::Load ? at.retired : at.completed);
+    if (op.role == MicroOp::Store)
+        buffer_store(op, at, accesses);
+    hand_on_results(op, at, op.unit == MEM ? at.retired : at.completed);
 }
 
 Cycle StrictPipeline::run(const Path &path, Distances distances, Slots &slots, Probes probes)
@@ -77,8 +129,20 @@ Cycle StrictPipeline::run(const Path &path, Distances distances, Slots &slots, P
 
 void StrictPipeline::save_own(SnapshotWriter &writer, Cycle floor) const
 {
-    writer.put(committing.cycle > floor ? committing.used : 0);
+    writer.put(committing.cycle > floor ? committing.used << 4 | accesses_committed : 0);
     writer.put_after(floor, committing.cycle);
+    // An access leaves its unit two cycles after its dispatch at the earliest.
+    const Cycle first_request = floor + 2;
+    writer.put(load_gate >= first_request && store_went_first ? 1 : 0);
+    writer.put_after(first_request, request_gate);
+    transfers.save(writer, first_request);
+    for (unsigned resource = 0; resource < committed.size(); resource++) {
+        if (committed[resource] >= first_request) {
+            writer.put(committed[resource] - floor);
+            writer.put(resource);
+        }
+    }
+    writer.put(0);
     for (const Cycle leaves : waiting_stores)
         if (leaves > floor)
             writer.put(leaves - floor);
@@ -87,8 +151,16 @@ void StrictPipeline::save_own(SnapshotWriter &writer, Cycle floor) const
 
 void StrictPipeline::restore_own(SnapshotReader &reader, Cycle floor)
 {
-    committing.used = reader.get();
-    committing.cycle = floor + reader.get();
+    const uint64_t used = reader.get();
+    committing = {floor + reader.get(), static_cast<uint32_t>(used >> 4)};
+    accesses_committed = used & 15;
+    const Cycle first_request = floor + 2;
+    store_went_first = reader.get() != 0;
+    request_gate = first_request + reader.get();
+    transfers.restore(reader, first_request);
+    committed.fill(0);
+    while (const uint64_t wait = reader.get())
+        committed[reader.get()] = floor + wait;
     waiting_stores.clear();
     while (const uint64_t wait = reader.get())
         waiting_stores.push_back(floor + wait);

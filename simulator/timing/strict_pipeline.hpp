@@ -7,7 +7,8 @@ namespace opgain {
 
 class StrictPipeline final : public Pipeline {
   public:
-    StrictPipeline(const Machine &machine, MicroOpCache &micro_ops) : Pipeline(machine, micro_ops)
+    StrictPipeline(const Machine &machine, MicroOpCache &micro_ops)
+        : Pipeline(machine, micro_ops), transfers(core.lsq)
     {
     }
 
@@ -18,11 +19,20 @@ class StrictPipeline final : public Pipeline {
     void restore_own(SnapshotReader &reader, Cycle floor) override;
     void drain_own() override { waiting_stores.clear(); }
 
+    Cycle send(const MicroOp &op, const Passage &at, PathAccesses &accesses);
+    void stall_if_refused(Cycle asked);
     void execute(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
     void commit(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
+    void take_commit_slot(const MicroOp &op, Passage &at);
+    void buffer_store(const MicroOp &store, const Passage &at, PathAccesses &accesses);
     Cycle room_in_store_buffer(Cycle earliest);
 
     Stage committing;
+    uint32_t accesses_committed = 0; // in that cycle
+    bool store_went_first = false;   // no computation committed before the last store in its cycle
+    Cycle request_gate = 0;          // when the last access left the queue of requests
+    History transfers;               // when each entry of the queue behind it is free again
+    std::array<Cycle, RESOURCES> committed{}; // when an access that reads it can start
     // When each store leaves that waits in the buffer for its line, the earliest first.
     std::vector<Cycle> waiting_stores;
 };

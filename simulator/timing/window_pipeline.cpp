@@ -4,34 +4,76 @@ namespace opgain {
 
 WindowPipeline::WindowPipeline(const Machine &machine, MicroOpCache &micro_ops)
     : Pipeline(machine, micro_ops), window(core.window), lsq(core.lsq), store_queue(core.lsq),
-      store_values(std::min<uint32_t>(2 * core.lsq, NO_RECENT_STORE))
+      store_values(recent_stores())
 {
+    if (core.skid_buffers)
+        skid_buffers.emplace(core.width);
+    if (core.disambiguation == Disambiguation::StoreSets)
+        store_sets.emplace(recent_stores());
+    forget_the_past();
 }
 
 inline void WindowPipeline::enter(const MicroOp &op, Passage &at)
 {
-    Cycle earliest = dispatch_gate;
-    if (!op.is_access() || core.window_holds_all)
-        earliest = std::max(earliest, window.oldest());
+    const Cycle room = !op.is_access() || core.window_holds_all ? window.oldest() : 0;
     const Cycle entry = has_store_entry(op) ? store_queue.oldest()
                         : op.is_access()    ? lsq.oldest()
                                             : 0;
     // An entry that outlasts all retirements so far by more than a hit has waited for a line.
     at.lacked_store_entry = entry > std::max(dispatch.cycle, at.fetched + core.front_end) &&
                             entry > retire.cycle + 2 * core.retire_delay + core.units[MEM].latency;
-    dispatch_from(std::max(earliest, entry), op, at);
+    Cycle earliest = std::max({dispatch_gate, room, entry});
+    if (skid_buffers && at.takes_slot)
+        earliest = std::max(earliest, skid_buffers->approach(at.fetched + core.front_end, room));
+    dispatch_from(earliest, op, at);
+    if (skid_buffers) {
+        skid_buffers->passed(at.dispatched);
+        at.left_queue = skid_buffers->left_queue() - (core.front_end - 1);
+    }
 }
 
-inline Cycle WindowPipeline::wait_for_stores(const MicroOp &load, Cycle ready,
-                                             PathAccesses &accesses) const
+// A load that passes a store to its word is found out by the store, and fetched again.
+Cycle WindowPipeline::pass_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses)
 {
-    ready = std::max(ready, load_gate);
+    Cycle ready = at.ready;
+    const Cycle issued = reservations.first_with_room(ready, demands[MEM]);
+    const uint32_t reach = store_values.reach(issued);
+    for (unsigned word = 0; word < load.words; word++) {
+        const uint32_t distance = accesses.store_distance(word, reach);
+        if (const Cycle stored = store_values.ago(distance); stored > issued) {
+            store_sets->violated(at.address, distance);
+            const Cycle fetched = stored + 1 + 2 * core.retire_delay + core.branch_penalty;
+            dispatch_gate = std::max(dispatch_gate, fetched + core.front_end);
+            ready = dispatch_gate + 1;
+        }
+    }
+    return ready;
+}
+
+inline Cycle WindowPipeline::wait_for_stores(const MicroOp &load, const Passage &at,
+                                             PathAccesses &accesses)
+{
+    Cycle ready = std::max(at.ready, load_gate);
     if (is_prefetch(load))
         return ready;
-    const uint32_t reach = accesses.is_watched() ? store_values.reach(ready) : NO_RECENT_STORE;
-    for (unsigned word = 0; word < load.words; word++)
-        ready = std::max(ready, store_values.ago(accesses.store_distance(word, reach)));
-    return ready;
+    if (store_sets) {
+        ready = pass_stores(load, at, accesses);
+    } else {
+        const uint32_t reach = accesses.is_watched() ? store_values.reach(ready) : NO_RECENT_STORE;
+        for (unsigned word = 0; word < load.words; word++)
+            ready = std::max(ready, store_values.ago(accesses.store_distance(word, reach)));
+    }
+    return wait_for_halves(load, ready, accesses);
+}
+
+inline void WindowPipeline::note_store(const MicroOp &store, const Passage &at, Cycle operands)
+{
+    if (core.disambiguation == Disambiguation::Conservative)
+        load_gate = std::max(load_gate, ready_time(store.address));
+    if (store_sets)
+        store_sets->stored(at.address, store.words, at.issued + 1);
+    for (unsigned word = 0; word < store.words; word++)
+        store_values.push(store_sets ? at.issued : operands + core.retire_delay);
 }
 
 inline void WindowPipeline::execute(const MicroOp &op, Passage &at, PathAccesses &accesses,
@@ -39,6 +81,8 @@ inline void WindowPipeline::execute(const MicroOp &op, Passage &at, PathAccesses
 {
     const Cycle operands = ready_time(op);
     at.ready = std::max({operands, at.dispatched + 1, issue_gate});
+    if (store_sets && op.is_access())
+        at.ready = std::max(at.ready, store_sets->gate(at.address));
     if (at.on_bus) {
         access_device(at);
     } else if (has_store_entry(op)) {
@@ -48,26 +92,23 @@ inline void WindowPipeline::execute(const MicroOp &op, Passage &at, PathAccesses
         issue(op, at, SLOT_ALONE);
         at.completed = at.issued;
     } else if (op.role == MicroOp::Load) {
-        at.ready = wait_for_stores(op, at.ready, accesses);
+        at.ready = wait_for_stores(op, at, accesses);
         issue(op, at, demands[op.unit]);
         at.memory_wait = access_cache(op, at.issued, !is_prefetch(op), accesses) - at.issued;
         at.completed = at.issued + at.memory_wait + core.units[op.unit].latency;
     } else {
-        count_extension_wait(op, at, slots);
+        if (count_extension_wait(op, at, slots)) // it also ends its group in dispatch
+            slots[EXTENSION_WAIT] += core.width - dispatch.used;
         issue(op, at, demands[op.unit]);
         at.completed = at.issued + latency_of(op, at);
     }
     all_complete = std::max(all_complete, at.completed);
     hand_on_results(op, at, at.completed);
 
-    if (op.role == MicroOp::Store) {
-        if (!core.perfect_disambiguation)
-            load_gate = std::max(load_gate, ready_time(op.address));
-        for (unsigned word = 0; word < op.words; word++)
-            store_values.push(operands + core.retire_delay);
-    } else if (core.in_order && op.role != MicroOp::Load) {
+    if (op.role == MicroOp::Store)
+        note_store(op, at, operands);
+    else if (core.in_order && op.role != MicroOp::Load)
         dispatch_gate = operands;
-    }
 }
 
 // With no queue of its own, a store needs a memory unit to retire, and the start of any fill.
@@ -102,11 +143,11 @@ inline void WindowPipeline::leave(const MicroOp &op, Passage &at, PathAccesses &
     if (has_store_entry(op)) { // it stays until it is in the cache
         const Cycle served = at.on_bus ? known : access_cache(op, known, true, accesses);
         store_queue.push(served + core.units[MEM].latency + core.retire_delay);
-        offer_words(op, known + 1);
+        offer_words(op, known + 1, known + 2);
     } else if (op.is_access()) {
         lsq.push(known + core.retire_delay);
         if (op.role == MicroOp::Store)
-            offer_words(op, at.retired);
+            offer_words(op, at.retired, at.retired);
     }
     if (!op.is_access() || core.window_holds_all)
         window.push(known);
@@ -114,17 +155,33 @@ inline void WindowPipeline::leave(const MicroOp &op, Passage &at, PathAccesses &
 
 Cycle WindowPipeline::run(const Path &path, Distances distances, Slots &slots, Probes probes)
 {
-    return run_path(path, distances, slots, probes,
-                    [&](const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &charged) {
-                        enter(op, at);
-                        execute(op, at, accesses, charged);
-                        leave(op, at, accesses, charged);
-                    });
+    const Cycle cycles =
+        run_path(path, distances, slots, probes,
+                 [&](const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &charged) {
+                     enter(op, at);
+                     execute(op, at, accesses, charged);
+                     leave(op, at, accesses, charged);
+                 });
+    if (skid_buffers && path.events.flow >= Flow::Misfetched)
+        skid_buffers->flush();
+    forget_the_past();
+    return cycles;
+}
+
+void WindowPipeline::forget_the_past()
+{
+    if (skid_buffers)
+        skid_buffers->forget_before(front_end.cycle() + core.front_end);
+    if (store_sets)
+        store_sets->forget_before(earliest_dispatch());
 }
 
 void WindowPipeline::drain_own()
 {
     store_queue.clear();
+    if (skid_buffers)
+        skid_buffers->flush();
+    forget_the_past();
 }
 
 void WindowPipeline::save_own(SnapshotWriter &writer, Cycle floor) const
@@ -132,6 +189,10 @@ void WindowPipeline::save_own(SnapshotWriter &writer, Cycle floor) const
     writer.put_after(floor, dispatch_gate);
     for (const History *history : {&window, &lsq, &store_queue, &store_values})
         history->save(writer, floor);
+    if (skid_buffers)
+        skid_buffers->save(writer, front_end.cycle() + core.front_end);
+    if (store_sets)
+        store_sets->save(writer, floor, store_values.reach(floor));
 }
 
 void WindowPipeline::restore_own(SnapshotReader &reader, Cycle floor)
@@ -139,6 +200,10 @@ void WindowPipeline::restore_own(SnapshotReader &reader, Cycle floor)
     dispatch_gate = floor + reader.get();
     for (History *history : {&window, &lsq, &store_queue, &store_values})
         history->restore(reader, floor);
+    if (skid_buffers)
+        skid_buffers->restore(reader, front_end.cycle() + core.front_end);
+    if (store_sets)
+        store_sets->restore(reader, floor);
 }
 
 } // namespace opgain

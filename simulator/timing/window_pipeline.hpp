@@ -3,6 +3,10 @@
 #pragma once
 
 #include "timing/pipeline.hpp"
+#include "timing/skid_buffers.hpp"
+#include "timing/store_sets.hpp"
+
+#include <optional>
 
 namespace opgain {
 
@@ -18,7 +22,9 @@ class WindowPipeline final : public Pipeline {
     void drain_own() override;
 
     void enter(const MicroOp &op, Passage &at);
-    Cycle wait_for_stores(const MicroOp &load, Cycle ready, PathAccesses &accesses) const;
+    Cycle wait_for_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses);
+    Cycle pass_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses);
+    void note_store(const MicroOp &store, const Passage &at, Cycle operands);
     void execute(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
     void write_on_retiring(const MicroOp &store, PathAccesses &accesses, Slots &slots);
     void leave(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
@@ -27,12 +33,17 @@ class WindowPipeline final : public Pipeline {
         return core.window_holds_all && op.role == MicroOp::Store;
     }
 
-    Cycle dispatch_gate = 0; // in order: when the last computation has its operands
+    void forget_the_past();
+
+    // In order, when the last computation has its operands. Out of order, when a load comes again.
+    Cycle dispatch_gate = 0;
     // When each entry is free again.
     History window;
     History lsq;
     History store_queue;  // where stores have their own
     History store_values; // when each stored word can be forwarded
+    std::optional<SkidBuffers> skid_buffers;
+    std::optional<StoreSets> store_sets;
 };
 
 } // namespace opgain

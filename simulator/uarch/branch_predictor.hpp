@@ -15,11 +15,12 @@ namespace opgain {
 class BranchPredictor {
   public:
     explicit BranchPredictor(const PredictorShape &shape)
-        : shape(shape), counters(shape.entries, WEAKLY_NOT_TAKEN),
-          targets(size_t{shape.btb_sets} * shape.btb_ways), returns(shape.return_stack)
+        : shape(shape), counters(shape.entries, shape.follows_gem5 ? 0 : WEAKLY_NOT_TAKEN),
+          targets(size_t{shape.btb_sets} * shape.btb_ways), returns(shape.return_stack, NOWHERE)
     {
     }
 
+    // `target` is where the program goes on, taken or not.
     Flow resolve(const BranchSite &site, bool taken, uint32_t target)
     {
         if (shape.direction == PredictorShape::Perfect)
@@ -28,10 +29,18 @@ class BranchPredictor {
             return taken ? Flow::Mispredicted : Flow::Straight;
         if (!site.is_branch && !shape.predicts_pc_writes)
             return taken ? Flow::Misfetched : Flow::Straight;
+        return shape.follows_gem5 ? as_gem5(site, target) : as_simplescalar(site, taken, target);
+    }
 
+  private:
+    Flow as_simplescalar(const BranchSite &site, bool taken, uint32_t target)
+    {
         const bool guessed_taken = !site.conditional || guess_direction(site.address, taken);
-        if (!taken)
-            return guessed_taken ? Flow::Mispredicted : Flow::Straight;
+        if (!taken && !guessed_taken)
+            return Flow::Straight;
+        if (!taken) // with no target to go to, fetch waits for decode, which puts it right
+            return site.direct && known_target(site.address) == NOWHERE ? Flow::Misfetched
+                                                                        : Flow::Mispredicted;
         const bool target_known = site.returns && !returns.empty()
                                       ? pop_return() == target
                                       : exchange_target(site.address, target) == target;
@@ -44,7 +53,29 @@ class BranchPredictor {
         return site.direct ? Flow::Misfetched : Flow::Mispredicted;
     }
 
-  private:
+    // Fetch goes wherever the buffer or the return stack offers a target, and else straight on.
+    // The stack is used whatever the direction, and put back only after a wrong guess.
+    Flow as_gem5(const BranchSite &site, uint32_t next)
+    {
+        const uint32_t straight_on = site.address + site.size;
+        const bool taken = next != straight_on;
+        const bool guessed_taken = guess_direction(site.address, taken) || !site.conditional;
+        const bool uses_stack = site.returns && !returns.empty();
+        uint32_t guess = guessed_taken ? known_target(site.address) : NOWHERE;
+        const size_t old_top = top;
+        if (uses_stack)
+            guess = pop_return();
+        else if (site.calls && !returns.empty())
+            push_return(straight_on);
+        if (next == (guess == NOWHERE ? straight_on : guess))
+            return taken ? Flow::Taken : Flow::Straight;
+        if (!taken)
+            top = old_top;
+        else if (!uses_stack)
+            exchange_target(site.address, next);
+        return site.direct && !site.conditional ? Flow::Misfetched : Flow::Mispredicted;
+    }
+
     static constexpr uint8_t WEAKLY_NOT_TAKEN = 1;
     static constexpr uint32_t NOWHERE = 1; // no instruction has this address
 
@@ -63,11 +94,24 @@ class BranchPredictor {
         return guess;
     }
 
+    std::span<Target> set_of(uint32_t branch)
+    {
+        const size_t index = branch >> shape.index_shift & (shape.btb_sets - 1);
+        return {&targets[index * shape.btb_ways], shape.btb_ways};
+    }
+
+    uint32_t known_target(uint32_t branch)
+    {
+        for (const Target &way : set_of(branch))
+            if (way.branch == branch)
+                return way.address;
+        return NOWHERE;
+    }
+
     // Returns what the buffer held. A set is kept with its most recently used entry first.
     uint32_t exchange_target(uint32_t branch, uint32_t target)
     {
-        const size_t index = branch >> shape.index_shift & (shape.btb_sets - 1);
-        const std::span set(&targets[index * shape.btb_ways], shape.btb_ways);
+        const std::span set = set_of(branch);
         if (set.front().branch != branch) [[unlikely]] {
             const auto way = std::find_if(set.begin(), set.end() - 1,
                                           [&](Target each) { return each.branch == branch; });

@@ -9,6 +9,9 @@ from support.kernels import NAMES, kernel
 from opgain.backends.builtin import BuiltinBackend
 from opgain.model.core_keys import CORE_KEYS
 
+# One machine of each test leaves these as gem5 has them, which chance would seldom do.
+KIND = ("in_order.", "out_of_order.", "core.address_uops", "core.word_pairs", "core.predication")
+DEFAULTS = {key.name: key.default for key in CORE_KEYS}
 SHARED = ("icache.", "dcache.", "branch.", "l2.", "memory.bandwidth")
 
 
@@ -27,6 +30,7 @@ def random_settings(rng):
         "dcache.size": rng.choice([1024, 4096]),
         "icache.size": rng.choice([64, 1024]),
         "core.isa": "armv5te",
+        "core.pipeline": DEFAULTS["core.pipeline"],
         "icache.ways": 2,
         "l2.size": rng.choice([0, 2048]),
     }
@@ -93,8 +97,9 @@ def test_random_programs_on_random_machines(seed):
     machines = [random_settings(rng) for _ in range(4)]
     for machine in machines[1:3]:
         machine.update((k, v) for k, v in machines[0].items() if k.startswith(SHARED))
+    machines[3] = {key: value for key, value in machines[3].items() if not key.startswith(KIND)}
     extra = (PROBE,) * with_device
-    jobs = [job_for(elf, machine, extra=extra, profile=True) for machine in machines]
+    jobs = [job_for(elf, machine, "gem5", extra=extra, profile=True) for machine in machines]
 
     expected = [regions([job], memo_bytes=0)[0] for job in jobs]
     assert regions(jobs) == expected

@@ -143,8 +143,9 @@ BENCHMARKS = {
         {"branch.predictor": "not-taken"},
         {0: 3, 10: 13},
     ),
-    # One counter for a taken and an untaken branch stays at taken, and so is wrong about one.
-    "branch.entries": ("bne 2f; nop; 2: " + NEVER, {}, {1: 1 + 6, 2048: 2}),
+    # One counter for a taken and an untaken branch stays at taken, and so is wrong about one. That
+    # one has no target in the buffer, and is put right in dispatch.
+    "branch.entries": ("bne 2f; nop; 2: " + NEVER, {}, {1: 1 + 4, 2048: 2}),
     # A jump whose target is forgotten is put right in dispatch: a cycle, and the penalty.
     "branch.btb_sets": (JUMP, {"branch.btb_ways": 1}, {4: 4, 512: 1}),
     "branch.btb_ways": (JUMP, {"branch.btb_sets": 32}, {1: 4, 16: 1}),
@@ -163,6 +164,7 @@ TESTED_APART = {
     *("core.read_ports", "core.write_ports"),  # test_operands.py
     *("bus.burst", "bus.posted_writes", "bus.interrupt_latency", "bus.snoop_latency"),
     "icache.ways",
+    *("branch.rules", "out_of_order.stalls", "out_of_order.store_sets"),  # test_like_gem5.py
     *("core.pipeline", "memory.code_wait", "memory.data_wait"),  # test_two_stage.py
     *(key.name for key in CORE_KEYS if key.name.startswith("two_stage.")),
     *("core.isa", "units.div.count", "units.div.latency", "units.div.interval"),  # test_riscv.py
