@@ -23,15 +23,12 @@ INLINE bool is_still_zero(const accumulator *c, int i)
     return !(c->started >> i & 1) && !(c->addend && i < WORDS);
 }
 
-/* On ARM the compiler would keep a register full of 0 to copy. */
-INLINE uint32_t fresh_zero(void)
-{
-    uint32_t zero = 0;
-#if !ON_RISCV
-    __asm__ volatile("mov %0, #0" : "=r"(zero));
+/* On ARM the compiler would keep a register full of 0 to copy. A function here costs moves. */
+#if ON_RISCV
+#define CLEAR(word) ((word) = 0)
+#else
+#define CLEAR(word) __asm__ volatile("mov %0, #0" : "=r"(word))
 #endif
-    return zero;
-}
 
 /* Word i, in a register. */
 INLINE uint32_t *word(accumulator *c, int i)
@@ -39,7 +36,7 @@ INLINE uint32_t *word(accumulator *c, int i)
     if (c->parked >> i & 1)
         c->w[i] = c->memory[i];
     else if (is_still_zero(c, i))
-        c->w[i] = fresh_zero();
+        CLEAR(c->w[i]);
     else if (!(c->started >> i & 1))
         c->w[i] = fetch(&c->addend[i]);
     c->started |= 1U << i;
