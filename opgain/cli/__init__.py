@@ -27,6 +27,7 @@ _COMMANDS = {
     "annotate": "insight:annotate",
     "trace": "insight:trace",
     "schedule": "schedule:schedule",
+    "synth": "synth:synth",
     "list": "listing:list_",
     "doctor": "doctor:doctor",
     "cache": "cache:app",

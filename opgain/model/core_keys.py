@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from opgain.base.keys import Key
+from opgain.model.design_keys import SYNTHESIS
 
 
 def unit_keys(unit: str, count: int = 1, latency: int = 1, interval: int = 1) -> tuple[Key, ...]:
@@ -18,6 +19,8 @@ def unit_keys(unit: str, count: int = 1, latency: int = 1, interval: int = 1) ->
             f"Cycles from issue until {result} can be used",
             1,
             256,
+            # The others also run the core's own instructions, which have no Verilog.
+            () if unit in ("alu", "mul", "div", "mem") else (SYNTHESIS,),
         ),
         Key(
             f"units.{unit}.interval",
@@ -313,5 +316,5 @@ CORE_KEYS: tuple[Key, ...] = (
         1000,
     ),
     Key("bus.mhz", "integer", 100, "The device bus's clock", 1, 100_000),
-    Key("coprocessor.mhz", "integer", 100, "The devices' clock", 1, 100_000),
+    Key("coprocessor.mhz", "integer", 100, "The devices' clock", 1, 100_000, (SYNTHESIS,)),
 )

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgain.model.job import Machine
-from opgain.plugins.build import plugin_cache
 from opgain.plugins.model import Device, Extension, Instruction
 from opgain.plugins.verilog.interface import Interface, device_interface, instruction_interface
 from opgain.plugins.verilog.operands import OperandPort, operand_ports
@@ -56,8 +55,8 @@ def _unit_block(
         for interface, item in zip(interfaces, instructions, strict=True)
     ]
     name = f"{unit}_unit"
-    file = plugin_cache().generated({f"{name}.sv": _unit_text(name, members)}) / f"{name}.sv"
-    module = replace(members[0][0], name=name, sources=(*extension.verilog, file), parameters={})
+    generated = {f"{name}.sv": _unit_text(name, members)}
+    module = replace(members[0][0], name=name, parameters={}, generated=generated)
     defaults = {key.name: key.default for key in extension.brought_keys}
     count = f"units.{unit}.count"
     copies = int(machine.get(count, defaults.get(count) or 1))

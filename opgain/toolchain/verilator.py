@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,10 @@ _OPTIONS = (
     *("--cc", "-O3", "--no-timing", "--x-assign", "0", "--x-initial", "0", "-Wno-fatal"),
     *("--unroll-count", "4096", "--output-split", "0", "--no-decoration"),
 )
+# Beyond so many bytes of C++, keeping loops and wide operations whole saves minutes of compiling,
+# and costs about half the speed. Some loops cannot be kept.
+_MUCH_CODE = 800_000
+_COMPACT = ("--unroll-stmts", "100", "--expand-limit", "2")
 _FLAGS = (
     *("-std=c++17", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-faligned-new", "-w"),
     # Standard output belongs to whoever asked for the run.
@@ -38,34 +42,63 @@ class Model:
     files: Mapping[str, str] = field(repr=False)
 
 
-def translate(cache: BuildCache, module: Module, options: Sequence[str] = ()) -> Model:
-    """`options` are Verilator's. An error in the Verilog is one sentence, with file and line."""
+def translate(
+    cache: BuildCache, module: Module, options: Sequence[str] = (), quickly: bool = False
+) -> Model:
+    """`options` are Verilator's. An error in the Verilog is one sentence, with file and line.
+
+    `quickly` gives up some of a large model's speed for a short build.
+    """
+    # Verilator cuts a path short at a space, so it sees each folder through a link.
+    links = {folder: f"folder{number}_" for number, folder in enumerate(module.folders)}
     arguments = [
         *_OPTIONS,
         *options,
-        *("--top-module", module.name, "--prefix", f"V{module.name}", "--Mdir", "."),
-        *(f"-I{folder}" for folder in module.folders),
+        *("--top-module", module.name, "--prefix", f"V{module.name}"),
+        *(f"-I{link}" for link in links.values()),
         *(f"-G{name}={value}" for name, value in module.parameters.items()),
-        *map(str, module.sources),
+        *(f"{links[source.parent]}/{source.name}" for source in module.sources),
         *module.generated,
     ]
 
+    def restored(text: str, spelling: Callable[[Path], str] = str) -> str:
+        for folder, link in links.items():
+            text = text.replace(f"{link}/", f"{spelling(folder)}/")
+        return text
+
     def verilate(scratch: Path) -> list[Path]:
+        for folder, link in links.items():
+            (scratch / link).symlink_to(folder.absolute())
         for name, text in module.generated.items():
             (scratch / name).write_text(text, encoding="utf-8")
-        done = VERILATOR.attempt(arguments, f"compile {module.name}", scratch)
+        task = f"compile {module.name}"
+        done = VERILATOR.attempt([*arguments, "--Mdir", "fast"], task, scratch)
         if done.returncode != 0:
-            raise InputError(_complaint(done.stderr, module))
-        made = sorted(path for path in scratch.iterdir() if path.suffix in (".h", ".cpp"))
-        texts = {path.name: path.read_text(encoding="utf-8", errors="replace") for path in made}
+            raise InputError(restored(_complaint(done.stderr, module)))
+        texts = _written(scratch / "fast")
+        if quickly and sum(map(len, texts.values())) > _MUCH_CODE:
+            done = VERILATOR.attempt([*arguments, *_COMPACT, "--Mdir", "compact"], task, scratch)
+            texts = texts if done.returncode else _written(scratch / "compact")
+        texts = {name: restored(text, _in_c_string) for name, text in texts.items()}
         (scratch / "product").write_text(json.dumps(texts), encoding="utf-8")
-        listing = (scratch / f"V{module.name}__verFiles.dat").read_text(encoding="utf-8")
-        own = {"verilator_bin", *module.generated}
-        read = (scratch / name for name in re.findall(r'^S .*?"(.*)"$', listing, re.M))
-        return [*module.sources, *(path for path in read if path.name not in own)]
+        listing = (scratch / "fast" / f"V{module.name}__verFiles.dat").read_text(encoding="utf-8")
+        read = re.findall(r'^S .*?"(folder\d+_/.*|/.*)"$', listing, re.M)
+        return [
+            *module.sources,
+            *(Path(restored(name)) for name in read if "verilat" not in Path(name).name),
+        ]
 
-    key = digest(VERILATOR.version(), arguments, *module.generated.values())
+    key = digest(VERILATOR.version(), arguments, quickly and _COMPACT, module)
     return Model(module.name, json.loads(cache.product(key, verilate)))
+
+
+def _written(folder: Path) -> dict[str, str]:
+    made = sorted(path for path in folder.iterdir() if path.suffix in (".h", ".cpp"))
+    return {path.name: path.read_text(encoding="utf-8", errors="replace") for path in made}
+
+
+def _in_c_string(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)[1:-1]
 
 
 def compile_models(

@@ -73,7 +73,7 @@ def harness_parameters(machine: Machine) -> dict[str, str]:
 
 
 def _translate(cache: BuildCache, interface: Interface) -> Model:
-    return translate(cache, interface.module, _OPTIONS)
+    return translate(cache, interface.module, _OPTIONS, quickly=True)
 
 
 def _refuse_files(interface: Interface) -> None:

@@ -1,0 +1,180 @@
+"""`opgain synth`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from opgain.accelerators.accelerator import Accelerator, structure_of
+from opgain.accelerators.cost import with_design
+from opgain.accelerators.cost_table import load_cost_table
+from opgain.accelerators.design import Designs
+from opgain.accelerators.pace import whole_cycles
+from opgain.accelerators.registry import Accelerators, suite
+from opgain.accelerators.structure import Synthesis, synthesise
+from opgain.base.errors import InputError
+from opgain.base.keys import find_key
+from opgain.cli import options
+from opgain.cli.text import plural, say, say_json, say_table
+from opgain.execution.process import core_count
+from opgain.model.design_keys import LIBERTY
+from opgain.model.job import Machine
+from opgain.model.machine import resolve_machine
+from opgain.model.workload import Params
+from opgain.plugins import PluginSet, load_plugins
+from opgain.synthesis.export import write_verilog
+from opgain.synthesis.synthesiser import Synthesiser, synthesise_all
+from opgain.workloads.parameters import PARAMETERS
+
+# Between them, these take a curve of every family.
+_BENCHMARKS = ("kp", "hecc-kp")
+
+
+def synth(
+    design: Annotated[
+        str,
+        typer.Argument(
+            metavar="DESIGN", help="A value of accel, or an extension's or device's name or folder."
+        ),
+    ],
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    extensions: options.ExtensionOption = None,
+    liberty: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your cell library; the OSU 180 nm cells if unset."),
+    ] = None,
+    write: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write this design point's Verilog there.")
+    ] = None,
+    afresh: Annotated[
+        bool,
+        typer.Option("--afresh", help="Run the tools even where opgain has a recorded result."),
+    ] = False,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Synthesise a design's Verilog, and give its gates, critical path and clock."""
+    plugins, name = with_design(load_plugins(extensions or ()), design)
+    accelerator = Accelerators(plugins).get(name)
+    plugin = accelerator.plugin if accelerator else plugins.member(name)
+    given = options.assignments(settings) | ({LIBERTY.name: str(liberty)} if liberty else {})
+    keys = resolve_machine(machine or "xscale", given, plugins.keys())
+    point = _parameters(plugins, accelerator, options.assignments(params))
+    structure = structure_of(plugin, accelerator, point, keys)
+    if structure is None:
+        raise InputError(f'{plugin.file}: {name} has no Verilog; add verilog = ["{name}.sv"].')
+    for folder, top in (write_verilog(structure.blocks, write) if write else {}).items():
+        say(f"Wrote {folder}, whose top module is {top}.", error=True)
+
+    synthesiser = Synthesiser.of(keys, use_recorded=not afresh)
+    synthesise_all(((synthesiser, block) for block in structure.blocks), core_count(), not as_json)
+    result = synthesise(structure, synthesiser, load_cost_table())
+    title = Designs(plugins).title(plugin, accelerator, keys)
+    figures = {"design": title, **_figures(result, synthesiser, keys)}
+    if as_json:
+        say_json(figures)
+    else:
+        _show(figures, keys)
+
+
+def _parameters(
+    plugins: PluginSet, accelerator: Accelerator | None, given: Mapping[str, str]
+) -> Params:
+    """With the defaults of a benchmark that the design serves, for one as large as its field."""
+    keys = {find_key(word, PARAMETERS, "parameter"): value for word, value in given.items()}
+    failures = []
+    for name in _BENCHMARKS if accelerator and accelerator.entry.module else ():
+        benchmark = suite(plugins)[name]
+        own = {key.name: key for key in benchmark.parameters}
+        try:
+            values = {key.name: own.get(key.name, key).parse(value) for key, value in keys.items()}
+            return benchmark.resolve(
+                {**values, "accel": accelerator.name if accelerator else "none"}
+            )
+        except InputError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
+    for key in keys:
+        say(f"Note: {key.name} does not apply to this design, so it changed nothing.", error=True)
+    return {}
+
+
+def _figures(result: Synthesis, synthesiser: Synthesiser, machine: Machine) -> dict[str, Any]:
+    blocks = {
+        block.name: {
+            "source": "synthesis",
+            "copies": block.copies,
+            "cells": one.netlist.cells,
+            "nanoseconds": one.netlist.nanoseconds,
+        }
+        for block, one in result.results
+    }
+    _, slowest = result.critical
+    path = slowest.netlist
+    return {
+        "gates": round(result.gates, 2),
+        "gates_source": result.source,
+        "synthesised_share": round(result.share, 4),
+        "square_micrometres": round(result.area, 2),
+        "nanoseconds": path.nanoseconds,
+        "mhz": round(1000 / path.nanoseconds, 2) if path.nanoseconds else None,
+        "path": {"start": path.start, "end": path.end},
+        "latencies": {
+            block.unit: whole_cycles(one.netlist.nanoseconds, int(machine["core.mhz"]))
+            for block, one in result.results
+            if block.unit
+        },
+        "parts": {
+            part: {"gates": round(gates, 2), **blocks.get(part, {"source": "estimate"})}
+            for part, gates in result.parts.items()
+        },
+        "library": synthesiser.library.name,
+        "script": synthesiser.script,
+        "tools": slowest.tools,
+        "recorded": all(one.recorded for _, one in result.results),
+    }
+
+
+def _show(figures: Mapping[str, Any], machine: Machine) -> None:
+    gates = f"{figures['gates']:,.0f} NAND2 equivalents"
+    if figures["gates_source"] == "mixed":
+        gates += f", {figures['synthesised_share']:.0%} synthesised and the rest estimated"
+    path, mhz = figures["path"], figures["mhz"]
+    rows = [
+        ("design", figures["design"]),
+        ("gates", gates),
+        ("area", f"{figures['square_micrometres']:,.0f} square micrometres of cells"),
+        (
+            "critical path",
+            f"{figures['nanoseconds']:.2f} ns, from {path['start']} to {path['end']}"
+            if mhz
+            else "none: it is only wires",
+        ),
+        *([("clock", f"{mhz:,.1f} MHz at most, a bound without wires")] if mhz else []),
+        *(
+            ("latency", f"{plural(cycles, 'cycle')} of {unit} at {machine['core.mhz']} MHz")
+            for unit, cycles in figures["latencies"].items()
+        ),
+        ("cells", f"{figures['library']}, mapped by the script {figures['script']}"),
+        ("tools", figures["tools"] + ", as recorded" * figures["recorded"]),
+    ]
+    say_table((), rows, "<<")
+    if len(figures["parts"]) > 1:
+        say()
+        say_table(
+            ("part", "source", "copies", "gates", "ns"),
+            (
+                (
+                    name,
+                    part["source"],
+                    part.get("copies"),
+                    round(part["gates"]),
+                    part.get("nanoseconds"),
+                )
+                for name, part in figures["parts"].items()
+            ),
+            "<<",
+        )

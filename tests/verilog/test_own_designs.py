@@ -1,0 +1,121 @@
+"""A user's Verilog is enough: the examples run, are synthesised, and agree with their models."""
+
+import shutil
+
+import pytest
+from support.gem5 import job_for, needs_gem5, on_both_cores, same_on_both
+from support.plugins import write_main
+from support.verilog import write_instruction
+
+import opgain
+from opgain.plugins.scaffold import new_plugin
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    """Each example in Verilog, and beside it a copy that also has the C or C++ example's model."""
+    top = tmp_path_factory.mktemp("examples")
+    for name, suffix in (("hamming", ".c"), ("divider", ".cpp")):
+        new_plugin(top / name, device=name == "divider", verilog=True)
+        new_plugin(top / "models" / name, device=name == "divider")
+        shutil.copytree(top / name, top / "both" / name)
+        shutil.copy(top / "models" / name / (name + suffix), top / "both" / name)
+    return top
+
+
+def run(folder, **settings):
+    program, params = folder / "benchmark.c", {"accel": folder.name}
+    return opgain.run(program, extensions=[folder], params=params, settings=settings)
+
+
+def test_the_instruction_gets_its_gates_and_latency_from_synthesis(examples):
+    experiment = opgain.load_experiment(examples / "hamming" / "experiment.toml")
+    settings = {"core.mhz": [100, 1000], "core.width": 1}
+    rows = opgain.sweep(experiment.override(settings=settings), jobs=1)
+    assert (rows.status == "ok").all()
+    rows = rows[rows.design_kind == "instruction"]
+    assert rows.verified.all()
+    assert set(rows.gates_source) == {"synthesis"}
+    assert set(rows.synthesised_share) == {1}
+    (nanoseconds,) = set(rows.nanoseconds)
+    assert 1 < nanoseconds < 10
+    timed = rows[rows["units.hamming.latency"] == "synthesis"].groupby("core.mhz")
+    latencies = timed["synthesised.units.hamming.latency"].max().to_dict()
+    assert latencies == {100: 1, 1000: int(nanoseconds) + 1}
+    asked = run(examples / "hamming", **{"core.mhz": 1000, "units.hamming.latency": "synthesis"})
+    stated = run(
+        examples / "hamming", **{"core.mhz": 1000, "units.hamming.latency": latencies[1000]}
+    )
+    assert asked.cycles == stated.cycles > run(examples / "hamming").cycles
+
+
+def test_each_device_of_a_sweep_runs_at_its_own_clock(examples):
+    rows = opgain.sweep(examples / "divider" / "experiment.toml", jobs=2)
+    rows = rows[rows.design_kind == "device"]
+    assert rows.verified.all()
+    assert set(rows["device.divider.divisions"]) == {500}
+    designs = rows.groupby("coprocessor.divider.bits_per_cycle")
+    mhz, gates = designs["synthesised.coprocessor.mhz"].max(), designs.gates.max()
+    assert mhz.to_dict() == (1000 // designs.nanoseconds.max()).to_dict()
+    assert mhz[1] > 2 * mhz[4]
+    assert gates[1] < gates[4]
+    asked = run(examples / "divider", **{"coprocessor.mhz": "synthesis"})
+    assert asked.machine["coprocessor.mhz"] == mhz[1]
+    assert asked.cycles == run(examples / "divider", **{"coprocessor.mhz": int(mhz[1])}).cycles
+
+
+@pytest.mark.parametrize("name", ["hamming", "divider"])
+def test_verilog_and_model_take_the_same_cycles(name, examples):
+    runs = [run(examples / where / name) for where in (".", "both", "models")]
+    assert len({(one.stdout, one.cycles) for one in runs}) == 1
+    assert [one.gates_source for one in runs] == ["synthesis", "synthesis", "declared"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "difference"),
+    [
+        (
+            "dividend / data",
+            "dividend / data + (divisions == 2)",
+            "access 9, .* gives 0x.* model 0x",
+        ),
+        ("start + duration", "start + duration + 1", r"access 3, .* answers in cycle \d+ and"),
+    ],
+)
+def test_the_first_difference_from_a_devices_model_is_shown(
+    old, new, difference, examples, tmp_path
+):
+    folder = shutil.copytree(examples / "both" / "divider", tmp_path / "divider")
+    model = folder / "divider.cpp"
+    model.write_text(model.read_text().replace(old, new))
+    with pytest.raises(opgain.RunError, match=f"first differ at {difference}"):
+        run(folder)
+
+
+def test_a_constant_reaches_a_parameter_and_an_included_file_is_watched(tmp_path):
+    heading = (
+        "module mix #(parameter [31:0] KEY = 0)(input [31:0] in_Rn, in_by, output [31:0] out_Rd);"
+    )
+    description = (
+        '[constants.key]\ndefault = 1\n[[instruction]]\nsyntax = "mix Rd, Rn, #by"\n'
+        'reads = ["Rn"]\nwrites = ["Rd"]\nimmediates = { by = 5 }\nunit = "alu"\n'
+    )
+    folder = write_instruction(tmp_path / "mix", '`include "body.svh"', heading, description)
+    program = write_main(tmp_path / "p.c", 'printf("%lx", mix(3, 4));')
+    options = {"extensions": [folder], "settings": {"extension.mix.key": 0xF000_0000}}
+    (folder / "body.svh").write_text("assign out_Rd = in_Rn << in_by ^ KEY;")
+    shifter = opgain.run(program, **options)
+    (folder / "body.svh").write_text("assign out_Rd = in_Rn;")
+    wires = opgain.run(program, **options)
+    assert (shifter.stdout, wires.stdout) == ("f0000030", "3")
+    assert shifter.gates > 2 * 32 * 5  # two ALUs, each with five rows of multiplexers
+    assert wires.gates == 0
+
+
+@needs_gem5
+@on_both_cores
+@pytest.mark.parametrize("name", ["hamming", "divider"])
+def test_verilog_runs_on_gem5(name, order, examples):
+    folder = examples / name
+    job = job_for(folder / "benchmark.c", order, extensions=[folder], params={"accel": name})
+    assert same_on_both(job).stdout.decode() == run(examples / "models" / name).stdout
