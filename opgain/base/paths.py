@@ -23,7 +23,9 @@ def home_cache() -> Path:
 def user_cache() -> Path:
     """For what is slow to build and the same for every store: the home folder's, if it has room."""
     home = home_cache()
-    return home if not os.environ.get("OPGAIN_CACHE") or _has_room(home) else cache_dir()
+    if not os.environ.get("OPGAIN_CACHE") or _room(home) >= _ROOM_BYTES:
+        return home
+    return cache_dir() if _room(cache_dir()) > _room(home) else home
 
 
 def shelter_matplotlib() -> None:
@@ -39,10 +41,10 @@ def cache_dir() -> Path:
 
 
 @cache
-def _has_room(folder: Path) -> bool:
-    """A quota shows only when something is written."""
+def _room(folder: Path) -> int:
+    """In bytes. A quota shows only when something is written."""
     if not folder.is_absolute():  # the user has no home
-        return False
+        return 0
     probe = folder / f"probe-{os.urandom(8).hex()}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -52,8 +54,8 @@ def _has_room(folder: Path) -> bool:
             probe.unlink(missing_ok=True)
         disk = os.statvfs(folder)
     except OSError:
-        return False
-    return disk.f_bavail * disk.f_frsize >= _ROOM_BYTES
+        return 0
+    return disk.f_bavail * disk.f_frsize
 
 
 def user_path(text: str, folder: Path = Path()) -> Path:

@@ -12,7 +12,7 @@ from opgain.backends import Backend
 from opgain.base.errors import ImpossibleError, InputError, located
 from opgain.base.keys import Value
 from opgain.base.textfile import read_bytes
-from opgain.base.watch import InputWatch
+from opgain.base.watch import InputWatch, current_watch
 from opgain.base.wording import shown
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
@@ -77,7 +77,7 @@ class Planner:
         self.keys = machine_keys(experiment.plugins.keys())
         self.libraries: dict[str, bytes] = {}
         """The plug-ins of the jobs made so far."""
-        self.watch = InputWatch()
+        self.watch = current_watch() or InputWatch()
         self._backend = backend
         self._contents: dict[str, Mapping[str, bytes]] = {}
         self._launch_keys = [

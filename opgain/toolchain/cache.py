@@ -94,8 +94,8 @@ class BuildCache:
     def _users_object(self, compilation: Compilation) -> bytes:
         """No list of files is ever complete, so the key is what the compiler made of them."""
         started = time.time_ns()
-        with self._scratch() as scratch:
-            preprocessed = compilation.preprocess(scratch)
+        with self._writing():
+            preprocessed = compilation.preprocess(self._folder)
         self._report(preprocessed.files)
         if not (compilation.reusable and preprocessed.is_whole):
             return self.uncached(compilation.compile)

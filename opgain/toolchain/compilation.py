@@ -45,10 +45,8 @@ class Compilation:
     """Where relative paths start."""
 
     def preprocess(self, scratch: Path) -> Preprocessed:
-        output = scratch / "preprocessed"
-        if self.source.suffix != ".s":
-            self._run(scratch, "-E", "-fpch-preprocess", "-o", str(output))
-        text = output.read_bytes() if output.exists() else b""
+        """Writes nothing, so that what was built before serves on a full disk too."""
+        text = b"" if self.source.suffix == ".s" else self._run(scratch, "-E", "-fpch-preprocess")
         start = self.folder or scratch
         names = {_unquoted(name) for name in set(_LINE_MARK.findall(text))}
         files = [self.source, *(start / name for name in names), *named_files(self.flags, start)]
@@ -72,7 +70,7 @@ class Compilation:
         names = {p.relative_to(top) for p in read for top in searched if p.is_relative_to(top)}
         return sorted({self.source, *read, *(top / name for top in searched for name in names)})
 
-    def _run(self, scratch: Path, *action: str) -> None:
+    def _run(self, scratch: Path, *action: str) -> bytes:
         start = self.folder or scratch
         debugs = any(flag.startswith("-g") for flag in self.flags)
         arguments = [
@@ -88,7 +86,7 @@ class Compilation:
             *action,
             str(self.source),
         ]
-        self.compiler.run(arguments, f"compile {self.name or self.source}", start)
+        return self.compiler.output(arguments, f"compile {self.name or self.source}", start)
 
 
 def _prerequisites(rule: Path) -> list[str]:

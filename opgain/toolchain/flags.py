@@ -17,6 +17,7 @@ _PLAIN = re.compile(
     r"|-f(?!.*(profile|plugin|probabilities|module|pch|preprocess|directives))[\w+-]+(=[\w-]+)?",
     re.DOTALL,
 )
+_FOR_THE_LINKER = re.compile(r"[^-]|-(l(?!m$)|[LT]|Wl,|f.*(lto|use-ld|sanitize|openmp))")
 _NAMES_A_FILE = re.compile(r"(?:,@|^@|^--?specs=|^-fplugin=|^-fprofile-use=)([^,]+)")
 
 
@@ -58,6 +59,11 @@ def without_system_libraries(flags: Iterable[str]) -> tuple[str, ...]:
 
 def are_plain(flags: Iterable[str]) -> bool:
     return all(_PLAIN.fullmatch(flag) for flag in flags)
+
+
+def leave_the_link_alone(flags: Iterable[str]) -> bool:
+    """Whether it follows from the objects. Under -flto the assembler reads its files only then."""
+    return all(_PLAIN.fullmatch(flag) and not _FOR_THE_LINKER.match(flag) for flag in flags)
 
 
 def named_files(flags: Iterable[str], folder: Path) -> list[Path]:

@@ -1,12 +1,13 @@
 """Links a program's objects with the runtime and the libraries."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from opgain.base.errors import InputError
-from opgain.base.paths import user_cache
+from opgain.base.paths import is_file, user_cache
 from opgain.targets import ARMV5TE, Target
 from opgain.toolchain import cross
 from opgain.toolchain.cache import BuildCache, digest
@@ -23,13 +24,18 @@ class Linker:
     def link(
         self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str, folder: Path | None
     ) -> bytes:
-        """Afresh each time, since flags can make the linker read anything."""
+        """Afresh, since flags can make the linker read anything."""
         return self.cache.uncached(_Link(self, self._archive(), inputs, flags, name, folder))
 
     def link_once(self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str) -> bytes:
-        """For flags of our own."""
-        archive, library = self._archive(), self.runtime.archive.stat()
-        tools = (cross.compiler(self.target).identity(), library.st_size, library.st_mtime_ns)
+        """For objects that we compiled, and flags that make the linker read nothing else."""
+        archive, libraries = self._archive(), self.runtime.archive.parent
+        read = (
+            *(libraries / f"lib{name}.a" for name in ("c", "m", "stdc++")),
+            *map(Path, self.runtime.linker_flags),
+        )
+        stamps = [(one.st_size, one.st_mtime_ns) for one in map(os.stat, filter(is_file, read))]
+        tools = (cross.compiler(self.target).identity(), stamps)
         key = digest(tools, self.runtime, flags, [*inputs], archive, *inputs.values())
         return self.cache.product(key, _Link(self, archive, inputs, flags, name, None, False))
 

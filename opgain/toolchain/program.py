@@ -12,7 +12,13 @@ from opgain.targets import ARMV5TE, TARGETS, Target
 from opgain.toolchain import cross
 from opgain.toolchain.cache import BuildCache, Compilation
 from opgain.toolchain.diagnosis import explained
-from opgain.toolchain.flags import are_plain, expanded, without_make_rules, without_system_libraries
+from opgain.toolchain.flags import (
+    are_plain,
+    expanded,
+    leave_the_link_alone,
+    without_make_rules,
+    without_system_libraries,
+)
 from opgain.toolchain.link import Linker
 
 if TYPE_CHECKING:
@@ -91,7 +97,7 @@ def compile_program(
             else read_bytes(path, _LARGEST_OBJECT)
             for index, path in enumerate(files)
         }
-        if sources.freestanding and all(re.fullmatch(r"-O\w|-ffreestanding", f) for f in own_flags):
+        if len(compilations) == len(files) and leave_the_link_alone(own_flags):
             return linker.link_once(inputs, flags, _describe(files))
         return linker.link(inputs, flags, _describe(files), sources.folder)
     except InputError as error:

@@ -64,6 +64,14 @@ class Tool:
         """Like `run`, for a program whose complaints the caller reads itself."""
         return attempt([self.find(), *map(str, arguments)], task, folder)
 
+    def output(self, arguments: Sequence[str | Path], task: str, folder: Path) -> bytes:
+        """Like `run`, for output in any encoding."""
+        done = attempt([self.find(), *map(str, arguments)], task, folder, errors="surrogateescape")
+        if done.returncode != 0:
+            messages = done.stderr.encode(errors="surrogateescape").decode(errors="replace")
+            raise InputError(f"Cannot {task}: {_first_complaint(messages, done.returncode)}.")
+        return done.stdout.encode(errors="surrogateescape")
+
     def run(self, arguments: Sequence[str | Path], task: str, folder: Path | None = None) -> str:
         """Returns standard output. `task` completes "Cannot ..." if the program fails."""
         return _run([self.find(), *map(str, arguments)], task, folder)
@@ -97,7 +105,11 @@ def _ask(program: str, *options: str) -> str:
 
 
 def attempt(
-    command: Sequence[str], task: str, folder: Path | None, seconds: int | None = None
+    command: Sequence[str],
+    task: str,
+    folder: Path | None,
+    seconds: int | None = None,
+    errors: str = "replace",
 ) -> subprocess.CompletedProcess[str]:
     """Fails only if the command cannot start, or does not end in time."""
     seconds = seconds or TIME_LIMIT_SECONDS
@@ -110,7 +122,7 @@ def attempt(
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
-            errors="replace",
+            errors=errors,
             timeout=seconds,
             check=False,
         )

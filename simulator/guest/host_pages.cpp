@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint64_t PART = 16 << 20;
 constexpr uint64_t STRETCH = uint64_t{8} << 30;
+// Lines whose addresses agree in the low 28 bits evict each other from an AMD host's cache.
+constexpr uint64_t STAGGER = 64 << 10;
 constexpr unsigned MOST_STRETCHES = 4096;
 
 [[noreturn]] void run_out()
@@ -43,7 +45,7 @@ FlatSpace::FlatSpace()
     // A stretch belongs to whoever holds its first part.
     const uint64_t idle = reinterpret_cast<uintptr_t>(HostPages(1).start()) / 2 / STRETCH;
     for (uint64_t stretch = idle; stretch < idle + MOST_STRETCHES; stretch++) {
-        base = reinterpret_cast<uint8_t *>(stretch * STRETCH); // NOLINT(performance-no-int-to-ptr)
+        base = reinterpret_cast<uint8_t *>(stretch * STRETCH + stretch % 16 * STAGGER);
         HostPages pages(PART, base);
         if (pages.start() == base) {
             parts.emplace(0, std::move(pages));

@@ -60,6 +60,7 @@ def answer(file):
         (FROM_OBJECT, ["libn.a"], "n.c", "int n = {n};"),
         (FROM_OBJECT, ["-L.", "-ln"], "n.c", "int n = {n};"),
         (INCBIN + "int main(void) { return *n - '0'; }", [], "n.txt", "{n}"),
+        (INCBIN + "int main(void) { return *n - '0'; }", ["-flto"], "n.txt", "{n}"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
@@ -73,6 +74,13 @@ def test_an_edit_is_seen_however_the_file_is_read(tmp_path, main, cflags, name, 
             tool(tmp_path, "ar", "rcs", "libn.a", "n.o")
         assert answer(file) == n
     assert not (tmp_path / "deps.mk").exists()
+
+
+def test_an_edit_to_a_header_in_latin_1_is_seen(tmp_path):
+    write(tmp_path / "main.c", FROM_HEADER)
+    for n in (0xE4, 0xF6):
+        (tmp_path / "n.h").write_bytes(b'#define N "%c"[0]' % n)
+        assert answer(experiment(tmp_path, ["-I."])) == n
 
 
 def test_a_new_header_in_an_earlier_folder_is_seen(tmp_path):

@@ -59,5 +59,6 @@ def test_doctor_objects_to_less_than_2_gib(limit, state):
 def test_a_full_home_folder_is_left_alone(tmp_path, monkeypatch, free_blocks):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     disk = os.statvfs_result((4096, 4096, 1 << 30, free_blocks, free_blocks, 0, 0, 0, 0, 255))
-    monkeypatch.setattr(os, "statvfs", lambda folder: disk)
+    real = os.statvfs
+    monkeypatch.setattr(os, "statvfs", lambda path: disk if path.parent == tmp_path else real(path))
     assert paths.user_cache() == (tmp_path / "opgain" if free_blocks else paths.cache_dir())
