@@ -91,8 +91,13 @@ def _riscv_runtime(folder: Path, hosted: Path, freestanding: bool) -> Runtime:
     libgcc = Path(RISCV_CC.ask(f"-print-file-name={_RISCV_LIBRARIES}/libgcc.a"))
     libraries = ("-nostdlib", f"-L{libgcc.parent}", "-lgcc")
     if freestanding:
-        flags = ("-ffreestanding", "-nostdinc", f"-I{folder / 'freestanding'}")
-        flags += (f"-isystem{RISCV_CC.ask('-print-file-name=include')}",)
+        builtin = RISCV_CC.ask("-print-file-name=include")
+        flags = (
+            "-ffreestanding",
+            "-nostdinc",
+            f"-I{folder / 'freestanding'}",
+            f"-isystem{builtin}",
+        )
         sources = (folder / "freestanding" / "start.c", folder / "freestanding" / "library.c")
         return Runtime(sources, flags, libraries, libgcc)
     headers, libc = picolibc()
