@@ -8,6 +8,8 @@ from support.plugins import write_main
 from support.verilog import write_instruction
 
 import opgain
+from opgain.accelerators.cost import design_cost
+from opgain.plugins import load_plugins
 from opgain.plugins.scaffold import new_plugin
 
 
@@ -44,9 +46,10 @@ def test_the_instruction_gets_its_gates_and_latency_from_synthesis(examples):
     assert latencies == {100: 1, 1000: int(nanoseconds) + 1}
     asked = run(examples / "hamming", **{"core.mhz": 1000, "units.hamming.latency": "synthesis"})
     stated = run(
-        examples / "hamming", **{"core.mhz": 1000, "units.hamming.latency": latencies[1000]}
+        examples / "hamming", **{"core.mhz": 1000, "units.hamming.latency": int(latencies[1000])}
     )
-    assert asked.cycles == stated.cycles > run(examples / "hamming").cycles
+    assert asked.cycles == stated.cycles
+    assert asked.machine == {**stated.machine, "synthesis.gates": True}
 
 
 def test_each_device_of_a_sweep_runs_at_its_own_clock(examples):
@@ -119,3 +122,56 @@ def test_verilog_runs_on_gem5(name, order, examples):
     folder = examples / name
     job = job_for(folder / "benchmark.c", order, extensions=[folder], params={"accel": name})
     assert same_on_both(job).stdout.decode() == run(examples / "models" / name).stdout
+
+
+OPERANDS = """
+state = ["x[3]", "lanes[5]"]
+[[instruction]]
+syntax = "gather Rd, Ri, [Rp]!"
+reads = ["Ri", "[Rp]", "lanes[Ri]", "carry"]
+writes = ["Rd", "lanes[Ri]", "carry", "extra_latency"]
+bytes = 8
+unit = "alu"
+[[instruction]]
+syntax = "scatter [Rp]"
+reads = ["x", "lanes"]
+writes = ["x", "[Rp]"]
+bytes = 2
+unit = "alu"
+"""
+OPERANDS_VERILOG = """
+module gather (
+    input [31:0] in_Ri, in_lanes_Ri, input [63:0] in_loaded, input in_carry,
+    output [31:0] out_Rd, out_lanes_Ri, output out_carry, output [7:0] out_extra_latency);
+  assign {out_carry, out_Rd} = in_loaded[31:0] + in_lanes_Ri + in_carry;
+  assign out_lanes_Ri = in_loaded[63:32];
+  assign out_extra_latency = in_Ri;
+endmodule
+module scatter (input [95:0] in_x, input [159:0] in_lanes, output [95:0] out_x,
+                output [15:0] out_stored);
+  assign out_x = {in_x[63:0], in_lanes[159:128]};
+  assign out_stored = in_x[79:64];
+"""
+OPERANDS_C = """#include <stdint.h>
+uint32_t gather(uint32_t *lane, uint32_t i, uint64_t loaded, uint32_t *carry, uint32_t *extra)
+{
+    const uint64_t sum = (uint64_t)(uint32_t)loaded + *lane + *carry;
+    *lane = loaded >> 32, *carry = sum >> 32, *extra = i;
+    return sum;
+}
+void scatter(uint32_t *x, const uint32_t *lanes, uint32_t *stored)
+{
+    *stored = x[2], x[2] = x[1], x[1] = x[0], x[0] = lanes[4];
+}
+"""
+
+
+def test_every_kind_of_operand_has_a_port(tmp_path):
+    folder = write_instruction(tmp_path / "wide", OPERANDS_VERILOG, "", OPERANDS)
+    (folder / "wide.c").write_text(OPERANDS_C)
+    assert load_plugins([folder]).for_job({})
+    machine = {"units.alu.count": 1}
+    assert design_cost(folder, {}, machine).parts["hidden state"] >= 8 * 32 * (4 + 2)
+    (folder / "wide.c").write_text(OPERANDS_C.replace("*lane = loaded >> 32", "*lane = loaded"))
+    with pytest.raises(opgain.InputError, match=r"wide.sv:7: .* gives out_lanes_Ri = "):
+        load_plugins([folder]).for_job({})
