@@ -50,9 +50,9 @@ class SweepRunner:
     ) -> None:
         self.experiment = experiment
         self.backend = get_backend(backend)
-        self.identity = self.backend.identity()
         experiment.plugins.forget_builds()
         self.planner = Planner(experiment, self.backend)
+        self.identity = self._identity()
         self.slots: dict[Hashable, ResultSlot] = {}
         self.skipped: list[tuple[Choice, str]] = []
         """The impossible points, each with the reason."""
@@ -68,6 +68,15 @@ class SweepRunner:
         self._designs = Designs(experiment.plugins, experiment.costs)
         self._check_baseline()
         self.planner.check_files()
+
+    def _identity(self) -> str:
+        try:
+            return self.backend.identity()
+        except InputError:
+            # Nobody should install a back end only to learn that it refuses their one run.
+            if self.experiment.size == 1:
+                self.planner.point(next(self.planner.choices()))
+            raise
 
     def synthesise(self, progress: bool) -> None:
         """Does in parallel what `runs` would otherwise wait for, one design at a time."""

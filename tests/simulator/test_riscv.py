@@ -9,7 +9,6 @@ from support.assembly import assemble as assemble_for_arm
 from support.riscv_programs import assemble, random_program
 
 import opgain
-from opgain.backends import get_backend
 from opgain.backends.builtin import BuiltinBackend
 from opgain.base.errors import ImpossibleError, InputError
 from opgain.insight.annotation import annotate
@@ -212,9 +211,10 @@ def test_a_plug_in_for_the_other_instruction_set_is_refused():
     assert "mulgf is encoded for another instruction set" in outcome.error
 
 
-def test_gem5_refuses_it():
+def test_gem5_refuses_it_even_before_it_is_installed(monkeypatch):
+    monkeypatch.delenv("OPGAIN_GEM5", raising=False)
     with pytest.raises(ImpossibleError, match=r"core.isa = rv32imc.*use --backend builtin"):
-        get_backend("gem5").check(resolve_machine("gem5", {"core.isa": "rv32imc"}))
+        opgain.run("kp", machine="ibex", backend="gem5")
 
 
 def test_annotation_shows_both_sizes_of_instruction(tmp_path):
