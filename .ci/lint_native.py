@@ -22,10 +22,10 @@ SOURCES = (".c", ".cc", ".cpp")
 HEADERS = (".h", ".hh", ".hpp")
 WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-unknown-attributes"]
 
-# The first compile only inside gem5's tree, and the second call on purpose what clang-tidy shuns.
 FORMAT_ONLY = (
-    "gem5-patches/",
-    "tests/programs/ordinary/",
+    "gem5-patches/",  # these compile only inside gem5's tree
+    "opgain/backends/rtl/",  # and these with what Verilator makes of Ibex
+    "tests/programs/ordinary/",  # these call on purpose what clang-tidy shuns
 )
 
 

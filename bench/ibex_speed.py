@@ -22,7 +22,7 @@ SUITE = {
     "kp": ("kp", {}),
     "kp, zbc": ("kp", {"accel": "zbc"}),
     "kp, tuned": ("kp", {"code": "tuned"}),
-    "ecdsa-sign, zbc": ("ecdsa-sign", {"accel": "zbc"}),
+    "kp, malu": ("kp", {"accel": "malu"}),
 }
 REPEATS = 5
 

@@ -11,6 +11,7 @@ from opgain.agreement import retirements
 from opgain.agreement.retirements import compare_with_rtl
 from opgain.backends.builtin import BuiltinBackend
 from opgain.runner.one_run import plan_job, single_point
+from opgain.workloads.benchmarks import benchmarks
 
 
 def waits(code, data):
@@ -52,21 +53,50 @@ def test_random_programs_with_a_device(seed):
     assert_agrees(job_for(program, settings, "ibex", (PROBE,), profile=True))
 
 
-@pytest.mark.parametrize(
-    ("workload", "params", "settings"),
-    [
-        ("field-mul", {}, {}),
-        ("field-mul", {"code": "tuned"}, {"core.isa": "rv32im"}),
-        ("field-inv", {"accel": "zbc"}, waits(1, 2)),
-        ("point-add", {"accel": "zbc", "curve": "K-233"}, waits(2, 0)),
-        ("kp", {"accel": "zbc", "code": "tuned"}, {}),
-        ("ecdsa-sign", {"accel": "zbc", "code": "tuned"}, waits(1, 1)),
-        ("kp", {"accel": "malu"}, waits(1, 0)),
-    ],
-)
-def test_the_suite(workload, params, settings):
+@pytest.mark.parametrize("code_wait", [0, 2])
+def test_dma_and_interrupts(code_wait):
+    """The program races a transfer into its memory, and then sleeps until the transfer's end."""
+    body = """
+        li s0, 0xd00e0000; la s1, buffer; li s2, 0xd1000000; li s3, 30
+        begin
+    1:  sw s1, 0(s0); li t0, 400; sw t0, 4(s0); sw s3, 12(s0)
+    2:  addi s4, s4, 1; lbu t0, 300(s1); bne t0, s3, 2b
+        lw t0, 0(s2)
+        addi s3, s3, -1; bnez s3, 1b
+        finish
+        sw s4, 0(s1); print buffer, 400; exit
+        .data; .balign 4
+    buffer: .space 400"""
+    mover = PROBE.with_name("mover")
+    assert_agrees(job_for(riscv_programs.assemble(body), waits(code_wait, 0), "ibex", (mover,)))
+
+
+def assert_benchmark_agrees(workload, params, settings):
     point = single_point(workload, params=params, settings=settings, profile=True)
     assert_agrees(plan_job(point, "rtl"))
+
+
+@pytest.mark.parametrize("workload", sorted(benchmarks({}).keys() - {"hecc-kp"}))
+def test_every_benchmark(workload):
+    choose = random.Random(workload).choice
+    params = {"curve": "sect113r1", "accel": "zbc", "code": "tuned"}
+    if workload.startswith(("field", "point")):
+        params = {"curve": "B-571", "accel": choose(["none", "zbc"])}
+    assert_benchmark_agrees(workload, params, waits(choose([0, 0, 1]), choose([0, 1])))
+
+
+@pytest.mark.parametrize(
+    ("workload", "params"),
+    [
+        ("point-add", {"accel": "ckm"}),
+        ("kp", {"accel": "ffcp"}),
+        ("kp", {"accel": "malu"}),
+        ("hecc-kp", {"accel": "hecc"}),
+        ("kp", {"accel": "hybrid", "curve": "sect113r1"}),
+    ],
+)
+def test_every_coprocessor(workload, params):
+    assert_benchmark_agrees(workload, params, {"core.isa": "rv32im", **waits(1, 0)})
 
 
 @pytest.mark.parametrize("key", ["two_stage.rotate", "two_stage.prefetch_words", "branch.penalty"])

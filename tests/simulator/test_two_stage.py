@@ -5,6 +5,8 @@ from support import assembly, riscv_programs
 from support.assembly import PROBE, job_for
 from support.timing_programs import timing_program
 
+import opgain
+from opgain import insight
 from opgain.backends import get_backend
 from opgain.backends.builtin import BuiltinBackend
 from opgain.base.errors import ImpossibleError
@@ -106,6 +108,17 @@ def test_the_memo_changes_nothing(seed):
     plain, *others = (BuiltinBackend(size).run([job])[0] for size in (0, 20_000, 1 << 24))
     assert plain.error is None
     assert [(each.regions, each.stdout) for each in others] == [(plain.regions, plain.stdout)] * 2
+
+
+@pytest.mark.parametrize("isa", ["armv5te", "rv32imc"])
+def test_a_benchmark_is_annotated_and_traced(isa):
+    options = {"machine": "ibex", "settings": {"core.isa": isa}, "params": {"accel": "mulgf"}}
+    run = opgain.run("field-mul", profile=True, **options)
+    assert run.verified
+    assert run.counters["waited.extensions"] == run.counters["executed.mulgf"]  # one write port
+    assert sum(each.cycles for each in run.functions()) == run.cycles
+    assert sum(each.cycles for each in insight.annotate("field-mul", **options)) == run.cycles
+    assert insight.trace("field-mul", count=20, **options).count("\nR\t") >= 20
 
 
 @pytest.mark.parametrize("machine", ["xscale", "gem5"])

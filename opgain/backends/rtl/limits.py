@@ -11,6 +11,7 @@ MACHINE = "ibex"
 _INSTRUCTION_SETS = ("rv32im", "rv32imc")
 # What lies outside the core, and so is ours to simulate.
 _FREE = ("core.isa", "core.mhz", "memory.code_wait", "memory.data_wait")
+_FREE_FOR_DMA = ("memory.latency", "memory.bus_bytes")
 _FREE_GROUPS = ("bus.", "coprocessor.")
 
 
@@ -29,7 +30,8 @@ def refusals(machine: Machine) -> Iterator[str]:
         )
     # An extension's keys are not among these. Its instructions are refused when they come.
     for key, real in _real_core().items():
-        if key not in _FREE and not key.startswith(_FREE_GROUPS) and machine.get(key) != real:
+        is_free = key in _FREE + _FREE_FOR_DMA or key.startswith(_FREE_GROUPS)
+        if not is_free and machine.get(key) != real:
             yield (
                 f"The back end rtl cannot model {key} = {_shown(machine.get(key))}, as it runs "
                 f"the real Ibex; leave it at {_shown(real)}, as on the machine {MACHINE}, {mend}."
