@@ -20,6 +20,7 @@ SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
 .PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
 	packages test-packages synthesis-tools riscv-library
+.PHONY: synthesis-reference
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
 .NOTPARALLEL:
@@ -75,6 +76,9 @@ test-package: .venv/opgain.stamp
 
 reference: setup
 	$(BIN)/python -m opgain.studies.reference
+
+synthesis-reference: setup synthesis-tools
+	$(BIN)/python -m opgain.studies.recorded_synthesis
 
 lock: .venv/requirements.stamp
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras \

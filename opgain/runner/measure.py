@@ -1,7 +1,6 @@
 """Runs an experiment's points, and checks each answer."""
 
 from collections.abc import Callable, Generator, Hashable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from opgain.accelerators.design import Designs
@@ -80,14 +79,7 @@ class SweepRunner:
 
     def synthesise(self, progress: bool) -> None:
         """Does in parallel what `runs` would otherwise wait for, one design at a time."""
-        planner, designs, work = self.planner, {}, []
-        for choice in filter(self._where, planner.choices()) if planner.synthesis.applies else ():
-            with suppress(ImpossibleError):
-                designs[planner.design_point(planner.point(choice))] = None
-        for design in designs:
-            with suppress(ImpossibleError):
-                work += list(planner.synthesis.work(design))
-        synthesise_all(work, self._jobs, progress)
+        synthesise_all(self.planner.synthesis_work(self._where), self._jobs, progress)
 
     def runs(self) -> Generator[tuple[ResultSlot, Point, Run, bytes], None, None]:
         """Each distinct point's run and standard output, as they finish."""

@@ -21,6 +21,8 @@ from opgain.model.job import Job, Machine
 from opgain.model.machine import complete, defaults, isa_of, load_machine, machine_keys
 from opgain.model.workload import Allowance, Launch, Params, Sources
 from opgain.runner.synthesis import DesignPoint, SynthesisStep, placeholder
+from opgain.synthesis.blocks import Block
+from opgain.synthesis.synthesiser import Synthesiser
 from opgain.targets import FAMILIES, TARGETS
 from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program, compiler_version
@@ -162,6 +164,19 @@ class Planner:
             point.launch.devices,
             self._may_use_added(software),
         )
+
+    def synthesis_work(
+        self, where: Callable[[Choice], bool] | None = None
+    ) -> list[tuple[Synthesiser, Block]]:
+        """What the wanted points need to have synthesised. A block may come more than once."""
+        designs, work = {}, []
+        for choice in filter(where, self.choices()) if self.synthesis.applies else ():
+            with suppress(ImpossibleError):
+                designs[self.design_point(self.point(choice))] = None
+        for design in designs:
+            with suppress(ImpossibleError):
+                work += list(self.synthesis.work(design))
+        return work
 
     def machine(self, point: Point) -> Machine:
         """As it is simulated. Raises ImpossibleError if its design lacks what a key asks of it."""

@@ -1,9 +1,8 @@
 """Synthesises each distinct block once. Results are kept under the hashes of their inputs."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,22 +44,39 @@ class Synthesiser:
 
     @cached_property
     def cells(self) -> flow.CellAreas:
-        def measure() -> Entry:
-            return {
-                "library": self.library.name,
-                "figures": asdict(flow.measure_cells(self.library)),
-            }
-
-        entry, _ = self._entry(digest(self.library.identity, flow.method(None)), measure)
-        return flow.CellAreas(**entry["figures"])
+        return flow.CellAreas(**self._cells_entry()["figures"])
 
     def key(self, block: Block) -> str:
         inputs = (block.module.content(), block.clock, self.library.identity)
         return digest(*inputs, flow.method(None), flow.method(self.script))
 
+    def keys(self, block: Block) -> tuple[str, str]:
+        """Of all that its gates rest on: the library's cells, and its own netlist."""
+        return self._cells_key, self.key(block)
+
+    def entries(self, block: Block) -> dict[str, Entry]:
+        """The same, as `recorded` keeps them."""
+        key = self.key(block)
+        return {self._cells_key: self._cells_entry(), key: self._block_entry(block, key)}
+
     def result(self, block: Block) -> Result:
         key = self.key(block)
+        entry = self._block_entry(block, key)
+        was_recorded = self.use_recorded and key in recorded.entries()
+        return Result(flow.Netlist(**entry["figures"]), entry["tools"], was_recorded)
 
+    @property
+    def _cells_key(self) -> str:
+        return digest(self.library.identity, flow.method(None))
+
+    def _cells_entry(self) -> Entry:
+        def measure() -> Entry:
+            figures = asdict(flow.measure_cells(self.library))
+            return {"library": self.library.name, "figures": figures}
+
+        return self._entry(self._cells_key, measure)
+
+    def _block_entry(self, block: Block, key: str) -> Entry:
         def synthesise() -> Entry:
             cache, module = plugin_cache(), block.module
             for interface in block.interfaces:
@@ -73,38 +89,20 @@ class Synthesiser:
                 raise InputError(f"The Verilog of {block.name} changed meanwhile; run this again.")
             return {"module": _title(block), "script": self.script, "figures": asdict(netlist)}
 
-        entry, was_recorded = self._entry(key, synthesise)
-        return Result(flow.Netlist(**entry["figures"]), entry["tools"], was_recorded)
+        return self._entry(key, synthesise)
 
-    def _entry(self, key: str, work: Callable[[], Entry]) -> tuple[Entry, bool]:
-        entry = recorded.entries().get(key) if self.use_recorded else None
-        was_recorded = entry is not None
-        if entry is None:
-            tools = flow.tool_versions()
+    def _entry(self, key: str, work: Callable[[], Entry]) -> Entry:
+        if self.use_recorded and key in recorded.entries():
+            return recorded.entries()[key]
+        tools = flow.tool_versions()
 
-            def recipe(scratch: Path) -> list[Path]:
-                text = json.dumps({**work(), "tools": tools})
-                (scratch / "product").write_text(text, encoding="utf-8")
-                return []
+        def recipe(scratch: Path) -> list[Path]:
+            text = json.dumps({**work(), "tools": tools})
+            (scratch / "product").write_text(text, encoding="utf-8")
+            return []
 
-            store = BuildCache(cache_dir() / "synthesis")
-            entry = json.loads(store.product(digest(key, tools), recipe))
-        for seen in _watchers:
-            seen[key] = entry
-        return entry, was_recorded
-
-
-_watchers: list[dict[str, Entry]] = []
-
-
-@contextmanager
-def watching() -> Iterator[dict[str, Entry]]:
-    """Collects every result that is asked for meanwhile, as `recorded` keeps them."""
-    _watchers.append({})
-    try:
-        yield _watchers[-1]
-    finally:
-        _watchers.pop()
+        store = BuildCache(cache_dir() / "synthesis")
+        return dict(json.loads(store.product(digest(key, tools), recipe)))
 
 
 def synthesise_all(work: Iterable[tuple[Synthesiser, Block]], jobs: int, progress: bool) -> None:
