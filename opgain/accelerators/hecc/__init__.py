@@ -4,7 +4,9 @@ from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.hecc.bill import hecc_bill
 from opgain.accelerators.hecc.microcode import hecc_datapath, hecc_firmware
+from opgain.accelerators.hecc.units import hecc_units
 from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
+from opgain.accelerators.structure import Structure
 from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
 from opgain.reference.genus2 import Genus2Curve
@@ -24,6 +26,10 @@ class Hecc(Scheduled):
 
     def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
         return hecc_bill(_genus2(curve), firmware, keys)
+
+    def hardware(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Structure:
+        rest = hecc_bill(_genus2(curve), firmware, keys, field_units=False)
+        return Structure(hecc_units(_genus2(curve).field, keys), rest)
 
 
 def _genus2(curve: Curve) -> Genus2Curve:

@@ -1,13 +1,16 @@
 """The cells of the genus-2 coprocessor. docs/hecc.md lists them."""
 
-from opgain.accelerators.cells import Bill, combined, counter, multiplexer, register, times
+from opgain.accelerators.cells import Bill, Cells, combined, counter, multiplexer, register, times
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.scheduled import ScheduledFirmware, scheduled_bill
 from opgain.reference.field import BinaryField
 from opgain.reference.genus2 import Genus2Curve
 
 
-def hecc_bill(curve: Genus2Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+def hecc_bill(
+    curve: Genus2Curve, firmware: ScheduledFirmware, keys: DeviceKeys, field_units: bool = True
+) -> Bill:
+    """Without `field_units`, it leaves out what their Verilog has."""
     m, datapath = curve.field.m, firmware.datapath
     digit = min(keys.integer("digit"), m)
     multiplier = combined(
@@ -16,11 +19,10 @@ def hecc_bill(curve: Genus2Curve, firmware: ScheduledFirmware, keys: DeviceKeys)
         counter(-(-m // digit)),
     )
     inverter = combined({"and2": 6 * m, "xor2": 6 * m}, times(4, register(m + 1)), counter(m + 1))
-    units = combined(
-        times(datapath.count("multiplier"), multiplier),
-        inverter,
-        {"xor2": m + _squarer_xors(curve.field), "flip_flop": 2 * m},
-    )
+    units: Cells = {"xor2": m, "flip_flop": m}  # the adder
+    if field_units:
+        squarer = {"xor2": _squarer_xors(curve.field), "flip_flop": m}
+        units = combined(times(datapath.count("multiplier"), multiplier), inverter, squarer, units)
     stations = len(datapath.latencies)
     reads = 2 * min(datapath.issue_ports or stations, stations)
     writes = min(datapath.write_ports or stations, stations)

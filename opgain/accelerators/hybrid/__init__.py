@@ -11,7 +11,9 @@ from opgain.accelerators.hybrid.microcode import (
     hybrid_datapath,
     hybrid_firmware,
 )
+from opgain.accelerators.hybrid.units import hybrid_units
 from opgain.accelerators.scheduled import Scheduled, ScheduledFirmware
+from opgain.accelerators.structure import Structure
 from opgain.base.errors import ImpossibleError
 from opgain.model.job import Machine
 from opgain.schedule.datapath import Datapath
@@ -35,6 +37,10 @@ class Hybrid(Scheduled):
 
     def cells(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
         return hybrid_bill(firmware, keys)
+
+    def hardware(self, curve: Curve, firmware: ScheduledFirmware, keys: DeviceKeys) -> Structure:
+        rest = hybrid_bill(firmware, keys, field_units=False)
+        return Structure(hybrid_units(firmware.datapath, keys), rest)
 
 
 def _ladder_curve(curve: Curve) -> LadderCurve:

@@ -39,12 +39,16 @@ def normal_multipliers(m: int, digit: int) -> dict[str, MultiplierSize]:
     }
 
 
-def hybrid_bill(firmware: ScheduledFirmware, keys: DeviceKeys) -> Bill:
+def hybrid_bill(firmware: ScheduledFirmware, keys: DeviceKeys, field_units: bool = True) -> Bill:
+    """Without `field_units`, it leaves out the multipliers, which have Verilog."""
     m = firmware.datapath.degree
     sizes = normal_multipliers(m, keys.integer("digit"))
-    units = combined(
+    multipliers = combined(
         times(firmware.datapath.count("multiplier"), _multiplier_cells(sizes["PIPO"])),
         times(firmware.datapath.count("hybrid"), _multiplier_cells(sizes["hybrid"])),
+    )
+    units = combined(
+        multipliers if field_units else {},
         {"xor2": m + (m - 1)},  # the adder and the tracer
         multiplexer(len(firmware.microcode.rotations), m),
         combined({"xor2": 1}, register(m), counter(m)),  # the solver

@@ -8,7 +8,9 @@ from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.lowering.firmware import FormulaFirmware, multiplication_on
 from opgain.accelerators.malu.bill import malu_bill
 from opgain.accelerators.malu.microcode import malu_firmware
+from opgain.accelerators.malu.units import malu_units
 from opgain.accelerators.microcoded import Microcoded
+from opgain.accelerators.structure import Structure
 from opgain.model.job import Machine
 from opgain.workloads.case import Curve
 
@@ -27,6 +29,10 @@ class Malu(Microcoded[FormulaFirmware]):
 
     def cells(self, curve: Curve, firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
         return malu_bill(firmware, keys)
+
+    def hardware(self, curve: Curve, firmware: FormulaFirmware, keys: DeviceKeys) -> Structure:
+        units = malu_units(firmware.multiplication.field.m, firmware.parameters["chain"], keys)
+        return Structure(units, malu_bill(firmware, keys, field_units=False))
 
 
 MODEL = Malu

@@ -22,7 +22,8 @@ from opgain.accelerators.malu.microcode import MAX_MICROCODE
 _HAZARD_CHECKS = 9
 
 
-def malu_bill(firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
+def malu_bill(firmware: FormulaFirmware, keys: DeviceKeys, field_units: bool = True) -> Bill:
+    """Without `field_units`, it leaves out what their Verilog has."""
     units = keys.integer("units")
     columns = firmware.parameters["chain"] * (keys.integer("width") + 1)
     digit = min(keys.integer("digit"), columns)
@@ -33,12 +34,14 @@ def malu_bill(firmware: FormulaFirmware, keys: DeviceKeys) -> Bill:
     unit_registers = combined(
         register(3 * columns), multiplexer(2, 2 * columns), {"flip_flop": columns, "and2": columns}
     )
-    bill = {
-        "units": times(units, combined(array, times(columns, bracket))),
-        "registers": combined(times(units, unit_registers), register(columns)),
+    bill = {"units": times(units, combined(array, times(columns, bracket)))} if field_units else {}
+    bill |= {
+        "registers": combined(
+            times(units, unit_registers) if field_units else {}, register(columns)
+        ),
         "control": combined(
             register(BUS_BITS * keys.integer("queue")),
-            counter(-(-columns // digit)),
+            counter(-(-columns // digit)) if field_units else {},
             _malu_window(keys),
         ),
         "interface": bus_interface(columns),
