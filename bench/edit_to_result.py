@@ -1,6 +1,7 @@
 """Times the way from saving an edit of an instruction or a device to its new result."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,12 @@ from pathlib import Path
 
 OPGAIN = Path(sys.executable).with_name("opgain")
 REPEATS = 5
+EXAMPLES = (
+    ("hamming", ".c", ""),
+    ("divider", ".cpp", "--device"),
+    ("hamming_sv", ".sv", "--verilog"),
+    ("divider_sv", ".sv", "--device --verilog"),
+)
 
 
 def timed(command: str, folder: Path) -> tuple[float, float]:
@@ -26,12 +33,24 @@ def timed(command: str, folder: Path) -> tuple[float, float]:
     return time.perf_counter() - started, sum(os.times()[2:4]) - before
 
 
+def edit(source: Path) -> None:
+    """Verilog gets a new circuit, which differs only for operands that the example never has."""
+    text, mark = source.read_text(), time.time_ns()
+    if source.suffix == ".sv":
+        number = f"32'h{mark % 2**31 + 2**31:x}"
+        text = re.sub(r"(?<=    places = ).*;", f"6'(in_Rn == {number});", text)
+        text = re.sub(r"(?<=PRDATA = quotient\[31:0\]).*;", f" ^ 32'(divisor == {number});", text)
+    else:
+        text += f"static const long edit_{mark} = 0;\n"
+    assert text != source.read_text()
+    source.write_text(text)
+
+
 def after_edits(source: Path, command: str, folder: Path) -> tuple[float, float]:
     timed(command, folder)
     samples = []
     for _ in range(REPEATS):
-        with source.open("a") as file:
-            file.write(f"static const long edit_{time.time_ns()} = 0;\n")
+        edit(source)
         samples.append(timed(command, folder))
     wall, processor = map(statistics.median, zip(*samples, strict=True))
     return wall, processor
@@ -41,7 +60,7 @@ def main() -> None:
     print(f"Median of {REPEATS} edits; seconds on the clock and of all processors")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for name, suffix, option in (("hamming", ".c", ""), ("divider", ".cpp", "--device")):
+        for name, suffix, option in EXAMPLES:
             timed(f"extension new {name} {option}", folder)
             for command in (
                 f"run {name}/benchmark.c --extension {name} -p accel={name}",

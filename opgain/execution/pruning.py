@@ -59,8 +59,8 @@ def prune_cache(
 
 
 def _programs() -> Iterator[Entry]:
-    """With the plug-ins that were built or unpacked for them."""
-    folders = (cache_dir() / name for name in ("programs", "libraries", "plugins"))
+    """With the plug-ins that were built or unpacked for them, and the results of synthesis."""
+    folders = (cache_dir() / name for name in ("programs", "libraries", "plugins", "synthesis"))
     for path in (path for folder in folders for path in folder.rglob("*")):
         with suppress(FileNotFoundError):
             if not path.is_dir():

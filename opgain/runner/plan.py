@@ -169,7 +169,8 @@ class Planner:
         self, where: Callable[[Choice], bool] | None = None
     ) -> list[tuple[Synthesiser, Block]]:
         """What the wanted points need to have synthesised. A block may come more than once."""
-        designs, work = {}, []
+        designs: dict[DesignPoint, None] = {}
+        work = []
         for choice in filter(where, self.choices()) if self.synthesis.applies else ():
             with suppress(ImpossibleError):
                 designs[self.design_point(self.point(choice))] = None

@@ -69,8 +69,8 @@ def _unit_text(name: str, members: Sequence[tuple[Module, Sequence[OperandPort]]
     if len(members) > 1:
         widths["input", "select"] = (len(members) - 1).bit_length()
     for port in (port for _, ports in members for port in ports):
-        bus = (port.direction, port.name)
-        widths[bus] = max(port.bits, widths.get(bus, 0))
+        place = (port.direction, port.name)
+        widths[place] = max(port.bits, widths.get(place, 0))
     declared = (
         f"    {way} logic [{bits - 1}:0] {bus}" for (way, bus), bits in sorted(widths.items())
     )

@@ -118,8 +118,9 @@ def compile_models(
     parts = "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp"))
     folder = cache.generated({**files, "harness.cpp": parts + harness})
     headers = include_folder()
-    shared = (*_FLAGS, f"-isystem{headers}", f"-isystem{headers / 'vltstd'}")
-    shared += (f'-DOPGAIN_VERILATOR="{digest(VERILATOR.version())}"',)
+    # The compiler lists no system header as read, so the version stands for them.
+    version = f"-DOPGAIN_VERILATOR=0x{digest(VERILATOR.version())[:8]}"
+    shared = (*_FLAGS, f"-isystem{headers}", f"-isystem{headers / 'vltstd'}", version)
     name = f"the Verilog of {models[0].name}"
     return cache.objects(
         [
