@@ -36,8 +36,12 @@ def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _compose(chart, data.reset_index(drop=True).replace(dict(chart.words)))
+        # Saving a figure that has a layout engine draws it twice, so it is laid out here, once.
+        if engine := figure.get_layout_engine():
+            figure.set_dpi(matplotlib.rcParams["savefig.dpi"])
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         for file in files:
             undated = {"CreationDate": None} if file.suffix == ".pdf" else None
             figure.savefig(file, metadata=undated)
-            figure.set_layout_engine("none")  # laying out is most of the time; once is enough
     return figure

@@ -32,6 +32,7 @@ SETTINGS: dict[Any, Any] = {
     "legend.title_fontsize": 7.5,
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
+    "axes.titley": 1.0,  # spares a search for each title's place
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "savefig.dpi": 200,
     "text.parse_math": False,  # a `$` in a user's name is a dollar
