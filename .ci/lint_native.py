@@ -79,9 +79,11 @@ def main() -> int:
     files = sys.argv[1:] or tracked_files()
     formatted = subprocess.call([TOOLS / "clang-format", "--dry-run", "-Werror", *files], cwd=ROOT)
     sources = [f for f in files if f.endswith(SOURCES) and not f.startswith(FORMAT_ONLY)]
-    plugins = load_plugins(
-        [*shipped_extensions().values(), *TEMPLATES.iterdir(), ROOT / "tests/plugins/probe"]
-    )
+    # The example with DMA has the same name as the one without.
+    examples = [TEMPLATES / kind for kind in ("instruction", "device")]
+    of_tests = [ROOT / "tests/plugins" / name for name in ("probe", "mover", "operands")]
+    portable = [*shipped_extensions().values(), *examples, *of_tests]
+    plugins = load_plugins([*portable, ROOT / "tests/plugins/carrying"])
     meanings = {
         str(source.resolve().relative_to(ROOT)): [
             f"-D{n}={v}" for n, v in extension.constants({}).items()
@@ -94,7 +96,7 @@ def main() -> int:
         guest = guest_flags(Path(generated))
         for_riscv = Path(generated, "riscv")
         for_riscv.mkdir()
-        (for_riscv / "opgain_intrinsics.h").write_text(plugins.intrinsics("rv32imc"))
+        (for_riscv / "opgain_intrinsics.h").write_text(load_plugins(portable).intrinsics("rv32imc"))
 
         def c_flags(file: str) -> list[str]:
             is_riscv = any(f"/{folder}/" in file for folder in ("riscv", "zbc", "picolibc"))

@@ -12,8 +12,12 @@ OPGAIN_INLINE uint64_t ckm_product32(uint32_t a, uint32_t b)
 {
     CKM_REGISTER(uint32_t, CKM_A) = a;
     CKM_REGISTER(uint32_t, CKM_B) = b;
+#ifdef OPGAIN_BUS_BURSTS
+    return CKM_REGISTER(uint64_t, CKM_PRODUCT);
+#else
     const uint32_t low = CKM_REGISTER(uint32_t, CKM_PRODUCT);
     return (uint64_t)CKM_REGISTER(uint32_t, CKM_PRODUCT + 4) << 32 | low;
+#endif
 }
 
 /* These two ignore their operands' higher bits. */

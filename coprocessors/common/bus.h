@@ -30,10 +30,19 @@
 
 _Static_assert(GF_MAX_WORDS == 18, "BUS_FOR_LENGTH needs a case for each length");
 
-/* Word i is at address + stride * i, and the top word goes first. A shift register's stride is 0.
+/* Defined where several words of one instruction cost less than as many instructions. */
+#ifndef OPGAIN_BUS_BURSTS
+#define OPGAIN_BUS_BURSTS 0
+#endif
+
+/* Word i is at address + stride * i. A shift register's stride is 0, and its top word goes first.
  */
 OPGAIN_INLINE void bus_write(uint32_t address, uint32_t stride, const gf *a, int words)
 {
+    if (OPGAIN_BUS_BURSTS && stride == 4) {
+        opgain_write_words(address, a->w, words);
+        return;
+    }
     volatile uint32_t *device = (volatile uint32_t *)address;
 #pragma GCC unroll 18
     for (int i = words - 1; i >= 0; i--)
@@ -42,6 +51,10 @@ OPGAIN_INLINE void bus_write(uint32_t address, uint32_t stride, const gf *a, int
 
 OPGAIN_INLINE void bus_read(uint32_t address, uint32_t stride, gf *r, int words)
 {
+    if (OPGAIN_BUS_BURSTS && stride == 4) {
+        opgain_read_words(address, r->w, words);
+        return;
+    }
     const volatile uint32_t *device = (const volatile uint32_t *)address;
 #pragma GCC unroll 18
     for (int i = words - 1; i >= 0; i--)

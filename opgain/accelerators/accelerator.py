@@ -86,7 +86,8 @@ class Accelerator:
         """Its keys. A device's only where the driver reads them, as each value is a new program."""
         if isinstance(self.plugin, Extension):
             return self.plugin.constants(machine)
-        macros: dict[str, str] = {}
+        has_bursts = machine.get("bus.burst") or int(machine.get("bus.bytes", 4)) > 4
+        macros = {"OPGAIN_BUS_BURSTS": "1"} if has_bursts else {}
         for key in self.plugin.keys:
             value = machine.get(key.name, key.default)
             name = f"OPGAIN_{self.plugin.name}_{key.name.rpartition('.')[2]}".upper()

@@ -85,7 +85,7 @@ class Planner:
         self._launch_keys = [
             name
             for name in self.keys
-            if name.startswith(("coprocessor.", "extension.")) or name == "bus.bytes"
+            if name.startswith(("coprocessor.", "extension.")) or name in ("bus.bytes", "bus.burst")
         ]
         self._machines = self._load_machines()
         machines = (values for _, values in self._machines.values())

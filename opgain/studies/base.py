@@ -107,6 +107,8 @@ class Study:
     """For a study of which a user's question may concern only some experiments and parts."""
     load: Callable[[str, Question], Experiment] | None = None
     """For a study that puts the user's own designs into its experiment files."""
+    concerns: Callable[[Question], bool] | None = None
+    """For a study of a program of its own: whether a question put to all studies is one for it."""
 
 
 def select(runs: pd.DataFrame, where: Where) -> pd.DataFrame:

@@ -185,7 +185,8 @@ def reproduce(
         None if costs is None else Path(costs),
         (extensions,) if isinstance(extensions, str | Path) else tuple(extensions),
     )
-    chosen = _checked(named.values(), question)
+    asked = [one for one in named.values() if words or not one.concerns or one.concerns(question)]
+    chosen = _checked(asked, question)
     folder = Path(output or Path("runs", "-".join(named) if words else _OWNER))
 
     def run(experiment: Experiment) -> Sweep:

@@ -50,8 +50,7 @@ inline void StrictPipeline::execute(const MicroOp &op, Passage &at, PathAccesses
         at.completed = start + latency_of(op, at);
     }
     all_complete = std::max(all_complete, at.completed);
-    // Nothing passes it; the issue slots limit the width.
-    dispatch = {at.issued - 1 - (at.on_bus ? 0 : op.port_cycles), 0};
+    dispatch = {at.issued - 1, 0}; // nothing passes it; the issue slots limit the width
 }
 
 Cycle StrictPipeline::room_in_store_buffer(Cycle earliest)

@@ -71,9 +71,9 @@ def test_the_crc_check_agrees_with_zlib():
 def test_the_ghash_check_agrees_with_gcms_second_test_case():
     key = "66e94bd4ef8a2c3b884cfa59ca342b2e"
     message = "0388dace60b6a392f328c2b971b2fe78" + f"{128:032x}"
-    check = checker("mulgf/ghash")["check"]
-    assert check(1, f"{key} {message} f38cbb1ad69223dcc3457ae5b6b0f885")
-    assert not check(1, f"{key} {message} f38cbb1ad69223dcc3457ae5b6b0f884")
+    ghash = checker("mulgf/ghash")["ghash"]
+    answer = ghash(bytes.fromhex(key), bytes.fromhex(message))
+    assert answer.hex() == "f38cbb1ad69223dcc3457ae5b6b0f885"
 
 
 def test_the_transform_of_x_squared_is_the_standards_table_of_roots():

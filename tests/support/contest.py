@@ -14,7 +14,6 @@ from opgain.runner.one_run import plan_job, single_point
 FIXTURES = Path(__file__).parent.parent / "plugins"
 OPERANDS, CARRYING, MOVER = (FIXTURES / name for name in ("operands", "carrying", "mover"))
 PROGRAMS = FIXTURES / "programs"
-TIMES = 12
 
 
 class Benchmark(NamedTuple):
@@ -129,6 +128,7 @@ DEVICES = {
         setup=transfer(32),
     ),
 }
+BENCHMARKS = INSTRUCTIONS | DEVICES
 
 # The body of a main, and what the error says of it.
 INSTRUCTION_FAULTS = {
@@ -157,15 +157,18 @@ DEVICE_FAULTS = {
 _ADDRESSES = "mov r5, r4; mov r7, #0xd1000000; sub r9, r7, #0xf20000; add r8, r9, #0x100"
 
 
+def _times(name):
+    return 48 if name in INSTRUCTIONS else 8
+
+
 @cache
-def _job(kind):
+def _job(names):
     """Runs each benchmark as two regions, the second twice as long."""
-    benchmarks = INSTRUCTIONS if kind == "instructions" else DEVICES
-    plugins = [OPERANDS, CARRYING] if kind == "instructions" else [MOVER]
+    plugins = [OPERANDS, CARRYING] if names[0] in INSTRUCTIONS else [MOVER]
     bodies = [
-        f"{one.setup}; {repeated(times, one.body)}"
-        for one in benchmarks.values()
-        for times in (TIMES, 2 * TIMES)
+        f"{BENCHMARKS[name].setup}; {repeated(times, BENCHMARKS[name].body)}"
+        for name in names
+        for times in (_times(name), 2 * _times(name))
     ]
     with TemporaryDirectory() as folder:
         source = write_regions(Path(folder, "p.s"), *(f"{_ADDRESSES}; {body}" for body in bodies))
@@ -178,20 +181,21 @@ def job_for(program, plugins, machine="xscale", **keys):
 
 
 @cache
-def _regions(kind, backend, keys):
-    outcome = simulate(_job(kind), backend, **dict(keys))
+def _regions(names, backend, keys):
+    outcome = simulate(_job(names), backend, **dict(keys))
     assert outcome.error is None
     return outcome.regions
 
 
 def cycles_each(name, backend="builtin", **machine):
     """The difference of two lengths cancels the pipeline's filling and draining."""
-    kind, benchmarks = (
-        ("instructions", INSTRUCTIONS) if name in INSTRUCTIONS else ("devices", DEVICES)
-    )
-    regions = _regions(kind, backend, (*machine.items(), *benchmarks[name].settings))
-    number = 2 * list(benchmarks).index(name)
-    return Fraction(regions[number + 1].cycles - regions[number].cycles, TIMES)
+    own = BENCHMARKS[name].settings
+    names = tuple(INSTRUCTIONS if name in INSTRUCTIONS else DEVICES)
+    if backend == "gem5":  # for which a run is dearer than a build
+        names = tuple(other for other in names if BENCHMARKS[other].settings == own)
+    regions = _regions(names, backend, (*machine.items(), *own))
+    number = 2 * names.index(name)
+    return Fraction(regions[number + 1].cycles - regions[number].cycles, _times(name))
 
 
 class Sharing(NamedTuple):

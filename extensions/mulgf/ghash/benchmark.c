@@ -1,5 +1,6 @@
 /*
- * GHASH (NIST SP 800-38D) of one kibibyte, without the set-up for the key.
+ * GHASH (NIST SP 800-38D), without the set-up for the key. The arguments are a seed, the message's
+ * bytes, and whether the caches are "warm" or "cold".
  *
  * An element of GF(2^128) is four big-endian words. The top bit of the first is the coefficient of
  * x^0, so a shift to the right multiplies by x.
@@ -9,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 16, LENGTH = 1024 };
+enum { BLOCK = 16, LONGEST = 64 << 10, LARGEST_CACHE = 256 << 10, SHORTEST_LINE = 16 };
 
-static uint8_t message[LENGTH];
+static uint32_t message[LONGEST / 4] __attribute__((aligned(256)));
 static uint32_t key[4];
 
 static inline uint32_t big_endian(const uint8_t *bytes)
@@ -25,6 +26,12 @@ static inline uint64_t folded(uint32_t word)
     const uint64_t wide = (uint64_t)word << 32;
     return wide ^ wide >> 1 ^ wide >> 2 ^ wide >> 7;
 }
+
+#ifdef ACCEL_ENGINE
+
+#include "engine/driver.h"
+
+#else
 
 #if defined(ACCEL_MULGF) || defined(ACCEL_MACGF)
 
@@ -115,10 +122,11 @@ static inline void multiply_by_key(uint32_t *y)
 
 #endif
 
-__attribute__((noipa)) static void ghash(uint32_t *hash)
+static inline void ghash(uint32_t *hash, const uint32_t *words, uint32_t length)
 {
+    const uint8_t *const end = (const uint8_t *)words + length;
     uint32_t y[4] = {0};
-    for (const uint8_t *block = message; block < message + LENGTH; block += BLOCK) {
+    for (const uint8_t *block = (const uint8_t *)words; block < end; block += BLOCK) {
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++)
             y[i] ^= big_endian(block + 4 * i);
@@ -127,30 +135,50 @@ __attribute__((noipa)) static void ghash(uint32_t *hash)
     memcpy(hash, y, sizeof y);
 }
 
-static void draw(uint8_t *bytes, int count)
+#endif
+
+/* A warm run is the second of the same code, marks included. */
+__attribute__((noipa)) static void measure(uint32_t region, uint32_t *hash, uint32_t length)
 {
-    for (int i = 0; i < count; i++) {
-        bytes[i] = rand();
-        printf("%02x", bytes[i]);
+    opgain_begin(region);
+    ghash(hash, message, length);
+    opgain_end(region);
+}
+
+/* check.py draws the same. */
+static void draw(uint32_t *words, uint32_t count, uint32_t *state)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        *state = *state * 1664525 + 1013904223;
+        words[i] = *state ^ *state >> 16;
     }
-    printf("\n");
+}
+
+static void empty_the_data_cache(void)
+{
+    static volatile uint8_t elsewhere[LARGEST_CACHE];
+    for (uint32_t at = 0; at < LARGEST_CACHE; at += SHORTEST_LINE)
+        (void)elsewhere[at];
 }
 
 int main(int argc, char **argv)
 {
-    uint8_t key_bytes[BLOCK];
-    uint32_t hash[4];
-    srand(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
-    draw(key_bytes, BLOCK);
-    draw(message, LENGTH);
-    for (int i = 0; i < 4; i++)
-        key[i] = big_endian(key_bytes + 4 * i);
+    uint32_t state = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
+    const uint32_t length = argc > 2 ? strtoul(argv[2], NULL, 10) : 1024;
+    if (length == 0 || length % BLOCK != 0 || length > LONGEST) {
+        fputs("The message must be whole blocks of 16 bytes, and 64 KiB at most.\n", stderr);
+        return 1;
+    }
+    draw(key, 4, &state);
+    draw(message, length / 4, &state);
     prepare();
-    ghash(hash); /* warms the caches */
 
-    opgain_begin(0);
-    ghash(hash);
-    opgain_end(0);
+    uint32_t hash[4];
+    if (argc > 3 && strcmp(argv[3], "cold") == 0)
+        empty_the_data_cache();
+    else
+        measure(1, hash, length);
+    measure(0, hash, length);
 
     for (int i = 0; i < 4; i++)
         printf("%08lx", (unsigned long)hash[i]);

@@ -1,4 +1,8 @@
-"""Checks benchmark.c's three lines: the key, the message and the hash, in hex."""
+"""Checks the hash that benchmark.c prints."""
+
+import struct
+from collections.abc import Mapping
+from functools import cache
 
 
 def multiply(x: int, y: int) -> int:
@@ -17,6 +21,14 @@ def ghash(key: bytes, message: bytes) -> bytes:
     return y.to_bytes(16)
 
 
-def check(seed: int, output: str) -> bool:
-    key, message, answer = map(bytes.fromhex, output.split())
-    return answer == ghash(key, message)
+@cache
+def expected(seed: int, length: int) -> bytes:
+    state, words = seed, []
+    for _ in range(4 + length // 4):
+        state = (state * 1664525 + 1013904223) % (1 << 32)
+        words.append(state ^ state >> 16)
+    return ghash(struct.pack(">4I", *words[:4]), struct.pack(f"<{length // 4}I", *words[4:]))
+
+
+def check(seed: int, output: str, params: Mapping[str, int]) -> bool:
+    return bytes.fromhex(output) == expected(seed, params.get("bytes", 1024))

@@ -23,9 +23,11 @@ StaticInstPtr decode(ArmISA::ExtMachInst word, Addr pc, const StockDecoder &stoc
 std::optional<Fault> translate(const RequestPtr &request, BaseMMU::Mode mode);
 
 // An instruction with more registers than ports keeps its issue slot for further cycles, and ends
-// later by as many. The second returns their number.
+// later by as many. These two are for O3, and the second returns their number.
 unsigned issue_slots_held(Cycles now);
 Cycles hold_issue_slot(const StaticInstPtr &inst, Cycles now);
+// For MinorCPU, whose units would stall if a result were late: it waits before it issues.
+bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now);
 
 // Gives the value of an instruction's source, by its number.
 using SourceReader = std::function<RegVal(int)>;

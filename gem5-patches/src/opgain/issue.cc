@@ -1,5 +1,6 @@
 // The hooks by which register ports and computed latencies reach both cores' issue logic.
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/bitfield.hh"
@@ -24,6 +25,18 @@ template <class Operand> unsigned further_cycles(unsigned operands, unsigned por
     return ports == 0 || registers == 0 ? 0 : (popCount(registers) - 1) / ports;
 }
 
+Cycles port_cycles(const StaticInstPtr &inst)
+{
+    const Guest *guest = Guest::running();
+    if (guest == nullptr || !inst ||
+        (guest->params().read_ports | guest->params().write_ports) == 0 || inst->isSerializeAfter())
+        return Cycles(0);
+    return Cycles(further_cycles(inst->numSrcRegs(), guest->params().read_ports,
+                                 [&](int i) { return inst->srcRegIdx(i); }) +
+                  further_cycles(inst->numDestRegs(), guest->params().write_ports,
+                                 [&](int i) { return inst->destRegIdx(i); }));
+}
+
 const ExtensionInst *with_computed_latency(const StaticInstPtr &inst)
 {
     const auto *extension = dynamic_cast<const ExtensionInst *>(inst.get());
@@ -42,17 +55,19 @@ unsigned issue_slots_held(Cycles now)
 
 Cycles hold_issue_slot(const StaticInstPtr &inst, Cycles now)
 {
-    const Guest *guest = Guest::running();
-    if (guest == nullptr || !inst ||
-        (guest->params().read_ports | guest->params().write_ports) == 0 || inst->isSerializeAfter())
-        return Cycles(0);
-    const Cycles further(further_cycles(inst->numSrcRegs(), guest->params().read_ports,
-                                        [&](int i) { return inst->srcRegIdx(i); }) +
-                         further_cycles(inst->numDestRegs(), guest->params().write_ports,
-                                        [&](int i) { return inst->destRegIdx(i); }));
+    const Cycles further = port_cycles(inst);
     if (further != 0)
         held_until.push_back(now + Cycles(1) + further);
     return further;
+}
+
+bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now)
+{
+    static uint64_t waiting = 0;
+    static Cycles until(0);
+    if (std::exchange(waiting, sequence_number) != sequence_number)
+        until = now + port_cycles(inst);
+    return now < until;
 }
 
 bool computes_latency(const StaticInstPtr &inst)

@@ -12,7 +12,7 @@ from opgain_analysis.answer.pareto import pareto_table
 from opgain_analysis.content import Table
 
 from opgain.studies.base import Item, Question, Results, Study
-from opgain.studies.versus import bus, cost
+from opgain.studies.versus import bus, cost, ports
 from opgain.studies.versus.experiments import FAMILIES, experiments_of, family_of, load
 
 
@@ -44,7 +44,14 @@ def _tables(families: Sequence[str], results: Results) -> Iterator[Item]:
 
 
 def _study(*families: str) -> Study:
-    parts = (cost.against_cost, bus.split, bus.against_latency, bus.across_cores)
+    parts = (
+        cost.against_cost,
+        bus.split,
+        bus.against_latency,
+        bus.on_better_buses,
+        ports.with_fewer_ports,
+        bus.across_cores,
+    )
     return Study(
         "versus",
         "Instruction against coprocessor",

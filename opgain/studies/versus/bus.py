@@ -1,12 +1,12 @@
 """What the bus costs a coprocessor, and at which latency the instruction wins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 from opgain_analysis.answer.break_even import Curve, Race, crossings
 from opgain_analysis.answer.split import PARTS
 from opgain_analysis.content import Figure, Finding, Lines, Stack, Table
-from opgain_analysis.wording import exact, label, listed
+from opgain_analysis.wording import counted, exact, label, listed
 
 from opgain.studies.base import Item, MissingError, Results, select
 from opgain.studies.naming import core_name, factor
@@ -145,6 +145,54 @@ def against_latency(family: str, results: Results) -> Iterator[Item]:
             "number, the coprocessor is the faster.",
             _break_even_table(races, ["bus.bytes"]),
         )
+
+
+def _bus_kind(setting: Mapping[str, object]) -> str:
+    features = ["bursts"] * bool(setting.get("bus.burst"))
+    if posted := setting.get("bus.posted_writes"):
+        features.append(counted(int(exact(posted)), "posted write"))
+    return f"{exact(setting.get('bus.bytes'))}-byte bus" + (
+        f" with {listed(features)}" if features else ""
+    )
+
+
+def on_better_buses(family: str, results: Results) -> Iterator[Item]:
+    experiment = f"versus-{family}-transfers"
+    runs, races = designs(results, experiment), _races(results, experiment)
+    if not (_has_devices(runs) and races):
+        return
+    keys = ["bus.bytes", "bus.burst", "bus.posted_writes"]
+    races = sorted(races, key=lambda race: [race.setting.get(key) or 0 for key in keys])
+    plain, best = races[0], races[-1]
+    if plain is not best and _rivals(plain):
+        before, after = (
+            {
+                one.name: break_even(race, one, _rivals(race)[0])[0]
+                for one in _of_kind(race, "device")
+            }
+            for race in (plain, best)
+        )
+        moves = listed(
+            f"from {before[name]} to {cell} for {name}"
+            for name, cell in after.items()
+            if before.get(name, cell) != cell
+        )
+        subject = (
+            f"the break-even latency against {_rivals(plain)[0].name} in {workload_name(runs)}"
+        )
+        change = f"A {_bus_kind(best.setting)}, in place of a {_bus_kind(plain.setting)},"
+        yield Finding(
+            f"{change} moves {subject}: {moves}."
+            if moves
+            else f"{change} leaves {subject} as it is."
+        )
+    yield Table(
+        f"versus-{family}-break-even-transfers",
+        f"Break-even bus latency in {workload_name(runs)}, by the bus's features",
+        "In bus cycles, interpolated linearly between the measured latencies. A burst or a wide "
+        "beat carries the consecutive words of one instruction.",
+        _break_even_table(races, keys),
+    )
 
 
 def _lead_on_core(rows: pd.DataFrame) -> Iterator[str]:

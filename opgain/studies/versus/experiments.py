@@ -24,7 +24,14 @@ _GENUS2_WORKLOAD = "hecc-kp"
 
 def experiments_of(family: str) -> list[str]:
     """The papers' further designs serve only the suite."""
-    kinds = ("main", "bus", "cores", *(() if family == PROGRAM else ("designs",)))
+    kinds = (
+        "main",
+        "bus",
+        "transfers",
+        "ports",
+        "cores",
+        *(() if family == PROGRAM else ("designs",)),
+    )
     return [f"versus-{family}-{kind}" for kind in kinds]
 
 
