@@ -42,7 +42,11 @@ class Board {
             return {answer_in <= 1, answer_in == 1, answer_in == 1 && error, word};
         }
         // Ends a cycle, and returns whether a request in it was granted.
-        bool tick() { return answer_in == 0 || --answer_in == 0; }
+        bool tick()
+        {
+            answer_in -= answer_in != 0 ? 1 : 0;
+            return answer_in == 0;
+        }
     };
 
     Port serve_code();
