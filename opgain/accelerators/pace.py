@@ -110,9 +110,12 @@ class Pace:
         def runs_there(plugin: Extension) -> bool:
             return any(item.unit == unit for item in plugin.instructions)
 
-        # A program of the user's may hold any loaded instruction.
         users = [plugin for plugin in self._plugins.extensions if runs_there(plugin)]
-        return [plugin for plugin in users if plugin in candidates] or users
+        chosen = [plugin for plugin in users if plugin in candidates]
+        if chosen or self._accelerator(params):
+            return chosen
+        # A program of the user's may hold any instruction that is always loaded.
+        return [plugin for plugin in users if plugin.verilog]
 
     def _accelerator(self, params: Params) -> Accelerator | None:
         return self._accelerators.get(str(params.get("accel")))

@@ -149,9 +149,14 @@ def _synthesised_keys(point: Point, run: Run) -> tuple[tuple[str, Value], ...]:
     """Those that its design has a use for."""
     if not (run._design and run._design.synthesis):
         return ()
-    names = keys_from_synthesis(point.hardware.keys)
-    has_clock = run.design_kind == "device"
-    return tuple((name, run.machine[name]) for name in names if has_clock or "units." in name)
+
+    def is_used(key: str) -> bool:
+        if key.startswith("units."):
+            return bool(run.counters.get(f"issued.{key.split('.')[1]}", True))
+        return run.design_kind == "device"
+
+    names = filter(is_used, keys_from_synthesis(point.hardware.keys))
+    return tuple((name, run.machine[name]) for name in names)
 
 
 def compare_with_baselines(rows: list[Row], slots: Mapping[Hashable, ResultSlot]) -> None:
