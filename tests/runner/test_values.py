@@ -55,7 +55,7 @@ def test_a_value_is_read_as_it_is_meant(key, written, meant):
         ("core.width", [1, 2], r"not \[1, 2\]"),
         ("core.mhz", "1,000", "not '1,000'"),
         ("core.mhz", "1K", "not '1K'"),
-        ("dcache.size", "24K", "a power of two from 64 to 16 MiB"),
+        ("dcache.size", "24K", "0 or a power of two up to 16 MiB"),
         ("core.order", "out-of-ordre", "Did you mean 'out-of-order'"),
         ("core.address_uops", 2, "true or false"),
     ],
