@@ -7,7 +7,6 @@
 namespace opgain {
 namespace {
 
-constexpr uint64_t PART = 16 << 20;
 constexpr uint64_t STRETCH = uint64_t{8} << 30;
 // Lines whose addresses agree in the low 28 bits evict each other from an AMD host's cache.
 constexpr uint64_t STAGGER = 64 << 10;

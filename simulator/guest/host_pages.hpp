@@ -25,10 +25,13 @@ class HostPages {
     size_t bytes;
 };
 
-// A byte for each of the guest's addresses, found by one addition. `ulimit -v` counts whatever is
+// Gigabytes, any of which one addition finds. `ulimit -v` counts whatever is
 // reserved, so only the parts in use are, in a stretch of the host's addresses that lies idle.
 class FlatSpace {
   public:
+    static constexpr uint64_t PART = 16 << 20; // reserved at a time
+    static constexpr uint64_t MOST_BYTES = uint64_t{6} << 30;
+
     FlatSpace();
 
     void reserve(uint64_t start, uint64_t end);

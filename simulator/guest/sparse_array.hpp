@@ -4,52 +4,48 @@
 #include "guest/host_pages.hpp"
 
 #include <array>
-#include <vector>
+#include <bit>
+#include <stdexcept>
 
 namespace opgain {
 
 constexpr size_t ADDRESS_SPACE = size_t{1} << 32;
 
-// Any index up to ADDRESS_SPACE may be read. The chunks that were never used share one of zeros.
+// The element after the last may be read too.
 template <class Element> class SparseArray {
   public:
     explicit SparseArray(size_t count)
     {
-        for (size_t chunk = 0; chunk <= count / CHUNK; chunk++)
-            place(chunk, zeros.start());
+        if (count / PART >= reserved.size())
+            throw std::length_error("a sparse array is too long");
     }
 
     Element &operator[](size_t index)
     {
-        if (&peek(index) == static_cast<Element *>(zeros.start()) + index % CHUNK) [[unlikely]]
-            add_chunk(index / CHUNK);
+        if (!reserved[index / PART]) [[unlikely]] {
+            space.reserve(index * sizeof(Element), (index + 1) * sizeof(Element));
+            reserved[index / PART] = true;
+        }
         return peek(index);
     }
 
     // The quick way. Only [] may change an element that is zero.
     Element &peek(size_t index) const
     {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        return *reinterpret_cast<Element *>(origins[index / CHUNK] + index * sizeof(Element));
+        if (!reserved[index / PART]) [[unlikely]] {
+            asm volatile(""); // stays a branch, so that the address waits for no load
+            return zero;
+        }
+        return reinterpret_cast<Element *>(space.at(0))[index];
     }
 
   private:
-    static constexpr size_t CHUNK = size_t{1} << 20;
+    static_assert(std::has_single_bit(sizeof(Element)));
+    static constexpr size_t PART = FlatSpace::PART / sizeof(Element);
 
-    void place(size_t chunk, void *start)
-    {
-        origins[chunk] = reinterpret_cast<uintptr_t>(start) - chunk * CHUNK * sizeof(Element);
-    }
-
-    [[gnu::noinline]] void add_chunk(size_t chunk)
-    {
-        place(chunk, chunks.emplace_back(CHUNK * sizeof(Element)).start());
-    }
-
-    HostPages zeros{CHUNK * sizeof(Element)};
-    std::vector<HostPages> chunks;
-    // Where element 0 would be, if the whole array lay as this chunk does.
-    std::array<uintptr_t, ADDRESS_SPACE / CHUNK + 1> origins;
+    FlatSpace space;
+    mutable Element zero{};
+    std::array<bool, FlatSpace::MOST_BYTES / FlatSpace::PART> reserved{};
 };
 
 } // namespace opgain
