@@ -3,6 +3,8 @@
 PYTHON ?= python3
 STUDIES ?=
 SIMPLESCALAR ?=
+QEMU ?=
+PROGRAMS ?=
 GEM5 ?= $(OPGAIN_GEM5)
 
 BIN := .venv/bin
@@ -46,8 +48,8 @@ test: test-packages setup synthesis-tools
 
 bench: setup riscv-library synthesis-tools
 	$(BIN)/python bench/simulator_speed.py \
-		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)")
-	$(BIN)/python bench/instruction_sets.py
+		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)") \
+		$(if $(QEMU),--qemu "$(QEMU)") $(if $(PROGRAMS),--programs $(PROGRAMS))
 	$(BIN)/python bench/ibex_speed.py
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py

@@ -1,24 +1,31 @@
 """Measures the built-in simulator's speed and memory, beside its peers if they are given.
 
-python bench/simulator_speed.py [--simplescalar SIM_OUTORDER] [--gem5 GEM5_FAST] [--irregular]
+Speeds are simulated instructions per host CPU-second, and ours and QEMU's are the best of a few
+runs. The simulators take turns on each program. Only ratios taken in one run of this script count.
 
-Speeds are simulated instructions per host CPU-second at width 2, and the best of a few runs.
-Only ratios taken in one run of this script count.
+A folder of programs holds NAME.elf, built for ARMv5TE, each of which must exit with 0. Other
+builds of the same programs may lie in its subfolders, under the same names:
+
+  short/         with less work, so that warming up counts
+  rv32imc/       for RISC-V
+  simplescalar/  as SimpleScalar/ARM needs them: ARMv4, no marks, and `svc 1` to exit
+  gem5/          short enough for gem5
+
+With no folder given, the programs are the kernels in bench/kernels.
 """
 
 import argparse
 import os
-import re
-import resource
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
+
+from own_programs import build_kernels, build_straight_code
+from peers import SIMPLESCALAR_INSTRUCTIONS, qemu_seconds, simplescalar_speed, timed
 
 from opgain.backends import Backend, get_backend
 from opgain.backends.builtin import BuiltinBackend
@@ -26,144 +33,146 @@ from opgain.cli.text import say, say_table
 from opgain.model.job import Job, Machine
 from opgain.model.machine import resolve_machine
 from opgain.runner.one_run import plan_job, single_point
-from opgain.toolchain.tools import ARM_CC, HOST_CC
 
-KERNELS = ("polymul", "mix", "sort", "matrix")
-IRREGULAR_KERNELS = ("crc", "chase", "recurse", "text")
-ORDERS = ("in-order", "out-of-order")
-ARMV4 = ("-O2", "-marm", "-march=armv4", "-ffreestanding", "-nostdlib", "-Wl,--fix-v4bx")
-# Each simulator gets kernels long enough that its start-up does not count.
-SCALES = {"builtin": 20, "simplescalar": 3, "gem5": 1, "host": 1000}
+CORES = {"in": ("in-order", 2), "out": ("out-of-order", 2), "out4": ("out-of-order", 4)}
+STRAIGHT_INSTRUCTIONS = 1_000_000
 REPEATS = 3
 
+# Each has a name, and the two columns that it divides.
+RATIOS = (
+    *((f"Times SimpleScalar, {core}", core, f"SS {core}") for core in CORES),
+    *((f"The same in short runs, {core}", f"short {core}", f"SS {core}") for core in CORES),
+    *((f"Times gem5, {core}", f"as gem5 {core}", f"gem5 {core}") for core in ("in", "out")),
+    *((f"Share of QEMU's speed, {core}", core, "QEMU") for core in ("in", "out")),
+    *((f"RISC-V against ARM, {core}", f"RV {core}", core) for core in ("in", "out")),
+)
+
 Speeds = dict[str, float]
+"""Of one program, by column."""
 
 
-def source_of(kernel: str) -> Path:
-    return Path(__file__).resolve().parent / "kernels" / f"{kernel}.c"
+@dataclass(frozen=True)
+class Peers:
+    simplescalar: Path | None
+    gem5: Path | None
+    qemu: Path | None
+    qemu_start_up: float = 0
 
 
-def compiled(kernel: str, scale: int, folder: Path, *flags: str) -> Path:
-    path = folder / f"{kernel}.elf"
-    ARM_CC.run([*ARMV4, f"-DSCALE={scale}", *flags, source_of(kernel), "-o", path], "compile")
-    return path
+def machine_for(core: str, isa: str = "armv5te") -> Machine:
+    order, width = CORES[core]
+    wide = {"units.alu.count": width, "core.window": 16 * width, "core.lsq": 8 * width}
+    settings = {"core.isa": isa, "core.order": order, "core.width": width}
+    return resolve_machine("xscale", settings | (wide if width > 2 else {}))
 
 
-def machine_for(name: str, order: str, **keys: int) -> Machine:
-    settings = {"core.order": order, "core.width": 2}
-    return resolve_machine(name, settings | {k.replace("_", "."): v for k, v in keys.items()})
-
-
-def sweep_machines(order: str) -> list[Machine]:
-    return [
-        machine_for("xscale", order, core_width=width, core_window=window, units_alu_count=alus)
-        for width, window, alus in product((1, 2, 4), (32, 64), (2, 4))
-    ]
-
-
-def speed_on(backend: Backend, job: Job, machines: Sequence[Machine], repeats: int) -> float:
-    def once() -> float:
-        outcomes = backend.run([replace(job, machine=machine) for machine in machines])
+def rate(jobs: Sequence[Job], backend: Backend, repeats: int = REPEATS) -> tuple[float, int]:
+    """The best speed, and the instructions."""
+    speeds = []
+    for _ in range(repeats):
+        outcomes = backend.run(jobs)
         for outcome in outcomes:
-            if outcome.error is not None:
-                sys.exit(outcome.error)
+            if outcome.error is not None or outcome.exit_code != 0:
+                sys.exit(outcome.error or f"A program exited with {outcome.exit_code}.")
         instructions = sum(outcome.total_instructions or 0 for outcome in outcomes)
-        return instructions / sum(outcome.host_seconds for outcome in outcomes)
-
-    return max(once() for _ in range(repeats))
-
-
-def timed(command: Sequence[str | Path]) -> tuple[str, float]:
-    """A command's output and its CPU seconds."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return done.stdout + done.stderr, seconds
+        speeds.append(instructions / sum(outcome.host_seconds for outcome in outcomes))
+    return max(speeds), instructions
 
 
-def simplescalar_speed(binary: Path, kernel: str, order: str, folder: Path) -> float:
-    options = f"""
-        -issue:inorder {str(order == "in-order").lower()} -decode:width 2 -issue:width 2
-        -commit:width 2 -fetch:ifqsize 8 -res:ialu 2 -ruu:size 32 -lsq:size 16
-        -cache:il1 il1:32:32:32:l -cache:dl1 dl1:32:32:32:l -cache:il2 none -cache:dl2 none
-        -tlb:itlb none -tlb:dtlb none -mem:lat 24 1 -mem:width 4"""
-    program = compiled(kernel, SCALES["simplescalar"], folder, "-DSIMPLESCALAR")
-    runs = [timed([binary, *options.split(), program]) for _ in range(REPEATS)]
-    instructions = int(re.findall(r"sim_num_insn +(\d+)", runs[0][0])[0])
-    return instructions / min(seconds for _, seconds in runs)
+def measure(program: Path, peers: Peers) -> tuple[Speeds, int]:
+    """Also gives its instructions."""
+    ours, speeds = BuiltinBackend(), {}
+    short, riscv, for_simplescalar, for_gem5 = (
+        program.parent / build / program.name
+        for build in ("short", "rv32imc", "simplescalar", "gem5")
+    )
+    for core, (order, width) in CORES.items():
+        machine = machine_for(core)
+        speeds[core], instructions = rate([Job(program.read_bytes(), machine)], ours)
+        if short.exists():
+            speeds[f"short {core}"], _ = rate([Job(short.read_bytes(), machine)], ours)
+        if riscv.exists() and width == 2:
+            job = Job(riscv.read_bytes(), machine_for(core, "rv32imc"))
+            speeds[f"RV {core}"], _ = rate([job], ours)
+        if peers.simplescalar and for_simplescalar.exists():
+            speeds[f"SS {core}"] = simplescalar_speed(
+                peers.simplescalar, for_simplescalar, order, width
+            )
+        if peers.gem5 and for_gem5.exists() and width == 2:
+            both = resolve_machine("gem5", {"core.order": order, "core.width": width})
+            speeds[f"as gem5 {core}"], _ = rate([Job(program.read_bytes(), both)], ours)
+            job = Job(for_gem5.read_bytes(), both)
+            speeds[f"gem5 {core}"], _ = rate([job], get_backend("gem5"), repeats=1)
+    if peers.qemu:
+        seconds = qemu_seconds(peers.qemu, program, REPEATS) - peers.qemu_start_up
+        if seconds > peers.qemu_start_up / 2:  # less would be lost in the noise of starting
+            speeds["QEMU"] = instructions / seconds
+    return speeds, instructions
 
 
-def host_speed(kernel: str, folder: Path) -> float:
-    """The ARM instructions that the same C gets through in a second when compiled for the host."""
-    native = folder / kernel
-    HOST_CC.run(["-O2", f"-DSCALE={SCALES['host']}", source_of(kernel), "-o", native], "compile")
-    job = Job(compiled(kernel, SCALES["builtin"], folder).read_bytes(), resolve_machine("xscale"))
-    instructions = BuiltinBackend().run([job])[0].total_instructions or 0
-    seconds = min(timed([native])[1] for _ in range(REPEATS))
-    return instructions * SCALES["host"] / SCALES["builtin"] / seconds
+def figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 30 else f"{number:.1f}" if number >= 3 else f"{number:.2f}"
 
 
-def measure(
-    order: str, kernels: Sequence[str], folder: Path, simplescalar: Path | None, gem5: bool
-) -> dict[str, Speeds]:
-    """By simulator and by program."""
-
-    def jobs(scale: int) -> dict[str, Job]:
-        built = {name: Job(compiled(name, scale, folder).read_bytes(), {}) for name in kernels}
-        return built | {"kp": plan_job(single_point("kp", params={"accel": "mulgf"}))}
-
-    def speeds(
-        backend: Backend, programs: Mapping[str, Job], machines: Sequence[Machine], repeats: int
-    ) -> Speeds:
-        return {name: speed_on(backend, job, machines, repeats) for name, job in programs.items()}
-
-    def of_kernels(speed: Callable[[str], float]) -> Speeds:
-        return {name: speed(name) for name in kernels}
-
-    ours, xscale = jobs(SCALES["builtin"]), [machine_for("xscale", order)]
-    found = {
-        "opgain": speeds(BuiltinBackend(), ours, xscale, REPEATS),
-        "opgain, 12 machines": speeds(BuiltinBackend(), ours, sweep_machines(order), REPEATS),
-        "opgain, plain model": speeds(BuiltinBackend(memo_bytes=0), ours, xscale, 1),
-        "host": of_kernels(partial(host_speed, folder=folder)),
-    }
-    if simplescalar is not None:
-        found["SimpleScalar"] = of_kernels(
-            partial(simplescalar_speed, simplescalar, order=order, folder=folder)
-        )
-    if gem5:
-        both = [machine_for("gem5", order)]
-        found["opgain, machine gem5"] = speeds(BuiltinBackend(), ours, both, REPEATS)
-        found["gem5"] = speeds(get_backend("gem5"), jobs(SCALES["gem5"]), both, 1)
-    return found
-
-
-def report(order: str, kernels: Sequence[str], found: Mapping[str, Speeds]) -> None:
-    def ratio(ours: str, theirs: str) -> float:
-        return geometric_mean(found[ours][name] / speed for name, speed in found[theirs].items())
-
-    say(f"{order}: millions of instructions per CPU-second")
+def say_speeds(title: str, found: Mapping[str, Speeds], lengths: Mapping[str, int]) -> None:
+    columns = sorted(
+        dict.fromkeys(column for speeds in found.values() for column in speeds),
+        key=lambda column: column.rpartition(" ")[0].lower() if column != "QEMU" else "~",
+    )
     rows = [
         (
             name,
-            *(f"{speeds[program] / 1e6:,.2f}" if program in speeds else "" for program in columns),
-            f"{geometric_mean(speeds[kernel] for kernel in kernels) / 1e6:,.2f}",
+            figure(lengths[name] / 1e6),
+            *(figure(speeds[column] / 1e6) if column in speeds else "" for column in columns),
         )
-        for columns in [(*kernels, "kp")]
         for name, speeds in found.items()
     ]
-    say_table(("", *kernels, "kp", "kernels' mean"), rows)
-    say(f"{1 / ratio('opgain', 'host'):.0f} times slower than the same C on the host")
-    say(f"{ratio('opgain, 12 machines', 'opgain'):.1f} times faster in a sweep than alone")
-    for ours, theirs in (("opgain", "SimpleScalar"), ("opgain, machine gem5", "gem5")):
-        if theirs in found:
-            say(f"{ratio(ours, theirs):,.0f} times {theirs}")
+    if len(found) > 1:
+        means = (
+            geometric_mean(speeds[column] for speeds in found.values() if column in speeds)
+            for column in columns
+        )
+        rows.append(("geometric mean", "", *(figure(mean / 1e6) for mean in means)))
+    say_table((title, "length", *columns), rows)
     say()
 
 
+def say_ratios(title: str, found: Mapping[str, Speeds]) -> None:
+    rows = []
+    for label, ours, theirs in RATIOS:
+        ratios = {
+            name: speeds[ours] / speeds[theirs]
+            for name, speeds in found.items()
+            if ours in speeds and theirs in speeds
+        }
+        if ratios:
+            worst = min(ratios, key=ratios.__getitem__)
+            mean = geometric_mean(ratios.values())
+            rows.append((label, str(len(ratios)), figure(mean), figure(ratios[worst]), worst))
+    if rows:
+        say_table((title, "programs", "geometric mean", "worst", "on"), rows)
+        say()
+
+
+def report(title: str, programs: Sequence[Path], peers: Peers) -> None:
+    measured = {program.stem: measure(program, peers) for program in programs}
+    found = {name: speeds for name, (speeds, _) in measured.items()}
+    say_speeds(title, found, {name: length for name, (_, length) in measured.items()})
+    say_ratios(title, found)
+
+
+def report_straight_code(folder: Path, peers: Peers) -> None:
+    program = build_straight_code(folder / "straight.elf", STRAIGHT_INSTRUCTIONS)
+    (folder / "simplescalar").mkdir()
+    other = folder / "simplescalar" / program.name
+    build_straight_code(other, STRAIGHT_INSTRUCTIONS, simplescalar=True)
+    report("cold code", [program], replace(peers, qemu=None))
+    if sys.platform == "linux":
+        say(f"Peak memory of that, Python included: {peak_megabytes(program):.0f} MB")
+        say()
+
+
 def peak_megabytes(program: Path) -> float:
-    """Of a process that runs the program on a wide core, Python included."""
     script = """
 import re, sys
 from pathlib import Path
@@ -174,34 +183,80 @@ wide = {"core.order": "out-of-order", "core.width": 8, "core.window": 256, "unit
 job = Job(Path(sys.argv[1]).read_bytes(), resolve_machine("xscale", wide))
 assert BuiltinBackend().run([job])[0].error is None
 print(re.findall(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[0])"""
-    return int(timed([sys.executable, "-c", script, program])[0]) / 1024
+    return int(timed([sys.executable, "-c", script, program])[0]) * 1024 / 1e6
+
+
+def report_kp() -> None:
+    """Alone, in a sweep that shares one execution, and without the memo."""
+    found: dict[str, Speeds] = {}
+    lengths = {}
+    for accel, core in product(("none", "mulgf"), ("in", "out")):
+        job = plan_job(single_point("kp", params={"accel": accel}))
+        alone = [replace(job, machine=machine_for(core))]
+        order = {"core.order": CORES[core][0]}
+        sweep = [
+            replace(job, machine=resolve_machine("xscale", order | dict(each)))
+            for each in product(
+                [("core.width", width) for width in (1, 2, 4)],
+                [("core.window", window) for window in (32, 64)],
+                [("units.alu.count", alus) for alus in (2, 4)],
+            )
+        ]
+        name = f"accel={accel}"
+        speeds = found.setdefault(name, {})
+        speeds[core], lengths[name] = rate(alone, BuiltinBackend())
+        speeds[f"12 machines {core}"], _ = rate(sweep, BuiltinBackend())
+        speeds[f"plain {core}"], _ = rate(alone, BuiltinBackend(memo_bytes=0), repeats=1)
+    say_speeds("kp", found, lengths)
+
+
+def executable(text: str) -> Path:
+    path = Path(text).absolute()
+    if not (path.is_file() and os.access(path, os.X_OK)):
+        raise argparse.ArgumentTypeError(f"{text} is not a program")
+    return path
+
+
+def folder_of_programs(text: str) -> Path:
+    path = Path(text).absolute()
+    if not any(path.glob("*.elf")):
+        raise argparse.ArgumentTypeError(f"{text} is not a folder with files named *.elf")
+    return path
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--simplescalar", type=Path, help="SimpleScalar/ARM's sim-outorder")
-    parser.add_argument("--gem5", type=Path, help="a patched gem5.fast")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--simplescalar", type=executable, help="SimpleScalar/ARM's sim-outorder")
+    parser.add_argument("--gem5", type=executable, help="a patched gem5.fast; adds the kernels")
+    parser.add_argument("--qemu", type=executable, help="QEMU's user mode, qemu-arm")
     parser.add_argument(
-        "--irregular", action="store_true", help=f"use the kernels {', '.join(IRREGULAR_KERNELS)}"
+        "--programs", type=folder_of_programs, nargs="+", default=[], metavar="FOLDER"
     )
     arguments = parser.parse_args()
-    kernels = IRREGULAR_KERNELS if arguments.irregular else KERNELS
-    for peer in (arguments.simplescalar, arguments.gem5):
-        if peer is not None and not (peer.is_file() and os.access(peer, os.X_OK)):
-            parser.error(f"{peer} is not a program")
-    if arguments.gem5 is not None:
-        os.environ["OPGAIN_GEM5"] = str(arguments.gem5)
-    simplescalar = arguments.simplescalar and arguments.simplescalar.absolute()
+    peers = Peers(arguments.simplescalar, arguments.gem5, arguments.qemu)
+    if peers.gem5:
+        os.environ["OPGAIN_GEM5"] = str(peers.gem5)
+
+    say("Millions of instructions per CPU-second; a length is in millions too.")
+    say("The cores: in order (in) and out of order (out) at width 2, and out of order at 4 (out4).")
+    if peers.simplescalar:
+        say(f"SimpleScalar (SS) is stopped after {SIMPLESCALAR_INSTRUCTIONS:,} instructions.")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for order in ORDERS:
-            found = measure(order, kernels, folder, simplescalar, arguments.gem5 is not None)
-            report(order, kernels, found)
-        if sys.platform == "linux":
-            # These two fill the memo: one with cache misses, one with data-dependent branches.
-            for kernel, scale in product(("chase", "text"), (10, 300)):
-                megabytes = peak_megabytes(compiled(kernel, scale, folder))
-                say(f"Peak memory of {kernel} at scale {scale}: {megabytes:.0f} MB")
+        scratch = Path(name)
+        if peers.qemu:
+            empty = build_straight_code(scratch / "empty.elf", 0)
+            peers = replace(peers, qemu_start_up=qemu_seconds(peers.qemu, empty, 4 * REPEATS))
+            say(f"QEMU's start-up, {peers.qemu_start_up * 1e3:.1f} ms, is not counted.")
+        say()
+        folders = list(arguments.programs)
+        if peers.gem5 or not folders:
+            folders.append(build_kernels(scratch / "kernels"))
+        for folder in folders:
+            report(folder.name, sorted(folder.glob("*.elf")), peers)
+        report_straight_code(scratch, peers)
+    report_kp()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,58 @@
+"""Builds the programs that the speed benchmark brings along."""
+
+import random
+import struct
+from pathlib import Path
+
+from opgain.model.workload import Sources
+from opgain.plugins import load_plugins
+from opgain.toolchain import compile_program
+from opgain.toolchain.tools import ARM_CC
+
+KERNELS = ("polymul", "mix", "sort", "matrix", "crc", "chase", "recurse", "text")
+_ARMV4 = ("-O2", "-marm", "-march=armv4", "-ffreestanding", "-nostdlib", "-Wl,--fix-v4bx")
+_LONG_SCALE = 40
+
+
+def _source_of(kernel: str) -> Path:
+    return Path(__file__).resolve().parent / "kernels" / f"{kernel}.c"
+
+
+def _compile(source: Path, program: Path, *flags: str) -> Path:
+    program.parent.mkdir(parents=True, exist_ok=True)
+    ARM_CC.run([*_ARMV4, *flags, source, "-o", program], "compile")
+    return program
+
+
+def build_kernels(folder: Path) -> Path:
+    """Fills a folder of programs, with every kind of build."""
+    for kernel in KERNELS:
+        source, name = _source_of(kernel), f"{kernel}.elf"
+        _compile(source, folder / name, f"-DSCALE={_LONG_SCALE}")
+        _compile(source, folder / "simplescalar" / name, "-DSCALE=3", "-DSIMPLESCALAR")
+        short = _compile(source, folder / "short" / name).read_bytes()
+        sources = Sources((source,), defines=(f"SCALE={_LONG_SCALE}",))
+        riscv = compile_program(sources, load_plugins(), isa="rv32imc")
+        for build, content in (("gem5", short), ("rv32imc", riscv)):
+            (folder / build).mkdir(exist_ok=True)
+            (folder / build / name).write_bytes(content)
+    return folder
+
+
+def build_straight_code(program: Path, instructions: int, *, simplescalar: bool = False) -> Path:
+    """Random arithmetic with a load or store in every four instructions. Each runs once."""
+    choose = random.Random(1).randrange
+
+    def instruction() -> int:
+        register, other, result = choose(7), choose(7), choose(7)
+        if choose(4) == 0:  # LDR or STR, in the kilobyte below sp
+            return 0xE50D0000 | choose(2) << 20 | result << 12 | 4 * choose(1, 256)
+        return 0xE0000000 | choose(5) << 21 | register << 16 | result << 12 | other
+
+    words, source = program.with_suffix(".bin"), program.with_suffix(".s")
+    words.write_bytes(b"".join(struct.pack("<I", instruction()) for _ in range(instructions)))
+    source.write_text(
+        f'.global _start\n_start: .incbin "{words}"\n'
+        f"mov r0, #0\nmov r7, #1\nsvc {1 if simplescalar else 0}\n"
+    )
+    return _compile(source, program)
