@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.targets import ARMV5TE, Target
@@ -49,7 +50,7 @@ def _lacks_declaration(compilation: Compilation, name: str) -> bool:
     """An intrinsic is declared by its extension alone, so what the program declares is none."""
     if compilation.source.suffix != ".c":
         return False
-    arguments = [
+    arguments: list[str | Path] = [
         *(f"-I{folder}" for folder in compilation.include),
         *(flag for flag in compilation.flags if flag != "-w"),
         *("-fsyntax-only", "-Wimplicit-function-declaration", compilation.source),

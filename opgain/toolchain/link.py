@@ -85,7 +85,7 @@ class _Link:
         for name, data in {**self.inputs, "runtime.a": self.archive}.items():
             (scratch / name).write_bytes(data)
         runtime, start, listing = self.linker.runtime, self.folder or scratch, scratch / "linked.d"
-        arguments = [
+        arguments: list[str | Path] = [
             *(scratch / name for name in self.inputs),
             *self.flags,
             *("-static", "-nostartfiles", *runtime.linker_flags),
