@@ -89,8 +89,8 @@ class _Link:
             *(scratch / name for name in self.inputs),
             *self.flags,
             *("-static", "-nostartfiles", *runtime.linker_flags),
-            *("-Wl,--start-group", scratch / "runtime.a", *runtime.libraries, "-Wl,--end-group"),
-            *("-Xlinker", f"--dependency-file={listing}", "-o", scratch / "product"),
+            *("-Wl,--start-group", f"{scratch}/runtime.a", *runtime.libraries, "-Wl,--end-group"),
+            *("-Xlinker", f"--dependency-file={listing}", "-o", f"{scratch}/product"),
         ]
         try:
             cross.compiler(self.linker.target).run(arguments, f"link {self.name}", start)
