@@ -8,6 +8,8 @@ from support.devices import COMMAND, WAIT, FieldDevice, keys
 from support.unit_bench import UnitBench
 
 from opgain.accelerators.device_keys import DeviceKeys
+from opgain.accelerators.ffcp.microcode import OPCODES
+from opgain.accelerators.field_units import REDUCING, field_unit
 from opgain.accelerators.hecc.microcode import hecc_datapath
 from opgain.accelerators.hecc.units import hecc_units
 from opgain.accelerators.hybrid.microcode import hybrid_datapath
@@ -37,6 +39,8 @@ HYBRIDS = [
     (F11, {"digit": 3, "pipeline_cycles": 0}),
     (F19, {"digit": 4}),
 ]
+# The order of the products has special cases at 2, 4 and 8 segments.
+FFCPS = [*((F19, {"segments": k}) for k in (*range(2, 11), 16)), (F7, {"segments": 2, "width": 9})]
 
 
 def malu(field, values):
@@ -52,9 +56,19 @@ def hybrid(field, values):
     return hybrid_units(hybrid_datapath(field.m, machine), DeviceKeys("hybrid", machine))
 
 
+def ffcp(field, values):
+    files = (*REDUCING, "common/karatsuba", "ffcp/ffcp_sequencer", "ffcp/ffcp_multiplier")
+    wired = {
+        "degree": field.m,
+        "modulus": field.modulus,
+        "width": -(-field.m // values["segments"]),
+    }
+    return [field_unit("multiplier", files, wired | values)]
+
+
 @pytest.fixture(scope="module")
 def bench():
-    designs = ((malu, MALUS), (hecc, HECCS), (hybrid, HYBRIDS))
+    designs = ((malu, MALUS), (hecc, HECCS), (hybrid, HYBRIDS), (ffcp, FFCPS))
     return UnitBench([one for units, points in designs for at in points for one in units(*at)])
 
 
@@ -117,3 +131,14 @@ def test_the_normal_basis_multipliers_agree_with_the_polynomial_basis(bench, fie
             assert converted(result) == reduce(field.mul, map(converted, words))
             assert cycles == charged[kind]
         assert bench.tick(unit) == (0, result)
+
+
+@pytest.mark.parametrize(("field", "values"), FFCPS)
+def test_the_ffcp_multiplies_in_as_few_cycles_as_its_model_finds(bench, field, values):
+    model = FieldDevice("ffcp", field, **values)
+    model.write(COMMAND, OPCODES["mul"])
+    (unit,) = ffcp(field, values)
+    for a, b in operands(field, 2):
+        bench.tick(unit)
+        result, cycles = bench.run(unit, {"a": a, "b": b})
+        assert (result, cycles + 1) == (field.mul(a, b), model.counters["busy"])  # +1 stores it

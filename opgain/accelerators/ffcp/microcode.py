@@ -48,9 +48,11 @@ def command_word(opcode: int, destination: int, first: int, second: int, size: i
 def ffcp_firmware(multiplication: Multiplication, keys: DeviceKeys) -> FormulaFirmware:
     if multiplication.composite:
         raise ImpossibleError("The FFCP has no programs for a composite field; use accel=malu.")
-    width = _segment_width(multiplication.field.m, keys)
+    field = multiplication.field
+    # The model is told its field by the driver, but the Verilog has it wired in.
+    datapath = {"width": _segment_width(field.m, keys), "degree": field.m, "modulus": field.modulus}
     programs = {
-        name: list(without_inversions(flatten(formula), multiplication.field.m))
+        name: list(without_inversions(flatten(formula), field.m))
         for name, formula in multiplication.programs.items()
     }
     if not keys.flag("extended"):
@@ -59,7 +61,7 @@ def ffcp_firmware(multiplication: Multiplication, keys: DeviceKeys) -> FormulaFi
         )
         kept = max(multiplication.fixed_addresses().values()) + 1
         steps = [[step.word() for step in transfer_steps(routine, kept)] for routine in routines]
-        return FormulaFirmware(multiplication, steps, {"width": width})
+        return FormulaFirmware(multiplication, steps, datapath)
 
     given = keys.optional("registers")
     mend = f"raise {keys.key('registers')}, or leave it unset" if given else "use fewer variables"
@@ -74,7 +76,7 @@ def ffcp_firmware(multiplication: Multiplication, keys: DeviceKeys) -> FormulaFi
         ]
         for routine in routines
     ]
-    parameters = {"width": width, "registers": registers}
+    parameters = {**datapath, "registers": registers}
     return FormulaFirmware(multiplication, commands, parameters, (size,))
 
 

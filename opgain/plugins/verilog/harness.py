@@ -89,8 +89,8 @@ OPGAIN_DEVICE(Presented, "{device.name}", {device.base:#x}u)
 
 
 def _counter_name(port: str) -> str:
-    """`ops.KIND` and `unit.NAME` are the families of the shipped devices' counters."""
-    return re.sub(r"^(ops|unit)_", r"\1.", port.removeprefix(COUNTER_PREFIX))
+    """`ops.KIND`, `cycles.KIND` and `unit.NAME` are the families of the shipped devices' counters."""
+    return re.sub(r"^(ops|cycles|unit)_", r"\1.", port.removeprefix(COUNTER_PREFIX))
 
 
 def _in_verilator(port: str) -> str:
