@@ -89,7 +89,7 @@ OPGAIN_DEVICE(Presented, "{device.name}", {device.base:#x}u)
 
 
 def _counter_name(port: str) -> str:
-    """`ops.KIND`, `cycles.KIND` and `unit.NAME` are the families of the shipped devices' counters."""
+    """`ops.KIND`, `cycles.KIND` and `unit.NAME` are the shipped devices' families of counters."""
     return re.sub(r"^(ops|cycles|unit)_", r"\1.", port.removeprefix(COUNTER_PREFIX))
 
 
