@@ -70,6 +70,13 @@ class Reader {
         return settings.contains(key) && value<std::string>(key) == word;
     }
 
+    PredictorShape::Rules branch_rules() const
+    {
+        if (!says("branch.rules", "gem5"))
+            return PredictorShape::SimpleScalar;
+        return says("core.order", "in-order") ? PredictorShape::Minor : PredictorShape::O3;
+    }
+
     CacheShape second_level() const
     {
         if (!has_number("l2.size") || number("l2.size", 0, MAX_L2) == 0)
@@ -163,7 +170,7 @@ Machine read_machine(const Settings &settings, const std::vector<std::string> &e
                 .btb_ways = read.number("branch.btb_ways", 1, 16),
                 .return_stack = read.number("branch.return_stack", 0, 256),
                 .predicts_pc_writes = read.flag("branch.predict_pc_writes"),
-                .follows_gem5 = read.says("branch.rules", "gem5"),
+                .rules = read.branch_rules(),
                 .index_shift = isa == Isa::Rv32imc ? 1U : 2U,
             },
         .isa = isa};

@@ -27,13 +27,14 @@ struct CacheShape {
 
 struct PredictorShape {
     enum Direction : uint8_t { Bimodal, NotTaken, Perfect, None };
+    enum Rules : uint8_t { SimpleScalar, O3, Minor };
     Direction direction;
     uint32_t entries;
     uint32_t btb_sets;
     uint32_t btb_ways;
     uint32_t return_stack;
     bool predicts_pc_writes;
-    bool follows_gem5;
+    Rules rules;
     unsigned index_shift; // leaves out the bits that are zero in every instruction's address
     bool operator==(const PredictorShape &) const = default;
 };

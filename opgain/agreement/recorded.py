@@ -13,7 +13,8 @@ _FOLDER = ("runs", "reference", "gem5")
 
 
 def frozen_experiments() -> list[Experiment]:
-    return [load_experiment(data_path(*_FOLDER, name)) for name in ("kp.toml", "kernels.toml")]
+    names = ("kp.toml", "kernels.toml", "memory.toml")
+    return [load_experiment(data_path(*_FOLDER, name)) for name in names]
 
 
 def compare_with_recorded(*, jobs: int | None = None, progress: bool = False) -> Agreement:

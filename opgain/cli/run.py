@@ -1,6 +1,7 @@
 """opgain run"""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from opgain.model.results import OK, Run
 from opgain.runner.one_run import measure_point, single_point
 from opgain.runner.plan import describe
 
+WAITS_WORTH_SAYING = 0.05
 FUNCTIONS_SHOWN = 25
 
 
@@ -119,6 +121,7 @@ def _show_figures(measured: Run, settings: str) -> None:
         *([("answer", "verified")] if measured.verified else []),
         *((f"  {name}", value) for name, value in measured.output.items()),
         *(("flag", f"{flag}: {FLAGS[flag]}") for flag in measured.flags),
+        *(("note", note) for note in _notes(measured)),
         ("simulated", f"by {measured.backend} in {measured.host_seconds:.3f} s, {source}"),
     ]
     say_table((), rows, "<<")
@@ -130,6 +133,15 @@ def _show_figures(measured: Run, settings: str) -> None:
                 (str(number), region.cycles, region.instructions, region.entries)
                 for number, region in sorted(measured.regions.items())
             ),
+        )
+
+
+def _notes(measured: Run) -> Iterator[str]:
+    cycles, waited = measured.cycles, measured.counters.get("waited.extensions", 0)
+    if waited > WAITS_WORTH_SAYING * cycles:
+        yield (
+            f"{share(waited, cycles)} of the cycles wait for an extension's results; scheduling "
+            f"the code to hide that could make it at most {cycles / (cycles - waited):.2f}× as fast"
         )
 
 

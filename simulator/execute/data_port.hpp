@@ -16,19 +16,20 @@ class DataPort {
     }
 
     // The common case, a cache hit on plain memory. A line is cached only once it has been checked.
-    template <class Value> bool try_load_hit(uint32_t address)
+    // The handlers are so many that the compiler would stop inlining these.
+    template <class Value> [[gnu::always_inline]] bool try_load_hit(uint32_t address)
     {
         return address % sizeof(Value) == 0 && touch(address) != nullptr;
     }
 
-    template <class Value> bool try_store_hit(uint32_t address)
+    template <class Value> [[gnu::always_inline]] bool try_store_hit(uint32_t address)
     {
         return address >= memory.plain_data_start() && address % sizeof(Value) == 0 &&
                touch_to_write(address);
     }
 
     // `slot` counts the words that the running block can load.
-    template <class Value> Value finish_load(uint32_t address, unsigned slot)
+    template <class Value> [[gnu::always_inline]] Value finish_load(uint32_t address, unsigned slot)
     {
         const auto value = memory.get<Value>(address);
         const uint32_t last = last_store(address);
@@ -39,7 +40,7 @@ class DataPort {
         return value;
     }
 
-    template <class Value> void finish_store(uint32_t address, Value value)
+    template <class Value> [[gnu::always_inline]] void finish_store(uint32_t address, Value value)
     {
         last_store(address) = (stores += ONE_STORE) - bytes_of<Value>(address);
         memory.put(address, value);
@@ -113,7 +114,7 @@ class DataPort {
     CacheHierarchy caches;
 
   private:
-    Cache::Line *touch(uint32_t address)
+    [[gnu::always_inline]] Cache::Line *touch(uint32_t address)
     {
         Cache::Line *line = caches.dcache.touch(caches.dcache.line_of(address));
         if (line != nullptr)
@@ -121,7 +122,7 @@ class DataPort {
         return line;
     }
 
-    bool touch_to_write(uint32_t address)
+    [[gnu::always_inline]] bool touch_to_write(uint32_t address)
     {
         Cache::Line *line = touch(address);
         if (line != nullptr)

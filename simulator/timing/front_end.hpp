@@ -39,10 +39,11 @@ class FrontEnd {
     {
         const Cycle wanted = stage.cycle;
         if (core.strict_issue) {
-            const int64_t asked = follows_miss ? asked_ahead[0] : wanted;
-            arrival -= std::min(wanted - asked, arrival - wanted);
+            const auto now = static_cast<int64_t>(wanted);
+            const int64_t asked = follows_miss ? std::min(asked_ahead[0], now) : now;
+            arrival -= std::min<Cycle>(now - asked, arrival - wanted);
             asked_ahead = {std::max(asked + 1, follows_miss ? asked_ahead[1] : asked),
-                           static_cast<int64_t>(arrival)};
+                           static_cast<int64_t>(arrival + REQUEST_TURNAROUND)};
             line_missed = follows_miss = true;
         }
         stage = {arrival, 1};
@@ -89,7 +90,7 @@ class FrontEnd {
         writer.put(stage.used << 2 | (line_missed ? 2 : 0) | (redirected ? 1 : 0));
         if (line_missed)
             for (const int64_t asked : asked_ahead)
-                writer.put(stage.cycle + 1 - asked);
+                writer.put(stage.cycle + REQUEST_TURNAROUND - asked);
         queue.save(writer, stage.cycle);
     }
 
@@ -102,11 +103,14 @@ class FrontEnd {
         line_missed = (packed & 2) != 0;
         if (line_missed)
             for (int64_t &asked : asked_ahead)
-                asked = static_cast<int64_t>(stage.cycle + 1 - reader.get());
+                asked = static_cast<int64_t>(stage.cycle + REQUEST_TURNAROUND - reader.get());
         queue.restore(reader, stage.cycle);
     }
 
   private:
+    // A request also takes the cycle of a hit, and its place is free in the cycle after that.
+    static constexpr Cycle REQUEST_TURNAROUND = 2;
+
     // A strict core does not flush its queue. What it fetched behind a wrongly guessed branch
     // drains at full width, and the right path arrives behind that.
     Cycle after_draining(const Timeline &branch) const

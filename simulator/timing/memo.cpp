@@ -120,7 +120,7 @@ inline Memo::Edge &Memo::find(const Trace &trace, const Step &step, uint32_t fro
         for (unsigned index = 0;; index++) {
             if (index == edge.guard_count)
                 return edge;
-            const Guard guard = guards[edge.first_guard + index];
+            const Guard &guard = guards[edge.first_guard + index];
             const uint32_t distance = guard.access.read(trace.distances_of(step));
             if (distance != guard.distance) {
                 key = guard_key(edge.number, index, distance);

@@ -15,7 +15,9 @@ namespace opgain {
 class BranchPredictor {
   public:
     explicit BranchPredictor(const PredictorShape &shape)
-        : shape(shape), counters(shape.entries, shape.follows_gem5 ? 0 : WEAKLY_NOT_TAKEN),
+        : shape(shape),
+          counters(shape.entries,
+                   shape.rules == PredictorShape::SimpleScalar ? WEAKLY_NOT_TAKEN : 0),
           targets(size_t{shape.btb_sets} * shape.btb_ways), returns(shape.return_stack, NOWHERE)
     {
     }
@@ -29,7 +31,8 @@ class BranchPredictor {
             return taken ? Flow::Mispredicted : Flow::Straight;
         if (!site.is_branch && !shape.predicts_pc_writes)
             return taken ? Flow::Misfetched : Flow::Straight;
-        return shape.follows_gem5 ? as_gem5(site, target) : as_simplescalar(site, taken, target);
+        return shape.rules == PredictorShape::SimpleScalar ? as_simplescalar(site, taken, target)
+                                                           : as_gem5(site, target);
     }
 
   private:
@@ -53,21 +56,26 @@ class BranchPredictor {
         return site.direct ? Flow::Misfetched : Flow::Mispredicted;
     }
 
-    // Fetch goes wherever the buffer or the return stack offers a target, and else straight on.
-    // The stack is used whatever the direction, and put back only after a wrong guess.
+    // Fetch goes straight on unless the buffer or the return stack offers a target. The stack is
+    // used whatever the direction, and put back only after a wrong guess. O3CPU then goes to the
+    // stack's address, where MinorCPU heeds the direction.
     Flow as_gem5(const BranchSite &site, uint32_t next)
     {
         const uint32_t straight_on = site.address + site.size;
         const bool taken = next != straight_on;
-        const bool guessed_taken = guess_direction(site.address, taken) || !site.conditional;
+        const bool is_minor = shape.rules == PredictorShape::Minor;
+        // MinorCPU never tells the predictor how a return of several micro-operations went.
+        const bool learns = !is_minor || site.is_branch || !site.returns;
+        const bool guessed_taken =
+            (learns && guess_direction(site.address, taken)) || !site.conditional;
         const bool uses_stack = site.returns && !returns.empty();
-        uint32_t guess = guessed_taken ? known_target(site.address) : NOWHERE;
         const size_t old_top = top;
-        if (uses_stack)
-            guess = pop_return();
-        else if (site.calls && !returns.empty())
+        uint32_t guess = uses_stack ? pop_return() : known_target(site.address);
+        if (site.calls && !returns.empty())
             push_return(straight_on);
-        if (next == (guess == NOWHERE ? straight_on : guess))
+        if (guess == NOWHERE || (!guessed_taken && (is_minor || !uses_stack)))
+            guess = straight_on;
+        if (guess == next)
             return taken ? Flow::Taken : Flow::Straight;
         if (!taken)
             top = old_top;

@@ -36,7 +36,7 @@ class Cache {
     bool holds(uint32_t number) { return exists() && lines.peek(number).last_use != 0; }
 
     // Null if the line is absent, and then it does not count as an access.
-    Line *touch(uint32_t number)
+    [[gnu::always_inline]] Line *touch(uint32_t number)
     {
         Line &line = lines.peek(number);
         if (line.last_use == 0)

@@ -21,7 +21,8 @@ class CacheHierarchy {
     }
 
     // Brings a line that it lacks into `icache` or `dcache`, where it must be touched next.
-    void fill(Cache &first_level, uint32_t line, size_t place, std::vector<Miss> &misses)
+    [[gnu::noinline]] void fill(Cache &first_level, uint32_t line, size_t place,
+                                std::vector<Miss> &misses)
     {
         if (!first_level.exists())
             return first_level.admit(line);

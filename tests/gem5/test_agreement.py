@@ -30,19 +30,19 @@ def test_the_frozen_programs_are_the_measured_ones(agreement):
 
 def test_answers_and_instruction_counts_are_identical_on_the_whole_grid(agreement):
     assert agreement.failures == []
-    assert len(agreement.points) == len(agreement.gem5) == 2 * 36 + 4 * 18
+    assert len(agreement.points) == len(agreement.gem5) == 2 * 36 + 4 * 18 + 4 * 6 + 3 * 8
 
 
-def test_cycles_differ_by_at_most_8_percent_on_average_and_20_at_worst(agreement):
+def test_cycles_differ_by_at_most_1_and_a_half_percent_on_average_and_8_at_worst(agreement):
     errors = agreement.points["cycles_error"].astype(float).abs()
-    assert errors.mean(skipna=False) <= 8
-    assert errors.max() <= 20
+    assert errors.mean(skipna=False) <= 1.5
+    assert errors.max() <= 8
 
 
-def test_mulgfs_speed_up_agrees_within_10_percent_on_every_machine(agreement):
+def test_mulgfs_speed_up_agrees_within_4_percent_on_every_machine(agreement):
     errors = agreement.points["speedup_error"].dropna().abs()
     assert len(errors) == 36
-    assert errors.max() <= 10
+    assert errors.max() <= 4
 
 
 def table_rows(agreement):
@@ -52,6 +52,7 @@ def table_rows(agreement):
         "Cycles, in order": points["cycles_error"][points["order"] == "in-order"],
         "Cycles, out of order": points["cycles_error"][points["order"] == "out-of-order"],
         "Cycles of `kp` alone": points["cycles_error"][points["experiment"] == "kp"],
+        "Cycles of `memory.toml`": points["cycles_error"][points["experiment"] == "memory"],
         "MULGF's speed-up": points["speedup_error"].dropna(),
     }
     return [
@@ -97,8 +98,8 @@ def test_the_comparison_needs_no_gem5_and_leaves_a_plot(tmp_path, capsys, monkey
     monkeypatch.delenv("OPGAIN_GEM5", raising=False)
     ended = command(capsys, "gem5", "compare", "--recorded", "-o", tmp_path, "-j", "1")
     assert ended.status == 0
-    assert "Over 144 points" in ended.out
-    assert len(pd.read_csv(tmp_path / "comparison.csv")) == 144
+    assert "Over 192 points" in ended.out
+    assert len(pd.read_csv(tmp_path / "comparison.csv")) == 192
     assert (tmp_path / "figures" / "gem5-cycles.pdf").exists()
 
     (tmp_path / "comparison.csv").unlink()

@@ -2,6 +2,7 @@
 
 import pytest
 from support.assembly import PROBE, measure
+from support.runner import command
 
 from opgain.base.errors import ImpossibleError, InputError
 from opgain.model.job import Outcome
@@ -160,3 +161,20 @@ def test_the_keys_are_checked():
         resolve_machine(settings={"l2.size": "64K", "icache.line": 64})
     with pytest.raises(ImpossibleError, match="cannot hold one set"):
         resolve_machine(settings={"l2.size": 128})
+
+
+@pytest.mark.parametrize(("bandwidth", "is_flagged"), [("unlimited", True), ("bus", False)])
+def test_run_flags_a_burst_of_misses_that_no_bus_could_carry(
+    bandwidth, is_flagged, tmp_path, capsys
+):
+    program = tmp_path / "burst.c"
+    program.write_text("""#include <opgain.h>
+        static volatile unsigned lines[1024][8];
+        int main(void) {
+            opgain_begin(0);
+            for (int i = 0; i < 1024; i++) lines[i][0] = i;
+            opgain_end(0);
+        }""")
+    ended = command(capsys, "run", program, "-s", f"memory.bandwidth={bandwidth}")
+    assert ended.status == 0
+    assert ("bus-overrun" in ended.out) is is_flagged
