@@ -30,9 +30,12 @@ module row_sums #(
     logic [basis_type-1:0][31:0] roots;
     rows_t rows;
     int found, x;
+    // These tables do have thousands of bits.
+    // verilator lint_off WIDTHCONCAT
     coset = '0;
     roots = '0;
     rows  = '0;
+    // verilator lint_on WIDTHCONCAT
     found = 0;
     for (int u = 1; u < Prime; u++)
       if (is_root_of_one(u)) begin
