@@ -1,50 +1,59 @@
 // Gives each distinct path a number.
 #pragma once
 
+#include "trace/hash_index.hpp"
 #include "trace/path.hpp"
 
-#include <string>
-#include <unordered_map>
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 namespace opgain {
 
 class PathTable {
   public:
-    uint32_t number_of(const Code &code, const Events &events, const std::vector<Miss> &of_fetch,
-                       const std::vector<Miss> &of_data)
+    uint32_t number_of(const Code &code, const Events &events, std::span<const Miss> of_fetch,
+                       std::span<const Miss> of_data)
     {
-        key.clear();
-        append(code.serial);
-        append(events);
-        append(static_cast<uint8_t>(of_fetch.size()));
-        for (const std::vector<Miss> *misses : {&of_fetch, &of_data})
-            for (const Miss &miss : *misses)
-                append(miss);
-        const auto [entry, is_new] = numbers.try_emplace(key, paths.size());
-        if (is_new)
-            paths.push_back({&code, events, of_fetch, of_data});
-        return entry->second;
+        const uint32_t happened = events.length | events.passed << 8 |
+                                  static_cast<unsigned>(events.flow) << 16 |
+                                  events.extra_latency << 20;
+        uint64_t hash = mix(of_fetch.size(), uint64_t{happened} << 32 | code.serial);
+        for (const Miss miss : of_fetch)
+            hash = mix(hash, std::bit_cast<uint32_t>(miss));
+        for (const Miss miss : of_data)
+            hash = mix(hash, std::bit_cast<uint32_t>(miss));
+
+        const uint32_t number = index.find_or_add(hash, paths.size(), [&](uint32_t known) {
+            const Path &path = paths[known];
+            return path.code == &code && path.events == events &&
+                   std::ranges::equal(path.fetch_misses, of_fetch) &&
+                   std::ranges::equal(path.data_misses, of_data);
+        });
+        if (number == paths.size()) [[unlikely]]
+            paths.push_back({&code, events, keep(of_fetch), keep(of_data)});
+        return number;
     }
 
     const std::vector<Path> &all() const { return paths; }
-
-    void clear()
-    {
-        paths.clear();
-        numbers.clear();
-    }
+    void clear() { *this = {}; }
 
   private:
-    template <class Part> void append(const Part &part)
+    static constexpr size_t MISSES_PER_SHELF = 1024;
+
+    // A shelf never grows, so what is on it stays in place.
+    std::span<const Miss> keep(std::span<const Miss> misses)
     {
-        static_assert(std::has_unique_object_representations_v<Part>, "padding would get in");
-        key.append(reinterpret_cast<const char *>(&part), sizeof part);
+        if (shelves.empty() || shelves.back().size() + misses.size() > shelves.back().capacity())
+            shelves.emplace_back().reserve(std::max(MISSES_PER_SHELF, misses.size()));
+        std::vector<Miss> &shelf = shelves.back();
+        shelf.insert(shelf.end(), misses.begin(), misses.end());
+        return std::span(shelf).last(misses.size());
     }
 
     std::vector<Path> paths;
-    std::unordered_map<std::string, uint32_t> numbers;
-    std::string key; // kept for its capacity
+    HashIndex index;
+    std::vector<std::vector<Miss>> shelves;
 };
 
 } // namespace opgain

@@ -1,13 +1,12 @@
 // The model of one kind of core, as the timer and the memo see it.
 #pragma once
 
+#include "timing/snapshot.hpp"
 #include "timing/stage.hpp"
 #include "trace/micro_op.hpp"
 #include "trace/path.hpp"
 
 #include <memory>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace opgain {
@@ -60,8 +59,8 @@ class CoreModel {
     virtual Cycle book_memory_bus(int64_t /*delay*/, uint32_t /*beats*/) { return 0; }
 
     // A snapshot holds all that can affect a later cycle, and no absolute time.
-    virtual void save(std::string &snapshot) const = 0;
-    virtual void restore(std::string_view snapshot) = 0;
+    virtual void save(SnapshotWriter &writer) const = 0;
+    virtual void restore(SnapshotReader &reader) = 0;
 };
 
 std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache &micro_ops);

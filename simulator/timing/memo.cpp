@@ -1,159 +1,182 @@
 #include "timing/memo.hpp"
 
-#include <bit>
-
 namespace opgain {
-namespace {
-
-constexpr size_t FIRST_EDGES = 256;
-constexpr size_t BYTES_AROUND_SNAPSHOT = 96; // the map's node and bucket, and the allocator's share
-constexpr uint64_t GOLDEN_RATIO = 0x9e3779b97f4a7c15;
-
-uint64_t path_key(uint32_t state, uint32_t path)
-{
-    return uint64_t{path} << 32 | state;
-}
-
-uint64_t guard_key(uint32_t edge, unsigned guard, uint32_t distance)
-{
-    return uint64_t{1} << 63 | uint64_t{distance} << 36 | uint64_t{guard} << 24 | edge;
-}
-
-} // namespace
 
 void Memo::clear()
 {
-    edges = std::vector<Edge>(FIRST_EDGES);
-    hash_shift = 64 - std::countr_zero(FIRST_EDGES);
-    costs.clear();
-    guards.clear();
-    state_numbers.clear();
-    snapshots.clear();
-    busy_states.clear();
-    snapshot_bytes = 0;
+    edges.assign(1, {});
+    details.assign(1, {});
+    further_guards.clear();
+    index = {};
+    states = {};
+    last = START;
 }
 
 size_t Memo::bytes() const
 {
-    return edges.size() * sizeof(Edge) + costs.size() * sizeof(Cost) +
-           guards.size() * sizeof(Guard) + snapshot_bytes;
+    return edges.size() * (sizeof(Edge) + sizeof(Details)) +
+           further_guards.size() * sizeof(FurtherGuard) + index.bytes() + states.bytes();
 }
 
-uint32_t Memo::current_state()
+Memo::State Memo::save()
 {
-    pipeline.save(scratch_snapshot);
-    const auto [entry, is_new] = state_numbers.try_emplace(scratch_snapshot, snapshots.size());
-    if (is_new) {
-        snapshots.push_back(&entry->first);
-        busy_states.push_back(pipeline.memory_is_busy());
-        snapshot_bytes += scratch_snapshot.size() + BYTES_AROUND_SNAPSHOT;
+    pipeline.save(writer);
+    return state_in_pipeline = states.add(writer.finish(), pipeline.memory_is_busy());
+}
+
+void Memo::restore(State state)
+{
+    if (std::exchange(state_in_pipeline, state) != state) {
+        SnapshotReader reader = states.read(state);
+        pipeline.restore(reader);
     }
-    return entry->second;
 }
 
 void Memo::take_over()
 {
-    state = state_in_pipeline = current_state();
+    last = START;
+    edges[START] = {.next_state = save()};
 }
 
-void Memo::hand_back()
+std::span<const Memo::FurtherGuard> Memo::further_guards_of(uint32_t edge) const
 {
-    if (state != state_in_pipeline)
-        pipeline.restore(*snapshots[state]);
-    state_in_pipeline = state;
+    return std::span(further_guards).subspan(details[edge].first_guard, details[edge].guard_count);
 }
 
-inline Memo::Edge &Memo::slot_for(uint64_t key)
+bool Memo::further_guards_hold(uint32_t edge, Distances distances) const
 {
-    size_t index = key * GOLDEN_RATIO >> hash_shift;
-    while (edges[index].key != key && edges[index].key != NO_KEY) [[unlikely]]
-        index = (index + 1) & (edges.size() - 1);
-    return edges[index];
+    bool all = true;
+    for (const auto &[guard, first, to_fills] : further_guards_of(edge))
+        all &=
+            to_fills ? guard.holds(distances.fills + first) : guard.holds(distances.stores + first);
+    return all;
 }
 
-void Memo::grow()
+inline bool Memo::holds(uint32_t edge, Distances distances) const
 {
-    const std::vector<Edge> old = std::exchange(edges, std::vector<Edge>(2 * edges.size()));
-    hash_shift--;
-    unsettled.clear();
-    for (const Edge &edge : old) {
-        if (edge.key == NO_KEY)
-            continue;
-        const Edge &moved = slot_for(edge.key) = edge;
-        if (moved.runs != 0)
-            unsettled.push_back(&moved - edges.data());
+    const Edge &it = edges[edge];
+    return it.stores.holds(distances.stores) && it.fills.holds(distances.fills) &&
+           (it.has_further_guards == 0 || further_guards_hold(edge, distances));
+}
+
+uint64_t Memo::hash_of_observed(uint32_t edge, Distances distances) const
+{
+    uint64_t hash = mix(mix(0, edge), edges[edge].stores.observe(distances.stores));
+    hash = mix(hash, edges[edge].fills.observe(distances.fills));
+    if (edges[edge].has_further_guards != 0)
+        for (const auto &[guard, first, to_fills] : further_guards_of(edge))
+            hash = mix(hash, to_fills ? guard.observe(distances.fills + first)
+                                      : guard.observe(distances.stores + first));
+    return mix(hash, 0);
+}
+
+// Returns whether guards can express all that the pipeline looked at.
+bool Memo::set_guards(Edge &edge, Details &detail, Distances distances)
+{
+    detail.first_guard = further_guards.size();
+    const auto guard_for = [&](const Sensitivity &access) -> Guard & {
+        const uint32_t first = access.index / Guard::LANES * Guard::LANES;
+        if (first == 0)
+            return access.to_fill ? edge.fills : edge.stores;
+        for (FurtherGuard &further : std::span(further_guards).subspan(detail.first_guard))
+            if (further.first == first && further.to_fills == access.to_fill)
+                return further.guard;
+        return further_guards.emplace_back(FurtherGuard{{}, first, access.to_fill}).guard;
+    };
+    bool expressed = true;
+    for (const Sensitivity &access : sensitivities) {
+        guard_for(access).watch(access.index % Guard::LANES,
+                                std::min(access.reach, Guard::LONGEST_REACH));
+        if (access.reach > Guard::LONGEST_REACH && access.to_fill)
+            expressed &= access.read(distances) < Guard::LONGEST_REACH;
     }
+    edge.stores.expect(distances.stores);
+    edge.fills.expect(distances.fills);
+    for (auto &[guard, first, to_fills] : std::span(further_guards).subspan(detail.first_guard))
+        to_fills ? guard.expect(distances.fills + first) : guard.expect(distances.stores + first);
+    detail.guard_count = further_guards.size() - detail.first_guard;
+    edge.has_further_guards = detail.guard_count != 0 ? 1 : 0;
+    return expressed;
 }
 
-// The first `checked` sensitivities need no guard: the way to this key has settled them.
-Memo::Edge &Memo::learn(const Trace &trace, const Step &step, uint32_t from, uint64_t key,
-                        unsigned checked)
+// Appends an edge, and returns whether it may be used again.
+bool Memo::learn(State from, const Trace &trace, const Step &step)
 {
-    state = from;
-    hand_back();
+    Edge &edge = edges.emplace_back();
+    Details &detail = details.emplace_back();
+    restore(from);
     const Distances distances = trace.distances_of(step);
     Slots slots{};
-    scratch_sensitivities.clear();
-    Edge edge{.key = key, .first_guard = static_cast<uint32_t>(guards.size())};
-    edge.cycles = pipeline.run(trace.paths[step.path], distances, slots,
-                               {.sensitivities = &scratch_sensitivities});
-    edge.next_state = state_in_pipeline = current_state();
-    edge.number = costs.size();
-    for (const Sensitivity access : std::span(scratch_sensitivities).subspan(checked))
-        guards.push_back({access, access.read(distances)});
-    edge.guard_count = guards.size() - edge.first_guard;
-    Cost &cost = costs.emplace_back(Cost{step.path, {}});
-    std::ranges::copy(slots, cost.slots.begin());
-
-    if (costs.size() > edges.size() / 3)
-        grow();
-    return slot_for(key) = edge;
+    sensitivities.clear();
+    edge.cycles =
+        pipeline.run(trace.paths[step.path], distances, slots, {.sensitivities = &sensitivities});
+    edge.path = step.path;
+    edge.next_state = save();
+    std::ranges::copy(slots, detail.slots.begin());
+    return set_guards(edge, detail, distances);
 }
 
-inline Memo::Edge &Memo::find(const Trace &trace, const Step &step, uint32_t from)
+// For when the link leads elsewhere. Finds or learns the step's edge, and links it.
+[[gnu::noinline]] uint32_t Memo::follow(uint32_t previous, const Trace &trace, const Step &step)
 {
-    uint64_t key = path_key(from, step.path);
-    for (unsigned checked = 0;;) {
-        Edge &edge = slot_for(key);
-        if (edge.key != key) [[unlikely]]
-            return learn(trace, step, from, key, checked);
-        for (unsigned index = 0;; index++) {
-            if (index == edge.guard_count)
-                return edge;
-            const Guard &guard = guards[edge.first_guard + index];
-            const uint32_t distance = guard.access.read(trace.distances_of(step));
-            if (distance != guard.distance) {
-                key = guard_key(edge.number, index, distance);
-                checked += index + 1;
-                break;
-            }
+    const State state = edges[previous].next_state;
+    const Distances distances = trace.distances_of(step);
+    const uint32_t fresh = edges.size();
+    uint32_t from = state;
+    uint64_t hash = mix(mix(0, uint64_t{step.path} << 32 | state), 0);
+    for (bool is_variant = false;; is_variant = true) {
+        const uint32_t edge = index.find(hash, [&](uint32_t known) {
+            return details[known].from == from && details[known].is_variant == is_variant &&
+                   edges[known].path == step.path;
+        });
+        if (edge == HashIndex::NONE) {
+            if (!learn(state, trace, step))
+                return fresh;
+            details[fresh].from = from;
+            details[fresh].is_variant = is_variant;
+            index.add(hash, fresh);
+            return edges[previous].links[step.path % LINKS] = fresh;
         }
+        if (holds(edge, distances))
+            return edges[previous].links[step.path % LINKS] = edge;
+        hash = hash_of_observed(edge, distances);
+        from = edge;
     }
 }
 
 Cycle Memo::run(const Trace &trace)
 {
+    const Distances all = trace.distances;
     Cycle cycles = 0;
-    uint32_t at = state;
+    Edge *first = edges.data();
+    uint32_t number = last;
+    Edge *edge = first + number;
     for (const Step &step : trace.steps) {
-        Edge &edge = find(trace, step, at);
-        if (edge.runs++ == 0) [[unlikely]]
-            unsettled.push_back(&edge - edges.data());
-        cycles += edge.cycles;
-        at = edge.next_state;
+        const uint32_t previous = std::exchange(number, edge->links[step.path % LINKS]);
+        edge = first + number;
+        if (edge->path != step.path || !edge->stores.holds(all.stores + step.stores) ||
+            (edge->fills.watches_any() && !edge->fills.holds(all.fills + step.fills)) ||
+            (edge->has_further_guards != 0 &&
+             !further_guards_hold(number, trace.distances_of(step)))) [[unlikely]] {
+            number = follow(previous, trace, step);
+            first = edges.data();
+            edge = first + number;
+        }
+        if (edge->runs++ == 0) [[unlikely]]
+            unsettled.push_back(edge - first);
+        cycles += edge->cycles;
     }
-    state = at;
+    last = number;
     return cycles;
 }
 
 void Memo::settle(Ledger &ledger)
 {
-    for (const uint32_t index : unsettled) {
-        Edge &edge = edges[index];
-        const Cost &cost = costs[edge.number];
-        ledger.add(cost.path, edge.runs, edge.runs * edge.cycles);
-        add_to(ledger.slots, cost.slots, edge.runs);
-        edge.runs = 0;
+    for (const uint32_t number : unsettled) {
+        Edge &edge = edges[number];
+        const uint64_t runs = std::exchange(edge.runs, 0);
+        ledger.add(edge.path, runs, runs * edge.cycles);
+        add_to(ledger.slots, details[number].slots, runs);
     }
     unsettled.clear();
 }

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "timing/core_model.hpp"
+#include "timing/guard.hpp"
 #include "timing/ledger.hpp"
+#include "timing/state_table.hpp"
 #include "trace/path.hpp"
 
-#include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace opgain {
@@ -18,67 +18,75 @@ class Memo {
 
     // Between these two calls the memo has the state, and the pipeline's own may be stale.
     void take_over();
-    void hand_back();
+    void hand_back() { restore(edges[last].next_state); }
 
     // Returns the cycles of the steps. Their costs reach a ledger with `settle`.
     Cycle run(const Trace &trace);
+    // Due at least once in MOST_UNSETTLED_STEPS.
     void settle(Ledger &ledger);
+    static constexpr uint64_t MOST_UNSETTLED_STEPS = 1U << 30;
 
     // Only when settled and handed back.
     void clear();
     size_t bytes() const;
-    bool memory_is_busy() const { return busy_states[state]; }
-    uint64_t misses() const { return costs.size(); }
+    bool memory_is_busy() const { return states.flag(edges[last].next_state); }
+    uint64_t misses() const { return edges.size() - 1; }
 
   private:
-    // An edge holds as long as each guarded access finds the same store or fill, or none in reach.
-    struct Guard {
-        Sensitivity access;
-        uint32_t distance; // limited to the reach
+    using State = StateTable::State;
+    static constexpr unsigned LINKS = 4;
+    static constexpr uint32_t START = 0; // an edge of no path, to the state that was taken over
+
+    // A run along a path from a state. It holds as long as each guarded access finds the same store
+    // or fill, or none in reach. This is all that most steps need, in one line of the host's cache.
+    struct alignas(64) Edge {
+        std::array<uint32_t, LINKS> links{}; // the edges that last followed, by path modulo LINKS
+        Guard stores;
+        Guard fills;
+        uint32_t path = UINT32_MAX;
+        uint32_t runs = 0; // since the last settlement
+        uint32_t cycles : 31 = 0;
+        uint32_t has_further_guards : 1 = 0;
+        State next_state = 0;
     };
 
-    // The key is a state and a path. Where a guard fails, the search goes on with a key made of the
-    // edge, the guard and the distance found.
-    struct Edge {
-        uint64_t key = NO_KEY;
-        uint64_t runs = 0; // since the last settlement
-        uint32_t next_state = 0;
-        uint32_t cycles = 0;
-        uint64_t guard_count : 12 = 0;
-        uint64_t number : 24 = 0;
-        uint64_t first_guard : 28 = 0;
+    // For the distances beyond a step's first few.
+    struct FurtherGuard {
+        Guard guard;
+        uint32_t first;
+        bool to_fills;
     };
 
-    struct Cost {
-        uint32_t path;
-        std::array<uint32_t, SLOT_COUNTS> slots;
+    struct Details {
+        uint32_t from = 0;       // a state, or for a variant the edge whose guards failed
+        bool is_variant = false; // the index has it under what those guards observed
+        uint16_t guard_count = 0;
+        uint32_t first_guard = 0;
+        std::array<uint32_t, SLOT_COUNTS> slots{};
     };
 
-    static constexpr uint64_t NO_KEY = UINT64_MAX;
-    static constexpr uint32_t NO_STATE = UINT32_MAX;
-
-    Edge &slot_for(uint64_t key);
-    Edge &find(const Trace &trace, const Step &step, uint32_t from);
-    Edge &learn(const Trace &trace, const Step &step, uint32_t from, uint64_t key,
-                unsigned checked);
-    uint32_t current_state();
-    void grow();
+    bool holds(uint32_t edge, Distances distances) const;
+    bool further_guards_hold(uint32_t edge, Distances distances) const;
+    uint64_t hash_of_observed(uint32_t edge, Distances distances) const;
+    std::span<const FurtherGuard> further_guards_of(uint32_t edge) const;
+    uint32_t follow(uint32_t previous, const Trace &trace, const Step &step);
+    bool learn(State from, const Trace &trace, const Step &step);
+    bool set_guards(Edge &edge, Details &detail, Distances distances);
+    State save();
+    void restore(State state);
 
     CoreModel &pipeline;
-    uint32_t state = NO_STATE;
-    uint32_t state_in_pipeline = NO_STATE;
+    uint32_t last = START; // the edge that led to the current state
+    State state_in_pipeline = 0;
 
-    std::vector<Edge> edges; // open addressing
-    unsigned hash_shift = 0;
+    std::vector<Edge> edges; // in the order of learning, which is often that of running
+    std::vector<Details> details;
+    std::vector<FurtherGuard> further_guards;
+    HashIndex index; // of the edges
+    StateTable states;
     std::vector<uint32_t> unsettled;
-    std::vector<Cost> costs; // by edge number
-    std::vector<Guard> guards;
-    std::unordered_map<std::string, uint32_t> state_numbers;
-    std::vector<const std::string *> snapshots;
-    std::vector<bool> busy_states;
-    size_t snapshot_bytes = 0;
-    std::string scratch_snapshot;
-    std::vector<Sensitivity> scratch_sensitivities;
+    SnapshotWriter writer;
+    std::vector<Sensitivity> sensitivities;
 };
 
 } // namespace opgain

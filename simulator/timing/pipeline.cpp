@@ -105,9 +105,8 @@ Cycle Pipeline::book_memory_bus(int64_t delay, uint32_t beats)
     return memory.book_bus(from, beats) - from;
 }
 
-void Pipeline::save(std::string &snapshot) const
+void Pipeline::save(SnapshotWriter &writer) const
 {
-    SnapshotWriter writer(snapshot);
     const Cycle floor = earliest_dispatch();
     front_end.save(writer, origin());
     writer.put(retire.cycle - origin());
@@ -137,9 +136,8 @@ void Pipeline::save(std::string &snapshot) const
     save_own(writer, floor);
 }
 
-void Pipeline::restore(std::string_view snapshot)
+void Pipeline::restore(SnapshotReader &reader)
 {
-    SnapshotReader reader(snapshot);
     front_end.restore(reader);
     retire.cycle = reader.get();
     retire.used = reader.get();

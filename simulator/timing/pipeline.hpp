@@ -12,7 +12,6 @@
 #include <array>
 #include <bit>
 #include <span>
-#include <string>
 #include <vector>
 
 namespace opgain {
@@ -23,8 +22,8 @@ class Pipeline : public CoreModel {
     bool memory_is_busy() const final { return memory.is_busy(origin(), earliest_dispatch()); }
     void stand_still(Cycle cycles) final { memory.bring_forward(cycles); }
     Cycle book_memory_bus(int64_t delay, uint32_t beats) final;
-    void save(std::string &snapshot) const final;
-    void restore(std::string_view snapshot) final;
+    void save(SnapshotWriter &writer) const final;
+    void restore(SnapshotReader &reader) final;
 
   protected:
     // A micro-operation on its way through the stages.

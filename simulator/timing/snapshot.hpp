@@ -4,46 +4,76 @@
 
 #include "timing/stalls.hpp"
 
-#include <string>
-#include <string_view>
+#include <span>
+#include <vector>
 
 namespace opgain {
 
+// Not a character type, a store of which would make the compiler load everything else again.
+enum class SnapshotByte : uint8_t {};
+
 class SnapshotWriter {
   public:
-    explicit SnapshotWriter(std::string &bytes) : bytes(bytes) { bytes.clear(); }
+    static constexpr size_t WORD = sizeof(uint64_t);
 
     void put(uint64_t number)
     {
-        for (; number >= 0x80; number >>= 7)
-            bytes.push_back(static_cast<char>(number | 0x80));
-        bytes.push_back(static_cast<char>(number));
+        if (number >= 0x80 || next >= limit) [[unlikely]]
+            put_slowly(number);
+        else
+            *next++ = static_cast<SnapshotByte>(number);
     }
 
     // Times up to `floor` are all written as 0.
-    void put_after(Cycle floor, Cycle time) { put(time > floor ? time - floor : 0); }
+    void put_after(Cycle floor, Cycle time) { put(std::max(time, floor) - floor); }
+
+    // What has been put since the last call, filled up to whole words.
+    std::span<const SnapshotByte> finish()
+    {
+        std::fill_n(next, WORD, SnapshotByte{});
+        const size_t size = (next - bytes.data() + WORD - 1) / WORD * WORD;
+        next = bytes.data();
+        return {next, size};
+    }
 
   private:
-    std::string &bytes;
+    static constexpr size_t SPARE = 32; // for the longest number, and the filling
+
+    [[gnu::noinline]] void put_slowly(uint64_t number)
+    {
+        if (next >= limit) {
+            const size_t size = next - bytes.data();
+            bytes.resize(2 * bytes.size());
+            next = bytes.data() + size;
+            limit = bytes.data() + bytes.size() - SPARE;
+        }
+        for (; number >= 0x80; number >>= 7)
+            *next++ = static_cast<SnapshotByte>(number | 0x80);
+        *next++ = static_cast<SnapshotByte>(number);
+    }
+
+    std::vector<SnapshotByte> bytes = std::vector<SnapshotByte>(4 * SPARE);
+    SnapshotByte *next = bytes.data();
+    SnapshotByte *limit = bytes.data() + bytes.size() - SPARE;
 };
 
 class SnapshotReader {
   public:
-    explicit SnapshotReader(std::string_view bytes) : next(bytes.begin()) {}
+    explicit SnapshotReader(const SnapshotByte *bytes) : next(bytes) {}
 
     uint64_t get()
     {
-        uint64_t number = 0;
-        for (unsigned shift = 0;; shift += 7) {
-            const auto byte = static_cast<uint8_t>(*next++);
-            number |= uint64_t{byte & 0x7fU} << shift;
-            if (byte < 0x80)
-                return number;
+        uint64_t byte = static_cast<uint8_t>(*next++);
+        uint64_t number = byte & 0x7f;
+        for (unsigned shift = 7; byte >= 0x80; shift += 7) [[unlikely]] {
+            byte = static_cast<uint8_t>(*next++);
+            number |= (byte & 0x7f) << shift;
         }
+        return number;
     }
 
   private:
-    std::string_view::const_iterator next;
+    const SnapshotByte *next;
 };
 
 } // namespace opgain

@@ -26,7 +26,8 @@ void Timer::leave_memo()
 
 void Timer::pace_memo(uint64_t steps)
 {
-    memo_steps += steps;
+    if ((memo_steps += steps) % Memo::MOST_UNSETTLED_STEPS < steps)
+        memo.settle(ledger);
     if (memo.bytes() <= options.memo_bytes)
         return;
     if (memo.misses() * COST_OF_A_MISS > memo_steps)

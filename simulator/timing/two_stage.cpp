@@ -118,17 +118,15 @@ Cycle TwoStage::pass_mark(const StaticInstruction &mark)
     return now - start;
 }
 
-void TwoStage::save(std::string &snapshot) const
+void TwoStage::save(SnapshotWriter &writer) const
 {
-    SnapshotWriter writer(snapshot);
     prefetch.save(writer);
     for (size_t unit = 0; unit < core.units.size(); unit++)
         writer.put_after(now + 1, unit_free_at[unit]);
 }
 
-void TwoStage::restore(std::string_view snapshot)
+void TwoStage::restore(SnapshotReader &reader)
 {
-    SnapshotReader reader(snapshot);
     now = 0;
     prefetch.restore(reader);
     for (size_t unit = 0; unit < core.units.size(); unit++)

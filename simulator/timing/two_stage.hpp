@@ -18,8 +18,8 @@ class TwoStage final : public CoreModel {
     Cycle pass_mark(const StaticInstruction &mark) override;
     bool memory_is_busy() const override { return !prefetch.is_at_rest(); }
     void stand_still(Cycle cycles) override { prefetch.pass(cycles); }
-    void save(std::string &snapshot) const override;
-    void restore(std::string_view snapshot) override;
+    void save(SnapshotWriter &writer) const override;
+    void restore(SnapshotReader &reader) override;
 
   private:
     struct MicroOpEvents {

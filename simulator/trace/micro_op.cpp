@@ -4,12 +4,14 @@
 
 #include <opgain/host_meaning.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace opgain {
 namespace {
 
 constexpr ResourceSet OPERAND = ResourceSet{1} << MEMORY_OPERAND;
+constexpr size_t SPLITS_AHEAD = 256; // to make room for at once
 
 // With no offset to add, an access needs no micro-operation for its address.
 std::vector<MicroOp> accesses(const opgain_memory_operand &memory, ResourceSet base,
@@ -66,6 +68,24 @@ std::vector<MicroOp> split_extension(const Extension &extension, uint32_t word, 
     return ops;
 }
 
+MicroOpCache::Split MicroOpCache::share(std::span<const MicroOp> ops)
+{
+    uint64_t hash = 0;
+    for (const MicroOp &op : ops) {
+        hash = mix(mix(hash, op.sources ^ uint64_t{op.role} << 56 ^ uint64_t{op.unit} << 48),
+                   op.results);
+        hash = mix(mix(hash, op.hidden_sources), op.hidden_results);
+    }
+    const Split fresh{static_cast<uint32_t>(all_ops.size()), static_cast<uint32_t>(ops.size())};
+    const auto split = std::bit_cast<Split>(
+        distinct.find_or_add(hash, std::bit_cast<uint32_t>(fresh), [&](uint32_t known) {
+            return std::ranges::equal(ops_of(std::bit_cast<Split>(known)), ops);
+        }));
+    if (split.first == fresh.first)
+        all_ops.insert(all_ops.end(), ops.begin(), ops.end());
+    return split;
+}
+
 void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
 {
     std::vector<MicroOp> ops = splitter.split(it, executed, core);
@@ -81,8 +101,8 @@ void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
                            unit.name + ".count to 1 or more.");
     }
     if (index >= splits.size())
-        splits.resize(index + 1);
-    splits[index] = std::move(ops);
+        splits.resize(index + SPLITS_AHEAD);
+    splits[index] = share(ops);
 }
 
 } // namespace opgain

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine.hpp"
+#include "trace/hash_index.hpp"
 #include "trace/instruction.hpp"
 
 #include <span>
@@ -47,6 +48,7 @@ struct MicroOp {
     uint64_t hidden_results = 0;
 
     bool is_access() const { return role == Load || role == Store; }
+    bool operator==(const MicroOp &) const = default;
 };
 
 // How an instruction set's registers appear in an extension's words and micro-operations.
@@ -68,27 +70,40 @@ class Splitter {
                                        const Core &core) const = 0;
 };
 
-// The micro-operations of each instruction on one core, split once.
+// The micro-operations of each instruction on one core, split once. Instructions that split alike
+// share them, so that even a huge program needs few.
 class MicroOpCache {
   public:
     MicroOpCache(const Splitter &splitter, Core core) : splitter(splitter), core(std::move(core)) {}
 
-    // Throws a RunError if the core lacks a unit.
+    // Throws a RunError if the core lacks a unit. The result is valid until the next call.
     std::span<const MicroOp> of(const StaticInstruction &instruction, uint32_t serial,
                                 bool executed)
     {
         const size_t index = size_t{2} * serial + (executed ? 1 : 0);
-        if (index >= splits.size() || splits[index].empty()) [[unlikely]]
+        if (index >= splits.size() || splits[index].count == 0) [[unlikely]]
             add(index, instruction, executed);
-        return splits[index];
+        return ops_of(splits[index]);
     }
 
   private:
+    struct Split {
+        uint32_t first : 26 = 0;
+        uint32_t count : 6 = 0;
+    };
+
+    std::span<const MicroOp> ops_of(Split split) const
+    {
+        return {all_ops.data() + split.first, split.count};
+    }
+    Split share(std::span<const MicroOp> ops);
     void add(size_t index, const StaticInstruction &instruction, bool executed);
 
     const Splitter &splitter;
     Core core;
-    std::vector<std::vector<MicroOp>> splits; // by serial number and whether executed
+    std::vector<Split> splits; // by serial number and whether executed
+    std::vector<MicroOp> all_ops;
+    HashIndex distinct; // splits
 };
 
 } // namespace opgain

@@ -36,6 +36,8 @@ struct Events {
     Flow flow = Flow::Straight;
     bool ends_on_bus = false;
     uint8_t extra_latency = 0; // what the last instruction computed; such a one ends its code
+
+    bool operator==(const Events &) const = default;
 };
 
 // A line that a first-level cache lacked.
@@ -43,13 +45,15 @@ struct Miss {
     uint16_t place;      // counts the path's lines of code, or the words that it accessed
     bool from_memory;    // or else from the second level
     uint8_t write_backs; // lines sent to memory to make room, where its bandwidth is limited
+
+    bool operator==(const Miss &) const = default;
 };
 
 struct Path {
     const Code *code;
     Events events;
-    std::vector<Miss> fetch_misses;
-    std::vector<Miss> data_misses;
+    std::span<const Miss> fetch_misses;
+    std::span<const Miss> data_misses;
 
     bool last_executed() const
     {
@@ -78,6 +82,9 @@ constexpr StoreDistance NO_RECENT_STORE = 255;
 // How many lines the data cache has filled since the one that an access hits.
 using FillDistance = uint32_t;
 constexpr FillDistance NO_RECENT_FILL = UINT32_MAX;
+
+// Timing may read this many distances beyond a step's own, though it makes no use of them.
+constexpr unsigned SPARE_DISTANCES = 8;
 
 // These stay out of the path because table look-ups vary them without end, and they seldom matter.
 struct Distances {
