@@ -13,6 +13,8 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 PACKAGES := ca-certificates python3 python3-dev python3-venv build-essential \
 	gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-riscv64-unknown-elf binutils-source@2.40 xz-utils
+# The assembler with which the simulator turns hot code into x86-64. Without it, it interprets.
+PACKAGES += $(if $(filter x86_64,$(shell uname -m)),libxbyak-dev)
 # 980 MB, and only your own C programs on RISC-V need it.
 RISCV_LIBRARY := picolibc-riscv64-unknown-elf
 TEST_PACKAGES := git openssl chromium qemu-user libstdc++-arm-none-eabi-newlib $(RISCV_LIBRARY)

@@ -34,7 +34,8 @@ FROM tools AS build
 ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        binutils-source=2.40-2 ca-certificates make python3-dev python3-venv xz-utils
+        binutils-source=2.40-2 ca-certificates make python3-dev python3-venv xz-utils \
+        $(test "$(uname -m)" != x86_64 || echo libxbyak-dev)
 WORKDIR /src
 ENV PATH=/opt/build/bin:$PATH UV_NO_CACHE=1 UV_CONSTRAINT=/src/requirements.lock
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 CAUSES: list[str]
+HAS_TRANSLATOR: bool
 SOURCE_HASH: str
 
 class Program:
@@ -68,6 +69,8 @@ class Result:
     missing_files: list[bytes]
     read_clock: bool
     heap_ran_out: bool
+    translated_instructions: int
+    """Those of blocks that ran to their end as host code."""
 
 def run(
     program: Program,
@@ -81,5 +84,6 @@ def run(
     inspection: Inspection | None,
     files: Sequence[tuple[bytes, bytes]] = ...,
     core_library: bytes = b"",
+    translate_after: int | None = None,
 ) -> list[Result]: ...
 def heartbeat() -> int: ...

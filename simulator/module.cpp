@@ -1,4 +1,5 @@
 // The Python module opgain._simulator. opgain/_simulator.pyi gives its types.
+#include "execute/host/translator.hpp"
 #include "run/simulation.hpp"
 
 #include <nanobind/nanobind.h>
@@ -56,10 +57,11 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         const std::vector<std::pair<nb::bytes, DeviceParameters>> &plugins,
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
                         const std::optional<Inspection> &inspection, const NamedFiles &files,
-                        const nb::bytes &core_library)
+                        const nb::bytes &core_library, std::optional<uint32_t> translate_after)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     request.core_library = from_bytes(core_library);
+    request.translate_after = translate_after;
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -142,6 +144,7 @@ void bind_results(nb::module_ &module)
                      })
         .def_ro("read_clock", &Result::read_clock)
         .def_ro("heap_ran_out", &Result::heap_ran_out)
+        .def_ro("translated_instructions", &Result::translated_instructions)
         .def_ro("units", &Result::units)
         .def_prop_ro("retirements",
                      [](const Result &result) {
@@ -167,8 +170,10 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
     bind_results(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
-               "files"_a = nb::list(), "core_library"_a = nb::bytes(""));
+               "files"_a = nb::list(), "core_library"_a = nb::bytes(""),
+               "translate_after"_a = nb::none());
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());
+    module.attr("HAS_TRANSLATOR") = Translator::is_built();
     module.attr("SOURCE_HASH") = source_hash();
 }

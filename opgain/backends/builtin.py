@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 STALL_CAUSES = tuple(_simulator.CAUSES)
 MEMO_BYTES = 24 << 20
 """For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
+TRANSLATE_AFTER = 100
+"""Runs of a block in the interpreter, which cost about as much as turning it into host code."""
 _NO_REGION = 0xFFFF_FFFF
 
 
@@ -38,8 +40,12 @@ class BuiltinBackend:
     default_machine = "xscale"
     batch_size = 16
 
-    def __init__(self, memo_bytes: int = MEMO_BYTES) -> None:
-        """With `memo_bytes` 0 the plain model times every instruction: slower, no different."""
+    def __init__(
+        self, memo_bytes: int = MEMO_BYTES, translate_after: int | None = TRANSLATE_AFTER
+    ) -> None:
+        """With `memo_bytes` 0 the plain model times every instruction, and with `translate_after`
+        None the interpreter runs them all: slower, no different."""
+        self._translate_after = translate_after
         self._memo_bytes = memo_bytes
 
     def identity(self) -> str:
@@ -75,7 +81,7 @@ class BuiltinBackend:
             _program_of(job)  # reading it is no part of the time
             core = self._core_library(machines)
             started = time.thread_time()
-            results = _simulate(job, machines, self._memo_bytes, core_library=core)
+            results = _simulate(job, machines, self._memo_bytes, None, core, self._translate_after)
         except OpgainError as error:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
@@ -99,6 +105,7 @@ def _simulate(
     memo_bytes: int,
     inspection: "Inspection | None" = None,
     core_library: bytes = b"",
+    translate_after: int | None = TRANSLATE_AFTER,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     return _simulator.run(
@@ -113,6 +120,7 @@ def _simulate(
         inspection,
         [(os.fsencode(name), content) for name, content in job.files.items()],
         core_library,
+        translate_after,
     )
 
 

@@ -14,6 +14,8 @@ namespace opgain {
 constexpr uint32_t NO_PATH = UINT32_MAX;
 
 struct Block {
+    const void *host_code = nullptr;
+    uint64_t runs = 0; // to its end, in the interpreter
     std::vector<Op> ops;
     std::array<Block *, 2> successors{}; // not taken and taken, as last seen
     // The paths without a miss, by Cpu::passed and the flow.
@@ -30,6 +32,10 @@ struct Block {
     std::vector<StaticInstruction> instructions;
     std::vector<uint8_t> instruction_of_op;
 
+    static unsigned path_index(uint32_t passed, Flow flow)
+    {
+        return passed * 4 + static_cast<unsigned>(flow);
+    }
     unsigned index_of(const Op *op) const { return instruction_of_op[op - ops.data()]; }
 };
 

@@ -8,6 +8,11 @@
 
 namespace opgain {
 
+namespace x86 {
+class Accesses;
+class Code;
+} // namespace x86
+
 class DataPort {
   public:
     DataPort(const Program &program, const Predictors &shape, Bus &bus)
@@ -114,6 +119,10 @@ class DataPort {
     CacheHierarchy caches;
 
   private:
+    // Host code has its own copy of a hit. tests/simulator/test_translator.py compares the two.
+    friend x86::Accesses;
+    friend x86::Code;
+
     [[gnu::always_inline]] Cache::Line *touch(uint32_t address)
     {
         Cache::Line *line = caches.dcache.touch(caches.dcache.line_of(address));

@@ -5,22 +5,21 @@
 namespace opgain {
 namespace {
 
-// Small enough that a trace stays in the host's cache while each timing model reads it.
-constexpr size_t TRACE_STEPS = 2048;
+constexpr uint64_t NEVER = UINT64_MAX;
 
 } // namespace
 
 Executor::Executor(const InstructionSet &isa, const Program &program,
                    const std::vector<std::string> &arguments, Console &console,
-                   std::span<const Extension> extensions, const Predictors &predictors, Bus &bus)
-    : cpu(program, predictors, bus), isa(isa), program(program), console(console),
-      blocks(isa, program, cpu.data.memory, extensions), predictor(predictors.branch),
-      steps(TRACE_STEPS), distances(TRACE_STEPS * MAX_BLOCK_LOADS),
-      fill_distances(new FillDistance[TRACE_STEPS * MAX_BLOCK_ACCESSES])
+                   std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
+                   std::optional<uint32_t> translate_after)
+    : state(std::make_unique<ExecutionState>(program, predictors, bus)), isa(isa), program(program),
+      console(console), blocks(isa, program, cpu.data.memory, extensions),
+      translate_after(translate_after ? *translate_after : NEVER)
 {
     isa.set_stack_pointer(cpu, cpu.data.memory.push_arguments(arguments));
     try {
-        next = &blocks.at(program.entry);
+        state->next = &blocks.at(program.entry);
     } catch (const Fault &fault) {
         throw RunError(std::string("The program's entry point ") + fault.what() + ".");
     }
@@ -64,15 +63,16 @@ inline void Executor::fetch_lines(uint32_t start, uint32_t end)
 
 void Executor::start_trace()
 {
-    cpu.data.distances = distances.data();
-    cpu.data.fill_distances = cpu.data.next_fill_distance = fill_distances.get();
+    cpu.data.distances = state->store_distances.data();
+    cpu.data.fill_distances = cpu.data.next_fill_distance = state->fill_distances.data();
 }
 
 inline void Executor::append(uint32_t path, const Block &block)
 {
     DataPort &data = cpu.data;
-    steps[step_count++] = {path, static_cast<uint32_t>(data.distances - distances.data()),
-                           static_cast<uint32_t>(data.fill_distances - fill_distances.get())};
+    state->steps[state->step_count++] = {
+        path, static_cast<uint32_t>(data.distances - state->store_distances.data()),
+        static_cast<uint32_t>(data.fill_distances - state->fill_distances.data())};
     data.distances += block.loads;
     data.fill_distances = data.next_fill_distance;
 }
@@ -80,7 +80,7 @@ inline void Executor::append(uint32_t path, const Block &block)
 inline void Executor::record(Block &block, Flow flow)
 {
     const bool usual = fetch_misses.empty() && cpu.data.misses.empty();
-    uint32_t &usual_path = block.usual_paths[cpu.passed * 4 + static_cast<unsigned>(flow)];
+    uint32_t &usual_path = block.usual_paths[Block::path_index(cpu.passed, flow)];
     uint32_t path = usual_path;
     if (!usual || path == NO_PATH) [[unlikely]] {
         path = path_for(block, {static_cast<uint8_t>(block.instructions.size()),
@@ -90,39 +90,85 @@ inline void Executor::record(Block &block, Flow flow)
             usual_path = path;
     }
     append(path, block);
-    instruction_count += block.code.instructions.size();
+    state->instruction_count += block.code.instructions.size();
 }
 
 Executor::Stop Executor::run(Stride stride)
 {
-    step_count = 0;
+    state->step_count = 0;
     start_trace();
     if (stride == Stride::Instruction)
-        next = &blocks.first_of(*next);
+        state->next = &blocks.first_of(*state->next);
     host::CrashGuard<Op> guard(cpu.in_meaning);
     if (sigsetjmp(guard.landing, 0) != 0) {
-        const StaticInstruction &it = next->instructions[next->index_of(cpu.in_meaning)];
+        const StaticInstruction &it =
+            state->next->instructions[state->next->index_of(cpu.in_meaning)];
         cpu.in_meaning = nullptr;
         fail(it.address, guard.deed(*it.extension->definition));
     }
     try {
         const Stop stop = run_blocks(stride == Stride::Trace ? TRACE_STEPS : 1);
         if (stop == Stop::Continue)
-            last_address = next->address;
+            last_address = state->next->address;
         return stop;
     } catch (const Fault &fault) {
-        fail(next->instructions[next->index_of(cpu.stopped_at)].address, fault.what());
+        fail(state->next->instructions[state->next->index_of(cpu.stopped_at)].address,
+             fault.what());
     }
+}
+
+inline Block &Executor::successor_of(Block &block, bool taken)
+{
+    const uint32_t address = state->address_after(block, taken);
+    Block *&successor = block.successors[taken ? 1 : 0];
+    if (successor == nullptr || successor->address != address) [[unlikely]]
+        successor = &follow(block.instructions.back().address, address);
+    return *successor;
+}
+
+void Executor::translate(Block &block)
+{
+    block.runs++;
+    if (!translator)
+        translator = Translator::make(isa, program, *state);
+    if (translator)
+        translator->translate(block);
+    else
+        translate_after = NEVER;
+}
+
+// Returns the op at which the interpreter must go on with the next block, if that has begun.
+inline const Op *Executor::run_host_code(size_t most_steps)
+{
+    const uint64_t before = state->instruction_count;
+    const auto [exit, progress] = translator->run(most_steps);
+    translated_count += state->instruction_count - before;
+    if (progress == Translator::Progress::Unfinished)
+        return exit->op;
+    if (progress == Translator::Progress::Resolved)
+        record(*exit->block, state->host.flow);
+    state->next = &successor_of(*exit->block, exit->taken);
+    if (state->next->host_code != nullptr)
+        translator->link(*exit, *state->next);
+    return nullptr;
 }
 
 // Apart from `run`, whose sigsetjmp would keep its variables out of registers.
 [[gnu::noinline]] Executor::Stop Executor::run_blocks(size_t most_steps)
 {
-    while (step_count < most_steps) {
-        Block &block = *next;
+    while (state->step_count < most_steps) {
+        if (state->next->runs == translate_after) [[unlikely]]
+            translate(*state->next);
+        const Op *first = state->next->ops.data();
         cpu.passed = 0;
+        if (state->next->host_code != nullptr && most_steps > 1) {
+            first = run_host_code(most_steps);
+            if (first == nullptr)
+                continue;
+        }
+        Block &block = *state->next;
         cpu.decoded = block.instructions.data();
-        block.ops.front().run(block.ops.data(), cpu);
+        first->run(first, cpu);
         if (cpu.wants_bus || cpu.straddles) [[unlikely]] {
             if (std::exchange(cpu.straddles, false)) {
                 stop_before_straddling(block);
@@ -134,23 +180,16 @@ Executor::Stop Executor::run(Stride stride)
         if (is_trap(block.ending)) [[unlikely]]
             return trap(block);
 
-        const uint32_t end = block.end;
-        uint32_t address = end;
         bool taken = false;
         Flow flow = Flow::Straight;
         if (block.ending != Ending::FallThrough) {
             taken = (cpu.passed & block.last_condition) == block.last_condition;
-            if (taken)
-                address = block.ending == Ending::Direct ? block.target : cpu.r[block.target];
-            flow = predictor.resolve(block.site, taken, address);
+            flow = state->predictor.resolve(block.site, taken, state->address_after(block, taken));
         }
-        fetch_lines(block.address, end);
+        fetch_lines(block.address, block.end);
         record(block, flow);
-
-        Block *&successor = block.successors[taken ? 1 : 0];
-        if (successor == nullptr || successor->address != address) [[unlikely]]
-            successor = &follow(block.instructions.back().address, address);
-        next = successor;
+        block.runs++;
+        state->next = &successor_of(block, taken);
     }
     return Stop::Continue;
 }
@@ -182,7 +221,7 @@ Executor::Stop Executor::trap(Block &block)
         if (console.wants_time)
             stop = Stop::WantsTime;
     }
-    next = &follow(it.address, block.end);
+    state->next = &follow(it.address, block.end);
     return stop;
 }
 
@@ -197,7 +236,7 @@ void Executor::stop_for_bus(Block &block)
     append(path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed),
                             Flow::Straight, true}),
            block);
-    instruction_count += length;
+    state->instruction_count += length;
 }
 
 // The path ends ahead of the access, which then runs as a block of its own.
@@ -210,22 +249,22 @@ void Executor::stop_before_straddling(Block &block)
         append(path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed)}),
                block);
     }
-    instruction_count += length;
-    next = &blocks.straddling(address);
+    state->instruction_count += length;
+    state->next = &blocks.straddling(address);
 }
 
 // To a real core the marks are instructions too. The one that reads has not yet retired.
 void Executor::read_counters(uint64_t cycles)
 {
     cpu.cycles = cycles;
-    cpu.retired = instruction_count + mark_count - 1;
-    next->ops.front().run(next->ops.data(), cpu);
-    next = &follow(next->address, next->end);
+    cpu.retired = state->instruction_count + mark_count - 1;
+    state->next->ops.front().run(state->next->ops.data(), cpu);
+    state->next = &follow(state->next->address, state->next->end);
 }
 
 void Executor::use_bus()
 {
-    const StaticInstruction &it = next->instructions[next->index_of(cpu.stopped_at)];
+    const StaticInstruction &it = state->next->instructions[state->next->index_of(cpu.stopped_at)];
     const std::array alone = {*cpu.stopped_at, end_op()};
     start_trace();
     try {
@@ -233,7 +272,7 @@ void Executor::use_bus()
     } catch (const Fault &fault) {
         fail(it.address, fault.what());
     }
-    next = &follow(it.address, it.end());
+    state->next = &follow(it.address, it.end());
 }
 
 void Executor::forget_paths()

@@ -1,9 +1,9 @@
 // Runs the program block by block, and writes down the paths that it takes.
 #pragma once
 
-#include "execute/block.hpp"
+#include "execute/host/translator.hpp"
 #include "execute/path_table.hpp"
-#include "uarch/branch_predictor.hpp"
+#include "execute/state.hpp"
 
 #include <memory>
 #include <vector>
@@ -26,9 +26,11 @@ class Executor {
     // How far it may run ahead of timing.
     enum class Stride : uint8_t { Trace, Block, Instruction };
 
+    // A block becomes host code once it has been interpreted `translate_after` times.
     Executor(const InstructionSet &isa, const Program &program,
              const std::vector<std::string> &arguments, Console &console,
-             std::span<const Extension> extensions, const Predictors &predictors, Bus &bus);
+             std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
+             std::optional<uint32_t> translate_after);
 
     // These throw a RunError when the program goes wrong.
     Stop run(Stride stride);
@@ -44,13 +46,16 @@ class Executor {
 
     Trace trace() const
     {
-        return {paths.all(), {steps.data(), step_count}, {distances.data(), fill_distances.get()}};
+        return {paths.all(),
+                {state->steps.data(), state->step_count},
+                {state->store_distances.data(), state->fill_distances.data()}};
     }
     DataPort &data() { return cpu.data; }
-    bool is_at_trap() const { return is_trap(next->ending); }
+    bool is_at_trap() const { return is_trap(state->next->ending); }
     uint32_t marked_region() const { return region; }
     const StaticInstruction &mark() const { return *last_mark; }
-    uint64_t instructions() const { return instruction_count; }
+    uint64_t instructions() const { return state->instruction_count; }
+    uint64_t translated_instructions() const { return translated_count; }
     std::string location() const { return program.locate(last_address); }
     void report(Counters &counters) const { cpu.data.caches.report(counters); }
 
@@ -60,6 +65,9 @@ class Executor {
 
   private:
     Stop run_blocks(size_t most_steps);
+    void translate(Block &block);
+    const Op *run_host_code(size_t most_steps);
+    Block &successor_of(Block &block, bool taken);
     Stop trap(Block &block);
     void stop_for_bus(Block &block);
     void stop_before_straddling(Block &block);
@@ -71,25 +79,22 @@ class Executor {
     Block &follow(uint32_t from, uint32_t address);
     [[noreturn]] void fail(uint32_t culprit, const std::string &deed) const;
 
-    Cpu cpu;
+    std::unique_ptr<ExecutionState> state;
+    Cpu &cpu = state->cpu;
     const InstructionSet &isa;
     const Program &program;
     Console &console;
     BlockCache blocks;
-    BranchPredictor predictor;
-    Block *next = nullptr;
+    uint64_t translate_after;               // or NEVER
+    std::unique_ptr<Translator> translator; // made when the first block is hot
+    uint64_t translated_count = 0;
     uint32_t last_address = 0;
     const StaticInstruction *last_mark = nullptr;
     uint32_t region = 0;
-    uint64_t instruction_count = 0;
     uint64_t mark_count = 0;
 
     PathTable paths;
     std::vector<Miss> fetch_misses; // of the running block
-    std::vector<Step> steps;
-    size_t step_count = 0;
-    std::vector<StoreDistance> distances;
-    std::unique_ptr<FillDistance[]> fill_distances; // NOLINT(*-c-arrays): mostly never touched
 };
 
 } // namespace opgain

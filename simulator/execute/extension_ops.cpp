@@ -139,6 +139,21 @@ Op extension_op(const StaticInstruction &instruction, const PlaceInBlock &place,
             register_at(it.source_shift[0]), register_at(it.source_shift[1])};
 }
 
+Action extension_action(const Extension &extension, uint32_t word, uint8_t field_mask)
+{
+    const auto register_at = [&](unsigned shift) {
+        return static_cast<uint8_t>(word >> shift & field_mask);
+    };
+    const host::Instruction &it = *extension.definition;
+    if (!is_plain(it))
+        return {Verb::Interpret};
+    return {.verb = Verb::CallMeaning,
+            .rd = register_at(it.result_shift[0]),
+            .a = {register_at(it.source_shift[0])},
+            .b = {register_at(it.source_shift[1])},
+            .rd2 = register_at(it.result_shift[1])};
+}
+
 uint8_t words_loaded_by(const Extension &extension)
 {
     const opgain_memory_operand &memory = extension.definition->memory;

@@ -9,6 +9,8 @@ namespace opgain {
 Op extension_op(const StaticInstruction &instruction, const PlaceInBlock &place,
                 uint8_t field_mask);
 
+Action extension_action(const Extension &extension, uint32_t word, uint8_t field_mask);
+
 uint8_t words_loaded_by(const Extension &extension);
 
 // Whether the word names one register where the instruction needs two: for its results, or for an

@@ -1,6 +1,7 @@
 // All that execution and timing ask of an instruction set.
 #pragma once
 
+#include "execute/action.hpp"
 #include "execute/cpu.hpp"
 #include "guest/system_calls.hpp"
 #include "trace/branch_site.hpp"
@@ -52,6 +53,9 @@ class InstructionSet : public Splitter {
     virtual Translation translate(uint32_t address, Memory &memory,
                                   std::span<const Extension> extensions, const PlaceInBlock &place,
                                   std::vector<Op> &ops) const = 0;
+    // Appends what an instruction that is no trap does. It must be just what its ops do.
+    virtual void describe(const StaticInstruction &instruction,
+                          std::vector<Action> &actions) const = 0;
 
     virtual void set_stack_pointer(Cpu &cpu, uint32_t address) const = 0;
     // Throws a Fault for a call that does not exist.

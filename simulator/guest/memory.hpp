@@ -62,6 +62,10 @@ class Memory {
         return *reinterpret_cast<uint32_t *>(notes.at(address & ~3U));
     }
 
+    // Where address 0 would lie, for host code.
+    const void *first_byte() const { return bytes.at(0); }
+    const void *first_note() const { return notes.at(0); }
+
   private:
     void grant(uint32_t start, uint64_t end, unsigned granted);
     std::string describe_unmapped(uint32_t address) const;

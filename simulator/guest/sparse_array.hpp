@@ -39,9 +39,13 @@ template <class Element> class SparseArray {
         return reinterpret_cast<Element *>(space.at(0))[index];
     }
 
+    // For host code, which peeks in the same way.
+    static constexpr size_t PART = FlatSpace::PART / sizeof(Element);
+    const void *first_element() const { return space.at(0); }
+    const bool *reserved_parts() const { return reserved.data(); }
+
   private:
     static_assert(std::has_single_bit(sizeof(Element)));
-    static constexpr size_t PART = FlatSpace::PART / sizeof(Element);
 
     FlatSpace space;
     mutable Element zero{};

@@ -15,7 +15,7 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
                      Console &console)
     : program(program), request(request), extensions(extensions), machines(std::move(shared)),
       bus(bus), executor(isa, program, request.arguments, console, extensions,
-                         machines.front().predictors, bus),
+                         machines.front().predictors, bus, request.translate_after),
       results(machines.size())
 {
     TimerOptions options{.memo_bytes = request.memo_bytes, .profile = request.profile};
@@ -196,6 +196,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     for (size_t machine = 0; machine < machines.size(); machine++) {
         Result &result = results[machine];
         result.instructions = executor.instructions();
+        result.translated_instructions = executor.translated_instructions();
         if (!result.error)
             for (const auto &[id, region] : finished)
                 result.regions[id] = summarise(region, machine);

@@ -28,6 +28,8 @@ struct Request {
     std::optional<Inspection> inspection; // of the first machine
     std::map<std::string, std::string> files;
     std::string core_library; // a Verilated core that runs the program, in place of the models
+    // How often a block is interpreted before it becomes host code, if it ever does.
+    std::optional<uint32_t> translate_after;
 };
 
 struct FunctionResult {
@@ -60,6 +62,7 @@ struct Result {
     std::vector<std::string> missing_files;
     bool read_clock = false;
     bool heap_ran_out = false;
+    uint64_t translated_instructions = 0; // of blocks that ran to their end as host code
 };
 
 const char *source_hash();

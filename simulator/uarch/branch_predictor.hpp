@@ -12,6 +12,10 @@
 
 namespace opgain {
 
+namespace x86 {
+class Endings;
+} // namespace x86
+
 class BranchPredictor {
   public:
     explicit BranchPredictor(const PredictorShape &shape)
@@ -29,13 +33,29 @@ class BranchPredictor {
             return taken ? Flow::Taken : Flow::Straight;
         if (shape.direction == PredictorShape::None)
             return taken ? Flow::Mispredicted : Flow::Straight;
-        if (!site.is_branch && !shape.predicts_pc_writes)
+        if (!guesses(site))
             return taken ? Flow::Misfetched : Flow::Straight;
         return shape.rules == PredictorShape::SimpleScalar ? as_simplescalar(site, taken, target)
                                                            : as_gem5(site, target);
     }
 
   private:
+    // Host code has its own copy of the case in which the guess is sure and right.
+    friend x86::Endings;
+
+    // Otherwise the flow depends on nothing but whether the branch is taken.
+    bool guesses(const BranchSite &site) const
+    {
+        return shape.direction < PredictorShape::Perfect &&
+               (site.is_branch || shape.predicts_pc_writes);
+    }
+
+    // MinorCPU never tells the predictor how a return of several micro-operations went.
+    bool learns(const BranchSite &site) const
+    {
+        return shape.rules != PredictorShape::Minor || site.is_branch || !site.returns;
+    }
+
     Flow as_simplescalar(const BranchSite &site, bool taken, uint32_t target)
     {
         const bool guessed_taken = !site.conditional || guess_direction(site.address, taken);
@@ -64,10 +84,8 @@ class BranchPredictor {
         const uint32_t straight_on = site.address + site.size;
         const bool taken = next != straight_on;
         const bool is_minor = shape.rules == PredictorShape::Minor;
-        // MinorCPU never tells the predictor how a return of several micro-operations went.
-        const bool learns = !is_minor || site.is_branch || !site.returns;
         const bool guessed_taken =
-            (learns && guess_direction(site.address, taken)) || !site.conditional;
+            (learns(site) && guess_direction(site.address, taken)) || !site.conditional;
         const bool uses_stack = site.returns && !returns.empty();
         const size_t old_top = top;
         uint32_t guess = uses_stack ? pop_return() : known_target(site.address);
@@ -85,6 +103,7 @@ class BranchPredictor {
     }
 
     static constexpr uint8_t WEAKLY_NOT_TAKEN = 1;
+    static constexpr uint8_t STRONGLY_TAKEN = 3;
     static constexpr uint32_t NOWHERE = 1; // no instruction has this address
 
     struct Target {
@@ -92,13 +111,18 @@ class BranchPredictor {
         uint32_t address = NOWHERE;
     };
 
+    uint8_t &counter_of(uint32_t branch)
+    {
+        return counters[branch >> shape.index_shift & (shape.entries - 1)];
+    }
+
     bool guess_direction(uint32_t address, bool taken)
     {
         if (shape.direction == PredictorShape::NotTaken)
             return false;
-        uint8_t &counter = counters[address >> shape.index_shift & (shape.entries - 1)];
+        uint8_t &counter = counter_of(address);
         const bool guess = counter > WEAKLY_NOT_TAKEN;
-        counter = std::clamp(counter + (taken ? 1 : -1), 0, 3);
+        counter = std::clamp(counter + (taken ? 1 : -1), 0, int{STRONGLY_TAKEN});
         return guess;
     }
 

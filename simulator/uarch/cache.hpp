@@ -13,6 +13,13 @@
 
 namespace opgain {
 
+namespace x86 {
+class Accesses;
+class BlockTranslator;
+class Code;
+class Endings;
+} // namespace x86
+
 class Cache {
   public:
     struct Line {
@@ -80,6 +87,12 @@ class Cache {
     uint64_t write_backs() const { return write_back_count; }
 
   private:
+    // Host code has its own copy of `touch`.
+    friend x86::Accesses;
+    friend x86::BlockTranslator;
+    friend x86::Code;
+    friend x86::Endings;
+
     // An empty way holds a line beyond the address space.
     uint32_t nowhere() const { return ADDRESS_SPACE >> shift; }
     std::span<uint32_t> set_of(uint32_t number)

@@ -67,6 +67,10 @@ def assemble(body, isa="rv32imc", *flags):
 
 
 def random_program(seed, cases, isa="rv32imc", mnemonics=None):
+    return assemble(random_source(seed, cases, isa, mnemonics), isa)
+
+
+def random_source(seed, cases, isa, mnemonics=None):
     """It prints a word for each case, then its scratch memory and every register."""
     rng = random.Random(seed)
     mnemonics = mnemonics or FULL_SIZE + (COMPRESSED if isa == "rv32imc" else [])
@@ -81,7 +85,7 @@ def random_program(seed, cases, isa="rv32imc", mnemonics=None):
     lines += [f"print results, {4 * cases + SCRATCH_BYTES + 128}", "exit"]
     lines += [".data", ".balign 4", f"results: .space {4 * cases}", "scratch:"]
     lines += [f".word {rng.getrandbits(32)}" for _ in range(SCRATCH_BYTES // 4)]
-    return assemble("\n".join([*lines, "registers: .space 128"]), isa)
+    return "\n".join([*lines, "registers: .space 128"])
 
 
 class _Case:

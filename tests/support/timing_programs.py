@@ -93,13 +93,17 @@ class _Writer:
 
 
 def timing_program(seed, stretches=60, uses_probe=False):
+    return assemble(timing_source(seed, stretches, uses_probe))
+
+
+def timing_source(seed, stretches, uses_probe):
     writer = _Writer(seed, _PROBE_ACCESSES if uses_probe else ())
     values = (f"li {name}, {writer.random.getrandbits(31)}" for name in _REGISTERS)
     functions = (
         f".type function{number}, @function\nfunction{number}:\n{writer.straight(3)}\nret"
         for number in range(_FUNCTIONS)
     )
-    source = "\n".join(
+    return "\n".join(
         [
             "la s0, data\nli s3, 0xd00f0000",
             *values,
@@ -110,4 +114,3 @@ def timing_program(seed, stretches=60, uses_probe=False):
             ".data\n.balign 4\ndata: .fill 18, 4, 0x12345678\n",
         ]
     )
-    return assemble(source)

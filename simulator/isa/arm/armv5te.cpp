@@ -1,6 +1,7 @@
 #include "isa/arm/armv5te.hpp"
 
 #include "execute/extension_ops.hpp"
+#include "isa/arm/actions.hpp"
 #include "isa/arm/decoder.hpp"
 #include "isa/arm/micro_ops.hpp"
 #include "isa/arm/ops.hpp"
@@ -18,6 +19,11 @@ StaticInstruction outline(const Instruction &it)
         it.kind == Kind::Extension ? words_loaded_by(*it.extension) : it.words_loaded();
     return {it.address,       it.word,  INSTRUCTION_BYTES, loads,
             it.conditional(), it.links, it.extension};
+}
+
+Instruction decode_again(const StaticInstruction &it)
+{
+    return decode(it.address, it.word, {it.extension, it.extension != nullptr ? 1U : 0U});
 }
 
 Op op_for(const Instruction &it, const PlaceInBlock &place)
@@ -100,13 +106,17 @@ class Armv5te final : public InstructionSet {
                 it.kind == Kind::Branch ? it.immediate : PC};
     }
 
+    void describe(const StaticInstruction &it, std::vector<Action> &actions) const override
+    {
+        arm::describe(decode_again(it), actions);
+    }
+
     RegisterFile registers() const override { return REGISTERS; }
 
     std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
                                const Core &core) const override
     {
-        const std::span extension(it.extension, it.extension != nullptr ? 1 : 0);
-        return arm::split(decode(it.address, it.word, extension), executed, core);
+        return arm::split(decode_again(it), executed, core);
     }
 
     void set_stack_pointer(Cpu &cpu, uint32_t address) const override { cpu.r[SP] = address; }

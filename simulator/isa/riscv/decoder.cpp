@@ -26,24 +26,46 @@ constexpr Row row(std::string_view pattern, Form form, Handler run = nullptr,
     return made;
 }
 
+// Host code calls the handlers of the meanings that are given no other action below.
+template <auto meaning> constexpr Action ACTION = {Verb::CallHandler};
+
+template <class Value, Form form>
+constexpr Action ACCESS = {.verb = form == Load ? Verb::Load : Verb::Store,
+                           .is_signed = std::is_signed_v<Value>,
+                           .bytes = sizeof(Value),
+                           .alignment = sizeof(Value)};
+
+constexpr Row with_action(Row made, const Action &action)
+{
+    made.action = &action;
+    return made;
+}
+
+template <auto holds> constexpr Row branch_if(std::string_view pattern)
+{
+    return with_action(row(pattern, Branch, branch<holds>), ACTION<holds>);
+}
+
 template <auto meaning>
 constexpr Row registers(std::string_view pattern, const char *unit = "alu",
                         MicroOp::Variety variety = MicroOp::Plain)
 {
-    return row(pattern, Registers, with_register<meaning>, unit, variety);
+    return with_action(row(pattern, Registers, with_register<meaning>, unit, variety),
+                       ACTION<meaning>);
 }
 
 template <auto meaning>
 constexpr Row immediate(std::string_view pattern, MicroOp::Variety variety = MicroOp::Plain)
 {
-    return row(pattern, Immediate, with_immediate<meaning>, "alu", variety);
+    return with_action(row(pattern, Immediate, with_immediate<meaning>, "alu", variety),
+                       ACTION<meaning>);
 }
 
 template <class Value, Form form> constexpr Row access(std::string_view pattern)
 {
     Row made = row(pattern, form, transfer<Value, form == Load>, "mem");
     made.run_straddling = transfer_straddling<Value, form == Load>;
-    return made;
+    return with_action(made, ACCESS<Value, form>);
 }
 
 // clang-format off
@@ -93,6 +115,31 @@ constexpr auto CLMUL  = [](Word a, Word b) { return carryless_product(a, b); };
 constexpr auto CLMULR = [](Word a, Word b) { return carryless_product(a, b) >> 31; };
 constexpr auto CLMULH = [](Word a, Word b) { return carryless_product(a, b) >> 32; };
 
+template <> constexpr Action ACTION<ADD>    = {Verb::Add};
+template <> constexpr Action ACTION<SUB>    = {Verb::Subtract};
+template <> constexpr Action ACTION<XOR>    = {Verb::Xor};
+template <> constexpr Action ACTION<OR>     = {Verb::Or};
+template <> constexpr Action ACTION<AND>    = {Verb::And};
+template <> constexpr Action ACTION<ANDN>   = {Verb::AndNot};
+template <> constexpr Action ACTION<SLL>    = {Verb::ShiftLeft};
+template <> constexpr Action ACTION<SRL>    = {Verb::ShiftRight};
+template <> constexpr Action ACTION<SRA>    = {Verb::ShiftRightSigned};
+template <> constexpr Action ACTION<ROR>    = {Verb::Rotate};
+template <> constexpr Action ACTION<CLZ>    = {Verb::CountZeros};
+template <> constexpr Action ACTION<MUL>    = {Verb::Multiply};
+template <> constexpr Action ACTION<MULH>   = {.verb = Verb::MultiplyWide, .is_signed = true};
+template <> constexpr Action ACTION<MULHU>  = {Verb::MultiplyWide};
+template <> constexpr Action ACTION<EQ>     = {.verb = Verb::Compare, .test = Test::Equal};
+template <> constexpr Action ACTION<NE>     = {.verb = Verb::Compare, .test = Test::Unequal};
+template <> constexpr Action ACTION<LT>     = {.verb = Verb::Compare, .test = Test::Less};
+template <> constexpr Action ACTION<GE>     = {.verb = Verb::Compare, .test = Test::NotLess};
+template <> constexpr Action ACTION<LTU>    = {.verb = Verb::Compare, .test = Test::Below};
+template <> constexpr Action ACTION<GEU>    = {.verb = Verb::Compare, .test = Test::NotBelow};
+template <> constexpr Action ACTION<SH1ADD> = {.verb = Verb::Add, .a = {.shift = Source::Left, .amount = 1}};
+template <> constexpr Action ACTION<SH2ADD> = {.verb = Verb::Add, .a = {.shift = Source::Left, .amount = 2}};
+template <> constexpr Action ACTION<SH3ADD> = {.verb = Verb::Add, .a = {.shift = Source::Left, .amount = 3}};
+template <> constexpr Action ACTION<SEXT_H> = {.verb = Verb::Move, .a = {.shift = Source::LowHalf}};
+
 // The first row that matches counts.
 constexpr std::array ROWS = {
     // The marks are SLTI into x0, a hint that the standard leaves to custom use.
@@ -103,12 +150,12 @@ constexpr std::array ROWS = {
     row(                    "....... ..... ..... ... ..... 0010111", UpperPlusPc),
     row(                    "....... ..... ..... ... ..... 1101111", Jump, nullptr, "alu", MicroOp::Jump),
     row(                    "....... ..... ..... 000 ..... 1100111", JumpRegister, hand_on_target, "alu", MicroOp::Jump),
-    row(                    "....... ..... ..... 000 ..... 1100011", Branch, branch<EQ>),
-    row(                    "....... ..... ..... 001 ..... 1100011", Branch, branch<NE>),
-    row(                    "....... ..... ..... 100 ..... 1100011", Branch, branch<LT>),
-    row(                    "....... ..... ..... 101 ..... 1100011", Branch, branch<GE>),
-    row(                    "....... ..... ..... 110 ..... 1100011", Branch, branch<LTU>),
-    row(                    "....... ..... ..... 111 ..... 1100011", Branch, branch<GEU>),
+    branch_if<EQ>(          "....... ..... ..... 000 ..... 1100011"),
+    branch_if<NE>(          "....... ..... ..... 001 ..... 1100011"),
+    branch_if<LT>(          "....... ..... ..... 100 ..... 1100011"),
+    branch_if<GE>(          "....... ..... ..... 101 ..... 1100011"),
+    branch_if<LTU>(         "....... ..... ..... 110 ..... 1100011"),
+    branch_if<GEU>(         "....... ..... ..... 111 ..... 1100011"),
     access<int8_t, Load>(   "....... ..... ..... 000 ..... 0000011"),
     access<int16_t, Load>(  "....... ..... ..... 001 ..... 0000011"),
     access<uint32_t, Load>( "....... ..... ..... 010 ..... 0000011"),

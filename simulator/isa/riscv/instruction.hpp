@@ -1,6 +1,7 @@
 // A decoded RISC-V instruction, and the row of the table that it comes from.
 #pragma once
 
+#include "execute/action.hpp"
 #include "execute/cpu.hpp"
 #include "trace/micro_op.hpp"
 
@@ -49,6 +50,7 @@ struct Row {
     const char *unit = "alu";
     MicroOp::Variety variety = MicroOp::Plain;
     Handler run_straddling = nullptr; // for an access that lies in two words
+    const Action *action = nullptr;   // less its operands, for a computation, branch or access
 };
 
 // A register that the instruction does not use is x0.

@@ -1,6 +1,7 @@
 #include "isa/riscv/rv32.hpp"
 
 #include "execute/extension_ops.hpp"
+#include "isa/riscv/actions.hpp"
 #include "isa/riscv/decoder.hpp"
 #include "isa/riscv/micro_ops.hpp"
 #include "isa/riscv/system_calls.hpp"
@@ -134,6 +135,11 @@ class Rv32 final : public InstructionSet {
         }
         return translate_standard(outline.size < alignment ? Instruction{} : decode(word), outline,
                                   place, ops);
+    }
+
+    void describe(const StaticInstruction &it, std::vector<Action> &actions) const override
+    {
+        riscv::describe(it, actions);
     }
 
     RegisterFile registers() const override { return REGISTERS; }

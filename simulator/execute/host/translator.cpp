@@ -1,0 +1,207 @@
+#include "execute/host/translator.hpp"
+
+#if defined(__x86_64__) && defined(__linux__) && __has_include(<xbyak/xbyak.h>)
+
+#include "execute/host/plan.hpp"
+#include "execute/host/x86_accesses.hpp"
+#include "execute/host/x86_arithmetic.hpp"
+#include "execute/host/x86_endings.hpp"
+
+#include <sys/mman.h>
+
+namespace opgain {
+namespace x86 {
+
+// To enter host code and leave it again costs about as much as to interpret so many instructions.
+constexpr size_t SHORTEST_PART = 8;
+
+class BlockTranslator final : public Translator {
+  public:
+    BlockTranslator(const InstructionSet &isa, const Program &program, ExecutionState &state,
+                    void *buffer)
+        : isa(isa), state(state), buffer(buffer), x(buffer, state), endings(x, program)
+    {
+    }
+    BlockTranslator(const BlockTranslator &) = delete;
+    BlockTranslator &operator=(const BlockTranslator &) = delete;
+    ~BlockTranslator() override { munmap(buffer, Code::SIZE); }
+
+    void translate(Block &block) override
+    {
+        if (is_trap(block.ending) || !x.has_room())
+            return;
+        const std::span instructions = plan.of(block, isa);
+        if (plan.is_partial() && instructions.size() <= SHORTEST_PART)
+            return;
+        block.host_code = x.getCurr();
+        x.mov(x.dword[STEP + offsetof(Step, stores)], FIRST_LOAD.cvt32());
+        x.mov(x.dword[STEP + offsetof(Step, fills)], ACCESSES.cvt32());
+        x.xor_(PASSED, PASSED);
+        arithmetic.forget();
+        uncounted = 0;
+        for (const PlannedInstruction &it : instructions.first(instructions.size() - 1))
+            write_instruction(block, it);
+        write_last(block, instructions.back());
+    }
+
+    Return run(size_t most_steps) override
+    {
+        HostFrame &frame = state.host;
+        DataPort &data = state.cpu.data;
+        uint64_t &touches = data.caches.dcache.touch_count;
+        frame.step = &state.steps[state.step_count];
+        frame.step_limit = state.steps.data() + most_steps;
+        frame.first_load = data.distances - state.store_distances.data();
+        frame.accesses = data.next_fill_distance - state.fill_distances.data();
+        frame.earlier_accesses = touches - frame.accesses;
+
+        const Return back = x.enter(state.next->host_code);
+
+        const uint32_t accesses = frame.accesses + back.exit->accesses;
+        touches = frame.earlier_accesses + accesses;
+        data.distances = state.store_distances.data() + frame.first_load;
+        data.next_fill_distance = &state.fill_distances[accesses];
+        data.fill_distances = back.progress == Progress::Recorded
+                                  ? data.next_fill_distance
+                                  : &state.fill_distances[frame.step->fills];
+        state.step_count = frame.step - state.steps.data();
+        state.cpu.passed |= back.exit->passed;
+        state.next = back.exit->block;
+        return back;
+    }
+
+    void link(const HostExit &exit, const Block &successor) override
+    {
+        endings.link(exit, successor);
+    }
+
+  private:
+    void write_last(Block &block, const PlannedInstruction &it)
+    {
+        const bool branches = block.ending != Ending::FallThrough;
+        if (plan.is_partial() || !branches || !it.is_guarded()) {
+            write_instruction(block, it);
+            if (!plan.is_partial())
+                endings.write({.block = &block, .accesses = uncounted, .taken = branches},
+                              block.conditionals != 0);
+            return;
+        }
+        const HostExit straight{.block = &block, .accesses = uncounted};
+        const size_t skip = arithmetic.skip_unless(it.actions.front());
+        for (const Action &action : it.actions.subspan(1))
+            write_action(block, it, action);
+        endings.write({.block = &block, .accesses = uncounted, .passed = it.bit, .taken = true},
+                      block.conditionals > 1);
+        x.aim(skip, x.getCurr());
+        endings.write(straight, block.conditionals > 1);
+    }
+
+    void write_instruction(Block &block, const PlannedInstruction &it)
+    {
+        if (!it.is_guarded()) {
+            for (const Action &action : it.actions)
+                write_action(block, it, action);
+            return;
+        }
+        const std::span body = it.actions.subspan(1);
+        if (body.size() == 1 && body.front().computes_word() && body.front().sets == 0 &&
+            body.front().rd != NO_REGISTER)
+            return arithmetic.compute_if(it.actions.front(), body.front(), it.bit);
+
+        const size_t skip = arithmetic.skip_unless(it.actions.front());
+        const uint16_t before = uncounted;
+        x.or_(PASSED, it.bit);
+        for (const Action &action : body)
+            write_action(block, it, action);
+        if (uncounted != before)
+            x.add(ACCESSES.cvt32(), std::exchange(uncounted, before) - before);
+        x.aim(skip, x.getCurr());
+        arithmetic.forget();
+    }
+
+    const uint8_t *hand_back(Block &block, const PlannedInstruction &it)
+    {
+        return x.write_exit(x.keep({&block, it.ops.data(), uncounted}), Progress::Unfinished);
+    }
+
+    void write_action(Block &block, const PlannedInstruction &it, const Action &action)
+    {
+        switch (action.verb) {
+        case Verb::MultiplyWide:
+            return arithmetic.multiply_wide(action);
+        case Verb::Load:
+        case Verb::Store:
+            arithmetic.address(action);
+            accesses.write(action, uncounted, it.first_slot, hand_back(block, it));
+            uncounted += std::popcount(action.registers);
+            if (action.verb == Verb::Load && std::has_single_bit(action.registers))
+                arithmetic.note_in_eax(std::countr_zero(action.registers));
+            return;
+        case Verb::CallMeaning:
+            return arithmetic.call_meaning(action, *it.instruction->extension, block,
+                                           it.ops.data());
+        case Verb::CallHandler: {
+            const Op &op = lone_ops.emplace_back(std::array{it.ops.back(), end_op()}).front();
+            x.mov(rdx, Code::number(&op));
+            x.lea(rcx, x.ptr[x.at(&state.cpu)]);
+            x.call_function(op.run);
+            return arithmetic.forget();
+        }
+        case Verb::Interpret:
+            return x.jmp(hand_back(block, it), Code::T_NEAR);
+        default:
+            return arithmetic.compute(action);
+        }
+    }
+
+    const InstructionSet &isa;
+    ExecutionState &state;
+    void *buffer;
+    Code x;
+    Arithmetic arithmetic{x};
+    Accesses accesses{x};
+    Endings endings;
+    Plan plan;
+    std::deque<std::array<Op, 2>> lone_ops;
+    uint16_t uncounted = 0; // accesses of the block at hand that ACCESSES lacks
+};
+
+} // namespace x86
+
+bool Translator::is_built()
+{
+    return true;
+}
+
+std::unique_ptr<Translator> Translator::make(const InstructionSet &isa, const Program &program,
+                                             ExecutionState &state)
+{
+    void *buffer = mmap(nullptr, x86::Code::SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (buffer == MAP_FAILED)
+        return nullptr;
+    madvise(buffer, x86::Code::SIZE, MADV_NOHUGEPAGE); // zeroing them would outlast a short run
+    return std::make_unique<x86::BlockTranslator>(isa, program, state, buffer);
+}
+
+} // namespace opgain
+
+#else
+
+namespace opgain {
+
+bool Translator::is_built()
+{
+    return false;
+}
+
+std::unique_ptr<Translator> Translator::make(const InstructionSet & /*isa*/,
+                                             const Program & /*program*/,
+                                             ExecutionState & /*state*/)
+{
+    return nullptr;
+}
+
+} // namespace opgain
+
+#endif

@@ -1,0 +1,382 @@
+// Computations and conditions, as x86-64 code.
+#pragma once
+
+#include "execute/host/x86_code.hpp"
+
+namespace opgain::x86 {
+
+class Arithmetic {
+  public:
+    explicit Arithmetic(Code &code) : x(code), cpu(code.state.cpu) {}
+
+    // Other code has run, or may have, since the last call.
+    void forget()
+    {
+        in_eax = NO_REGISTER;
+        host_flags = HostFlags::Unrelated;
+    }
+    // After `forget`: the code since then has left the register's value in eax.
+    void note_in_eax(uint8_t reg) { in_eax = reg; }
+
+    // Leaves a + b in eax.
+    void address(const Action &action)
+    {
+        if (action.a.is_constant() && action.b.is_constant())
+            x.mov(eax, action.a.value + action.b.value);
+        else if (action.b.is_constant() && action.b.value == 0)
+            fetch(eax, action.a);
+        else
+            combine(action, [&](const auto &b) { x.add(eax, b); });
+        forget();
+    }
+
+    void compute(const Action &action)
+    {
+        if (action.verb == Verb::Move && action.b.is_constant() && action.sets == 0) {
+            x.mov(x.guest(action.rd), action.b.value);
+            in_eax = in_eax == action.rd ? NO_REGISTER : in_eax;
+            return;
+        }
+        evaluate(action);
+        set_flags(action);
+        keep_result(action.rd);
+    }
+
+    // With no jump for the host to guess. The action must set no flags.
+    void compute_if(const Action &guard, const Action &action, uint8_t bit)
+    {
+        (x.*FORMS[static_cast<size_t>(check(guard))].set)(sil);
+        x.movzx(esi, sil);
+        evaluate(action);
+        x.test(esi, esi);
+        x.cmovz(eax, x.guest(action.rd));
+        x.lea(PASSED, x.ptr[PASSED.cvt64() + rsi * bit]);
+        host_flags = HostFlags::Unrelated;
+        keep_result(action.rd);
+    }
+
+    // Returns the end of a jump that is yet to be aimed.
+    size_t skip_unless(const Action &guard)
+    {
+        (x.*FORMS[static_cast<size_t>(opposite(check(guard)))].jump)(x.getCurr());
+        host_flags = HostFlags::Unrelated;
+        return x.getSize();
+    }
+
+    void multiply_wide(const Action &action)
+    {
+        fetch(ecx, action.b);
+        fetch(eax, action.a);
+        if (action.is_signed)
+            x.imul(ecx);
+        else
+            x.mul(ecx);
+        if (action.accumulates) {
+            x.add(eax, x.guest(action.rd2));
+            x.adc(edx, x.guest(action.rd));
+        }
+        forget();
+        keep_result(action.rd2);
+        x.mov(x.guest(action.rd), edx);
+    }
+
+    // `op` is one of the instruction's, to be blamed for a crash.
+    void call_meaning(const Action &action, const Extension &extension, Block &block, const Op *op)
+    {
+        opgain_operands &operands = x.state.host.operands;
+        static_assert(sizeof operands % 8 == 0);
+        fetch(ecx, action.b);
+        fetch(eax, action.a);
+        x.xor_(edx, edx);
+        for (size_t offset = 8; offset < sizeof operands; offset += 8)
+            x.mov(x.qword[x.at(&operands) + offset], rdx);
+        x.mov(x.dword[x.at(&operands.source[0])], eax);
+        x.mov(x.dword[x.at(&operands.source[1])], ecx);
+        x.mov(rax, Code::number(&block));
+        x.mov(x.qword[x.at(&x.state.next)], rax);
+        x.mov(rax, Code::number(op));
+        x.mov(x.qword[x.at(&cpu.in_meaning)], rax);
+        x.lea(rdx, x.ptr[x.at(&operands)]);
+        x.call_function(extension.definition->execute);
+        x.mov(x.qword[x.at(&cpu.in_meaning)], 0);
+        forget();
+        x.mov(eax, x.dword[x.at(&operands.result[0])]);
+        keep_result(action.rd);
+        x.mov(eax, x.dword[x.at(&operands.result[1])]);
+        keep_result(action.rd2);
+    }
+
+  private:
+    // What the host's flags tell of the guest's.
+    enum class HostFlags : uint8_t { Unrelated, SignAndZero, AsAfterAdding, AsAfterSubtracting };
+
+    using Generator = Xbyak::CodeGenerator;
+    struct Forms {
+        void (Generator::*jump)(const void *);
+        void (Generator::*set)(const Xbyak::Operand &);
+    };
+    // By Test, as after a subtraction.
+    static constexpr std::array<Forms, 14> FORMS = {{
+        {&Generator::je, &Generator::sete},
+        {&Generator::jne, &Generator::setne},
+        {&Generator::jae, &Generator::setae},
+        {&Generator::jb, &Generator::setb},
+        {&Generator::js, &Generator::sets},
+        {&Generator::jns, &Generator::setns},
+        {&Generator::jo, &Generator::seto},
+        {&Generator::jno, &Generator::setno},
+        {&Generator::ja, &Generator::seta},
+        {&Generator::jbe, &Generator::setbe},
+        {&Generator::jge, &Generator::setge},
+        {&Generator::jl, &Generator::setl},
+        {&Generator::jg, &Generator::setg},
+        {&Generator::jle, &Generator::setle},
+    }};
+
+    static Test opposite(Test test) { return static_cast<Test>(static_cast<unsigned>(test) ^ 1); }
+
+    Xbyak::Address carry() const { return x.byte[x.at(&cpu.carry)]; }
+    Xbyak::Address overflow() const { return x.byte[x.at(&cpu.overflow)]; }
+    Xbyak::Address sign() const { return x.dword[x.at(&cpu.sign)]; }
+    Xbyak::Address nonzero() const { return x.dword[x.at(&cpu.nonzero)]; }
+
+    void keep_result(uint8_t rd)
+    {
+        if (rd != NO_REGISTER)
+            x.mov(x.guest(rd), eax);
+        in_eax = rd;
+    }
+
+    void load_carry()
+    {
+        x.cmp(carry(), 1);
+        x.cmc();
+    }
+
+    // Whatever goes to eax must be fetched last.
+    void fetch(const Xbyak::Reg32 &to, const Source &source, bool sets_carry = false)
+    {
+        if (source.is_constant()) {
+            x.mov(to, source.value);
+            if (sets_carry)
+                x.mov(carry(), source.value >> 31);
+            return;
+        }
+        if (source.reg != in_eax)
+            x.mov(to, x.guest(source.reg));
+        else if (to != eax)
+            x.mov(to, eax);
+        switch (source.shift) {
+        case Source::None:
+            return;
+        case Source::Left:
+            x.shl(to, source.amount);
+            break;
+        case Source::Right:
+            x.shr(to, source.amount);
+            break;
+        case Source::RightSigned:
+            x.sar(to, source.amount);
+            break;
+        case Source::Rotate:
+            x.ror(to, source.amount);
+            break;
+        case Source::ThroughCarry:
+            load_carry();
+            x.rcr(to, 1);
+            break;
+        case Source::LowHalf:
+            x.movsx(to, to.cvt16());
+            return;
+        }
+        if (sets_carry)
+            x.setc(carry());
+    }
+
+    static bool takes_shifters_carry(const Action &action)
+    {
+        return action.verb <= Verb::AndNot && (action.sets & CARRY) != 0;
+    }
+
+    // Calls apply(b), with a in eax.
+    template <class Apply> void combine(const Action &action, Apply apply)
+    {
+        const Source &b = action.b;
+        if (takes_shifters_carry(action) || b.shift != Source::None ||
+            (!b.is_constant() && b.reg == in_eax)) {
+            fetch(ecx, b, takes_shifters_carry(action));
+            fetch(eax, action.a);
+            return apply(ecx);
+        }
+        fetch(eax, action.a);
+        if (b.is_constant())
+            apply(b.value);
+        else
+            apply(x.guest(b.reg));
+    }
+
+    // Leaves the result in eax, and in the host's flags all that `set_flags` needs.
+    void evaluate(const Action &action)
+    {
+        switch (action.verb) {
+        case Verb::Move:
+            fetch(eax, action.b, takes_shifters_carry(action));
+            if (action.sets != 0)
+                x.test(eax, eax);
+            return;
+        case Verb::And:
+            return combine(action, [&](const auto &b) { x.and_(eax, b); });
+        case Verb::Or:
+            return combine(action, [&](const auto &b) { x.or_(eax, b); });
+        case Verb::Xor:
+            return combine(action, [&](const auto &b) { x.xor_(eax, b); });
+        case Verb::Add:
+            return combine(action, [&](const auto &b) { x.add(eax, b); });
+        case Verb::Subtract:
+            return combine(action, [&](const auto &b) { x.sub(eax, b); });
+        case Verb::AddWithCarry:
+            return combine(action, [&](const auto &b) {
+                load_carry();
+                x.adc(eax, b);
+            });
+        case Verb::SubtractWithCarry:
+            return combine(action, [&](const auto &b) {
+                x.cmp(carry(), 1);
+                x.sbb(eax, b);
+            });
+        case Verb::Compare:
+            combine(action, [&](const auto &b) { x.cmp(eax, b); });
+            (x.*FORMS[static_cast<size_t>(action.test)].set)(al);
+            return x.movzx(eax, al);
+        case Verb::CountZeros:
+            fetch(ecx, action.b);
+            x.mov(edx, 63);
+            x.bsr(eax, ecx);
+            x.cmovz(eax, edx);
+            return x.xor_(eax, 31);
+        default:
+            fetch(ecx, action.b, takes_shifters_carry(action));
+            fetch(eax, action.a);
+            return evaluate_with_ecx(action);
+        }
+    }
+
+    void evaluate_with_ecx(const Action &action)
+    {
+        switch (action.verb) {
+        case Verb::AndNot:
+            x.not_(ecx);
+            return x.and_(eax, ecx);
+        case Verb::Multiply:
+            x.imul(eax, ecx);
+            break;
+        case Verb::Rotate:
+            x.ror(eax, cl);
+            break;
+        case Verb::ShiftRightSigned:
+            if (action.shifts_by_byte) {
+                x.mov(edx, 31);
+                x.cmp(cl, dl);
+                x.cmova(ecx, edx);
+            }
+            x.sar(eax, cl);
+            break;
+        default:
+            if (action.verb == Verb::ShiftLeft)
+                x.shl(eax, cl);
+            else
+                x.shr(eax, cl);
+            if (action.shifts_by_byte) {
+                x.cmp(cl, 32);
+                x.sbb(edx, edx);
+                x.and_(eax, edx);
+            }
+        }
+        if (action.sets != 0)
+            x.test(eax, eax);
+    }
+
+    void set_flags(const Action &action)
+    {
+        const bool adds = action.verb == Verb::Add || action.verb == Verb::AddWithCarry;
+        const bool subtracts =
+            action.verb == Verb::Subtract || action.verb == Verb::SubtractWithCarry;
+        host_flags = HostFlags::Unrelated;
+        if ((action.sets & SIGN_AND_ZERO) != 0) {
+            x.mov(sign(), eax);
+            x.mov(nonzero(), eax);
+            host_flags = HostFlags::SignAndZero;
+        }
+        if (adds && (action.sets & CARRY) != 0)
+            x.setc(carry());
+        if (subtracts && (action.sets & CARRY) != 0)
+            x.setnc(carry());
+        if ((action.sets & OVERFLOW) != 0)
+            x.seto(overflow());
+        if (action.sets == (SIGN_AND_ZERO | CARRY | OVERFLOW))
+            host_flags = adds ? HostFlags::AsAfterAdding : HostFlags::AsAfterSubtracting;
+        if ((action.sets & SATURATED) != 0) {
+            x.seto(cl);
+            x.or_(x.byte[x.at(&cpu.saturated)], cl);
+            host_flags = HostFlags::Unrelated;
+        }
+    }
+
+    // Returns the test of the host's flags that tells whether the guard holds.
+    Test check(const Action &guard)
+    {
+        if (guard.verb == Verb::IfCompared) {
+            combine(guard, [&](const auto &b) { x.cmp(eax, b); });
+            in_eax = guard.a.shift == Source::None ? guard.a.reg : NO_REGISTER;
+            return guard.test;
+        }
+        const auto even = static_cast<Test>(static_cast<unsigned>(guard.test) & ~1U);
+        if (host_flags == HostFlags::AsAfterAdding) {
+            x.cmc();
+            host_flags = HostFlags::AsAfterSubtracting;
+        }
+        if (host_flags == HostFlags::AsAfterSubtracting ||
+            (host_flags == HostFlags::SignAndZero &&
+             (even == Test::Equal || even == Test::Negative)))
+            return guard.test;
+        const Test found = check_stored_flags(even);
+        return even == guard.test ? found : opposite(found);
+    }
+
+    Test check_stored_flags(Test even)
+    {
+        switch (even) {
+        case Test::Equal:
+            x.cmp(nonzero(), 0);
+            return Test::Equal;
+        case Test::Negative:
+            x.cmp(sign(), 0);
+            return Test::Negative;
+        case Test::NotBelow:
+        case Test::Overflow:
+            x.cmp(even == Test::Overflow ? overflow() : carry(), 0);
+            return Test::Unequal;
+        case Test::Above:
+            x.movzx(ecx, carry());
+            x.neg(ecx);
+            x.test(nonzero(), ecx);
+            return Test::Unequal;
+        default:
+            x.mov(ecx, sign());
+            x.shr(ecx, 31);
+            x.xor_(cl, overflow());
+            if (even == Test::NotLess)
+                return Test::Equal;
+            x.dec(ecx);
+            x.test(nonzero(), ecx);
+            return Test::Unequal;
+        }
+    }
+
+    Code &x;
+    Cpu &cpu;
+    uint8_t in_eax = NO_REGISTER;
+    HostFlags host_flags = HostFlags::Unrelated;
+};
+
+} // namespace opgain::x86

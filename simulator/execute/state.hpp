@@ -1,0 +1,52 @@
+// All that running a block changes. It is in one piece, so that host code reaches it from one base.
+#pragma once
+
+#include "execute/block.hpp"
+#include "uarch/branch_predictor.hpp"
+
+namespace opgain {
+
+// Small enough that a trace stays in the host's cache while each timing model reads it.
+constexpr size_t TRACE_STEPS = 2048;
+
+// What host code has in registers while it runs, and what else it needs at hand.
+struct HostFrame {
+    Step *step = nullptr;
+    const Step *step_limit = nullptr;
+    uint32_t first_load = 0; // the running block's place in `store_distances`
+    uint32_t accesses = 0;   // so far in this trace
+    uint64_t earlier_accesses = 0;
+    uint32_t farthest = NO_RECENT_STORE;
+    Flow flow = Flow::Straight;
+    opgain_operands operands{};
+};
+
+struct ExecutionState {
+    // Host code fills in several fill distances at once, and may write this far beyond them.
+    static constexpr size_t SLACK = 128;
+
+    // NOLINTNEXTLINE(*-member-init): most of the trace's room is never touched
+    ExecutionState(const Program &program, const Predictors &shape, Bus &bus)
+        : cpu(program, shape, bus), predictor(shape.branch)
+    {
+    }
+
+    uint32_t address_after(const Block &block, bool taken) const
+    {
+        if (!taken)
+            return block.end;
+        return block.ending == Ending::Direct ? block.target : cpu.r[block.target];
+    }
+
+    Cpu cpu;
+    BranchPredictor predictor;
+    Block *next = nullptr; // or the one that is running
+    uint64_t instruction_count = 0;
+    size_t step_count = 0;
+    HostFrame host;
+    std::array<Step, TRACE_STEPS> steps;
+    std::array<StoreDistance, TRACE_STEPS * MAX_BLOCK_LOADS> store_distances;
+    std::array<FillDistance, TRACE_STEPS * MAX_BLOCK_ACCESSES + SLACK> fill_distances;
+};
+
+} // namespace opgain

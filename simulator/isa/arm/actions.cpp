@@ -1,0 +1,217 @@
+#include "isa/arm/actions.hpp"
+
+#include "execute/extension_ops.hpp"
+
+namespace opgain::arm {
+namespace {
+
+constexpr uint8_t TEMPORARY = 16;
+
+class Describer {
+  public:
+    Describer(const Instruction &it, std::vector<Action> &actions) : it(it), actions(actions) {}
+
+    void describe()
+    {
+        if (it.conditional()) // the two are in the same order
+            add({.verb = Verb::IfFlags, .test = static_cast<Test>(it.condition)});
+        switch (it.kind) {
+        case Kind::Data:
+            return data();
+        case Kind::Multiply:
+            return multiply();
+        case Kind::CountZeros:
+            return add({Verb::CountZeros, it.rd, {}, read(it.rm)});
+        case Kind::Saturate:
+        case Kind::ReadStatus:
+        case Kind::WriteStatus:
+            return call_handler();
+        case Kind::Transfer:
+            return transfer();
+        case Kind::Multiple:
+            return multiple();
+        case Kind::BranchToRegister:
+            move(PC, read(it.rm));
+            [[fallthrough]];
+        case Kind::Branch:
+            if (it.links)
+                move(LR, Source::constant(it.address + 4));
+            return;
+        case Kind::Extension:
+            return add(extension_action(*it.extension, it.word, REGISTERS.field_mask));
+        default:
+            return add({Verb::Interpret});
+        }
+    }
+
+  private:
+    void add(const Action &action) { actions.push_back(action); }
+    void move(uint8_t rd, const Source &source) { add({Verb::Move, rd, {}, source}); }
+
+    Source read(uint8_t reg) const
+    {
+        return reg == PC ? Source::constant(it.address + 8) : Source{reg};
+    }
+
+    void call_handler()
+    {
+        if (it.reads() >> PC != 0)
+            move(PC, read(PC));
+        add({Verb::CallHandler});
+    }
+
+    bool shifts_by_constant() const
+    {
+        return it.operand >= Operand::Lsl && it.operand <= Operand::Ror;
+    }
+    bool has_rare_shift() const { return shifts_by_constant() && it.immediate == 32; }
+
+    Source operand()
+    {
+        static constexpr std::array SHIFTS = {Source::Left, Source::Right, Source::RightSigned,
+                                              Source::Rotate, Source::ThroughCarry};
+        static constexpr std::array VERBS = {Verb::ShiftLeft, Verb::ShiftRight,
+                                             Verb::ShiftRightSigned, Verb::Rotate};
+        const auto after = [&](Operand first) {
+            return static_cast<size_t>(it.operand) - static_cast<size_t>(first);
+        };
+        if (it.operand < Operand::Register)
+            return Source::constant(it.immediate);
+        if (it.operand == Operand::Register)
+            return read(it.rm);
+        if (it.operand >= Operand::LslRegister) {
+            add({.verb = VERBS[after(Operand::LslRegister)],
+                 .rd = TEMPORARY,
+                 .a = read(it.rm),
+                 .b = read(it.rs),
+                 .shifts_by_byte = true});
+            return {TEMPORARY};
+        }
+        if (it.rm == PC)
+            move(PC, read(PC));
+        return {it.rm, SHIFTS[after(Operand::Lsl)], static_cast<uint8_t>(it.immediate)};
+    }
+
+    void data()
+    {
+        using enum Verb;
+        static constexpr std::array VERBS = {And,
+                                             Xor,
+                                             Subtract,
+                                             Subtract,
+                                             Add,
+                                             AddWithCarry,
+                                             SubtractWithCarry,
+                                             SubtractWithCarry,
+                                             And,
+                                             Xor,
+                                             Subtract,
+                                             Add,
+                                             Or,
+                                             Move,
+                                             AndNot,
+                                             AndNot};
+        const bool shifters_carry = it.sets_flags && !is_arithmetic(it.opcode) &&
+                                    it.operand != Operand::Immediate &&
+                                    it.operand != Operand::Register;
+        if (has_rare_shift() || (shifters_carry && it.operand >= Operand::LslRegister))
+            return call_handler();
+        Action action{
+            VERBS[static_cast<size_t>(it.opcode)], only_compares(it.opcode) ? NO_REGISTER : it.rd,
+            only_moves(it.opcode) ? Source::constant(UINT32_MAX) : read(it.rn), operand()};
+        if (it.opcode == Opcode::RSB || it.opcode == Opcode::RSC)
+            std::swap(action.a, action.b);
+        if (it.sets_flags)
+            action.sets = SIGN_AND_ZERO | (shifters_carry ? CARRY : 0) |
+                          (is_arithmetic(it.opcode) ? CARRY | OVERFLOW : 0);
+        add(action);
+    }
+
+    Source factor(uint8_t reg, unsigned top_bit) const
+    {
+        if (it.product != Product::Halves && it.product != Product::HalvesLong)
+            return {reg};
+        return it.bit(top_bit) ? Source{reg, Source::RightSigned, 16}
+                               : Source{reg, Source::LowHalf};
+    }
+
+    void multiply()
+    {
+        if (it.product == Product::WordByHalf || (is_long(it.product) && it.sets_flags))
+            return call_handler();
+        const Source a = factor(it.rm, 5);
+        const Source b = factor(it.rs, 6);
+        const uint8_t sets = it.sets_flags ? SIGN_AND_ZERO : 0;
+        if (is_long(it.product))
+            return add({.verb = Verb::MultiplyWide,
+                        .rd = it.rd,
+                        .a = a,
+                        .b = b,
+                        .rd2 = it.rn,
+                        .is_signed = it.product != Product::UnsignedLong,
+                        .accumulates = it.accumulates});
+        if (!it.accumulates)
+            return add({Verb::Multiply, it.rd, a, b, sets});
+        add({Verb::Multiply, TEMPORARY, a, b});
+        add({Verb::Add, it.rd, read(TEMPORARY), read(it.rn),
+             it.product == Product::Halves ? uint8_t{SATURATED} : sets});
+    }
+
+    void access(Action action)
+    {
+        action.verb = it.loads ? Verb::Load : Verb::Store;
+        if (!it.loads && action.registers >> PC != 0)
+            move(PC, read(PC));
+        add(action);
+    }
+
+    void transfer()
+    {
+        static constexpr std::array<uint8_t, 6> BYTES = {4, 1, 2, 1, 2, 4};
+        if (has_rare_shift())
+            return add({Verb::Interpret});
+        const bool doubled = it.width == Width::Double;
+        const uint8_t bytes = BYTES[static_cast<size_t>(it.width)];
+        const bool writes_back = it.indexing != Indexing::Offset;
+        Source base = read(it.rn);
+        Source offset = operand();
+        if (offset.is_constant() && !it.ascends)
+            offset.value = -offset.value;
+        // A load may overwrite the offset's register.
+        if (!offset.is_constant() && (writes_back || !it.ascends)) {
+            add({it.ascends ? Verb::Add : Verb::Subtract, TEMPORARY, base, offset});
+            base = read(TEMPORARY);
+            offset = Source::constant(0);
+        }
+        const bool after = it.indexing == Indexing::After;
+        access({.a = after ? read(it.rn) : base,
+                .b = after ? Source::constant(0) : offset,
+                .is_signed = it.width == Width::SignedByte || it.width == Width::SignedHalf,
+                .bytes = bytes,
+                .alignment = doubled ? uint8_t{8} : bytes,
+                .registers = (doubled ? 3U : 1U) << it.rd});
+        if (writes_back)
+            add({Verb::Add, it.rn, base, offset});
+    }
+
+    void multiple()
+    {
+        const uint32_t size = 4 * it.words_moved();
+        const uint32_t lowest = (it.ascends ? 0 : -size) + (it.bit(24) == it.ascends ? 4 : 0);
+        access({.a = read(it.rn), .b = Source::constant(lowest), .registers = it.immediate});
+        if (it.indexing != Indexing::Offset)
+            add({Verb::Add, it.rn, read(it.rn), Source::constant(it.ascends ? size : -size)});
+    }
+
+    const Instruction &it;
+    std::vector<Action> &actions;
+};
+
+} // namespace
+
+void describe(const Instruction &instruction, std::vector<Action> &actions)
+{
+    Describer(instruction, actions).describe();
+}
+
+} // namespace opgain::arm

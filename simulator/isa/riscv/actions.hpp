@@ -1,0 +1,13 @@
+// What RISC-V's instructions do, in the form from which host code is made.
+#pragma once
+
+#include "execute/action.hpp"
+#include "trace/instruction.hpp"
+
+#include <vector>
+
+namespace opgain::riscv {
+
+void describe(const StaticInstruction &instruction, std::vector<Action> &actions);
+
+} // namespace opgain::riscv

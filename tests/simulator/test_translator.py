@@ -1,0 +1,294 @@
+"""Host code must give exactly what the interpreter gives: results, counts, faults and messages."""
+
+import dataclasses
+import pickle
+import platform
+import random
+import subprocess
+import sys
+
+import pytest
+from support import riscv_programs
+from support.arm_forms import DATA, FORMS, source_of
+from support.assembly import PROBE, assemble, job_for
+from support.kernels import NAMES, kernel
+from support.random_loops import random_loop, random_settings
+from support.riscv_programs import FULL_SIZE, LOADS, STORES, random_source
+from support.timing_programs import timing_source
+
+from opgain import _simulator
+from opgain.backends import builtin
+from opgain.model.core_keys import CORE_KEYS
+
+pytestmark = pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="there is no translator"
+)
+
+CHOICES = {key.name: key.choices for key in CORE_KEYS}
+CONDITIONS = ["eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"]
+NO_MISSES = {"dcache.size": 0, "icache.size": 0}
+
+
+def run(job, translate_after):
+    (result,) = builtin._simulate(
+        job, [job.machine], builtin.MEMO_BYTES, None, b"", translate_after
+    )
+    return builtin._outcome(result, 0), result.translated_instructions
+
+
+def compare(job, share=0.0):
+    """`share` is the least part of the instructions that must have run as host code."""
+    job = dataclasses.replace(job, profile=True)
+    expected, translated = run(job, None)
+    assert translated == 0
+    found, translated = run(job, 0)
+    assert found == expected
+    assert run(job, 3)[0] == expected
+    if share:
+        assert expected.error is None
+        assert translated >= share * expected.total_instructions
+    return expected
+
+
+def random_front(rng):
+    """Caches and predictors so small that their entries keep giving way."""
+    settings = {
+        "branch.predictor": rng.choice(["bimodal"] * 4 + list(CHOICES["branch.predictor"])),
+        "branch.rules": rng.choice(CHOICES["branch.rules"]),
+        "branch.entries": rng.choice([1, 8, 2048]),
+        "branch.btb_sets": rng.choice([1, 4, 512]),
+        "branch.btb_ways": rng.choice([1, 2, 4]),
+        "branch.return_stack": rng.choice([0, 1, 3, 8]),
+        "branch.predict_pc_writes": rng.random() < 0.7,
+    }
+    line = rng.choice([16, 32, 64, 256])
+    for cache in "icache", "dcache":
+        settings[f"{cache}.size"] = rng.choice([0, 1024, 1024, 4096, 32768])
+        settings[f"{cache}.ways"] = rng.choice([1, 2, 4])
+        settings[f"{cache}.line"] = line
+    return settings
+
+
+def test_the_translator_is_built():
+    assert _simulator.HAS_TRANSLATOR, "install libxbyak-dev, and build again"
+
+
+@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
+def test_every_form_of_arm(form):
+    # A first touch of memory goes to the interpreter, so everything is done again.
+    source, _, _ = source_of(form, seed=2)
+    again = "ldr r0, =rounds; ldr r1, [r0]; subs r1, #1; str r1, [r0]; bne _start; exit"
+    source = source.replace("\nexit\n", f"\n{again}\n") + "\nrounds: .word 3"
+    compare(job_for(assemble(source, f"-Wl,-Tdata={DATA:#x}"), NO_MISSES), share=0.1)
+
+
+def flag_loop(rng):
+    """Flags that are set, partly set, read and overwritten within one block."""
+
+    def instruction():
+        rd, rn, rm, rs = (f"r{rng.randint(2, 6)}" for _ in range(4))
+        condition = rng.choice(CONDITIONS + [""] * 20)
+        shift = rng.choice(["lsl", "lsr", "asr", "ror"])
+        operand = rng.choice(
+            [
+                *(rm, rm, f"{rm}, rrx", f"{rm}, {shift} {rs}", f"{rm}, lsr #32"),
+                f"{rm}, {shift} #{rng.choice([1, 7, 31])}",
+                f"#{rng.choice([0, 1, 255, 0x80000000, 0x3F000])}",
+            ]
+        )
+        suffix = rng.choice(["s", ""]) + condition
+        binary = rng.choice(["and", "eor", "sub", "rsb", "add", "adc", "sbc", "rsc", "orr", "bic"])
+        return rng.choice(
+            [
+                *[f"{binary}{suffix} {rd}, {rn}, {operand}"] * 5,
+                *[f"{rng.choice(['tst', 'teq', 'cmp', 'cmn'])}{condition} {rn}, {operand}"] * 3,
+                f"{rng.choice(['mov', 'mvn'])}{suffix} {rd}, {operand}",
+                f"mul{suffix} r7, {rn}, {rm}",
+                f"mla{suffix} r7, {rn}, {rm}, {rs}; smlabt{condition} {rd}, r7, {rm}, {rs}",
+                f"{rng.choice(['umull', 'smlal'])}{suffix} r7, {rd}, {rm}, {rs}",
+                f"clz{condition} {rd}, {rm}",
+                f"mrs r7, cpsr; add r9, r7, r9, ror #3; eor {rd}, {rd}, r11",
+                f"ldr{condition} {rd}, [r8, r12]; add r9, r9, {rd}",
+                f"str{condition} {rd}, [r8, r12]",
+            ]
+        )
+
+    body = "\n".join(
+        instruction() + "; add r9, r2, r9, ror #1" * rng.randrange(2) for _ in range(150)
+    )
+    return f"""
+        sub r8, sp, #16384; mov r10, #200; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        mov r12, r11, lsr #21; mov r12, r12, lsl #2; eor r2, r2, r11; add r4, r4, r11, lsr #27
+        {body}
+        ldr r0, =sums; stm r0, {{r2-r7, r9}}; print sums, 28
+        subs r10, r10, #1; bne 1b
+        exit
+    .data; sums: .space 28"""
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_flags(seed):
+    elf = assemble(flag_loop(random.Random(seed)))
+    compare(job_for(elf, {"dcache.size": 4096}), share=0.5)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_loops_on_random_machines(seed):
+    rng = random.Random(seed)
+    with_device = seed % 4 == 0
+    elf = assemble(random_loop(rng, with_device))
+    for settings in random_settings(rng), random_front(rng):
+        assert compare(job_for(elf, settings, "gem5", extra=(PROBE,) * with_device)).error is None
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_many_words_at_once_while_lines_are_on_their_way(seed):
+    rng = random.Random(seed)
+
+    def access():
+        last = rng.randint(1, 7)
+        words = f"{{r0-r{last}{rng.choice(['', ', r9', ', r9, r12, lr'])}}}"
+        place = f"add r8, sp, r11, lsr #{rng.choice([21, 25])}; bic r8, r8, #3"
+        return rng.choice(
+            [
+                f"{rng.choice(['ldm', 'stm'])}{rng.choice(['ia', 'ib', 'da', 'db'])} r8!, {words}",
+                f"{rng.choice(['ldm', 'stm'])}{rng.choice(['', 'mi'])} r8, {words}",
+                f"{rng.choice(['ldrb', 'strb', 'ldrsb'])} r0, [r8, #{rng.randrange(8)}]",
+                f"{rng.choice(['ldrh', 'strh', 'ldrsh'])} r0, [r8, #{2 * rng.randrange(4)}]",
+                f"movs r11, r11, ror #7; {place}",
+                "mul r0, r1, r2",
+            ]
+        )
+
+    body = "\n".join(access() for _ in range(25))
+    elf = assemble(f"""
+        sub sp, sp, #16384; mov r10, #500; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        mov r8, sp
+        {body}
+        subs r10, r10, #1; bne 1b
+        exit""")
+    cache = {"dcache.size": 2048, "dcache.ways": 2, "dcache.line": rng.choice([16, 32, 64])}
+    settings = cache | {"icache.line": cache["dcache.line"], "core.order": "out-of-order"}
+    for machine in "xscale", "gem5":
+        compare(job_for(elf, settings | {"core.width": 4}, machine), share=0.05)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_calls_returns_and_computed_jumps(seed):
+    rng = random.Random(seed)
+
+    def jump(depth):
+        callee = f"f{rng.randrange(depth + 1, 7)}"
+        test = f"tst r11, #{rng.choice([1, 6, 0xF0, 0xFF])}; mov r11, r11, ror #3"
+        condition = rng.choice(["", "eq", "ne"])
+        return f"{test}; " + rng.choice(
+            [
+                f"bl{condition} {callee}",
+                f"adr r2, {callee}; adreq r2, f6; blx{condition} r2",
+                f"b{condition} 2f; 2:",
+                "adr r2, 2f; addeq r2, r2, #4; bx r2; 2: nop",
+                f"add{condition} pc, pc, #0; nop",
+                *["popeq {r4, pc}", "popne {r4, lr}; bxne lr"] * (depth > 0),
+            ]
+        )
+
+    functions = "\n".join(
+        f"function f{n}; push {{r4, lr}}; {jump(n)}; {jump(n)}; "
+        + rng.choice(["pop {r4, pc}", "pop {r4, lr}; bx lr", "pop {r4, lr}; mov pc, lr"])
+        for n in range(1, 6)
+    )
+    elf = assemble(f"""
+        mov r10, #500; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        bl f1; {jump(0)}; {jump(0)}; bl f2
+        subs r10, r10, #1; bne 1b
+        exit
+        {functions}
+    function f6; bx lr""")
+    for _ in range(4):
+        compare(job_for(elf, random_front(rng)), share=0.3)
+
+
+def repeated(source, rounds):
+    again = "la a0, rounds; lw a1, (a0); addi a1, a1, -1; sw a1, (a0)"
+    again += "; beqz a1, 9f; tail _start; 9: exit"
+    return source.replace("\nexit\n", f"\n{again}\n") + f"\n.balign 4\nrounds: .word {rounds}"
+
+
+# The interpreter takes the rest of a block after a misaligned access, so one program has none.
+@pytest.mark.parametrize(
+    ("isa", "mnemonics", "share"),
+    [
+        ("rv32im", [name for name in FULL_SIZE if name not in LOADS + STORES], 0.4),
+        ("rv32im", None, 0.1),
+        ("rv32imc", None, 0.1),
+    ],
+)
+def test_every_instruction_of_riscv(isa, mnemonics, share):
+    elf = riscv_programs.assemble(repeated(random_source(1, 3000, isa, mnemonics), 3), isa)
+    job = job_for(elf, {"core.isa": isa} | NO_MISSES)
+    compare(dataclasses.replace(job, plugins=()), share)
+    compare(job, share=0.1)  # the plug-in zbc stands in for the simulator's own
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_riscv_on_random_machines(seed):
+    rng = random.Random(seed)
+    with_device = seed % 3 == 0
+    elf = riscv_programs.assemble(repeated(timing_source(seed, 30, with_device), 12))
+    extra = (PROBE,) * with_device
+    compare(job_for(elf, {"core.isa": "rv32imc"} | random_front(rng), extra=extra), share=0.1)
+    compare(job_for(elf, {}, "ibex", extra=extra), share=0.1)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_kernels(name):
+    compare(job_for(kernel(name), {"core.width": 2}, "gem5"), share=0.005)
+
+
+@pytest.mark.parametrize(
+    ("deed", "wrong", "message"),
+    [
+        ("ldr r0, [r2]", "#0", "outside the program's memory"),
+        ("ldr r0, [r2]", "#0xff000000", "outside the program's memory"),
+        ("ldrh r0, [r2]", "=data + 1", "misaligned"),
+        ("ldrd r0, r1, [r2]", "=data + 4", "misaligned"),
+        ("ldm r2, {r3-r9}", "=0xbefffff0", "outside the program's memory"),
+        ("ldr r0, [r2]; str r0, [r2]", "=_start", "read-only"),
+        ("ldr r0, [r2]", "=0xd0000000", "no device"),
+        ("cmp r2, #1; adrne r2, 2f; bx r2; 2:", "#1", "Thumb"),
+        ("cmp r2, #0; adrne r2, 2f; bx r2; 2:", "#0", "no code"),
+        ("cmp r2, #0; 2: beq 2b", "#0", "instruction limit"),
+    ],
+)
+def test_faults_in_hot_code(deed, wrong, message):
+    elf = assemble(f"""
+        mov r10, #50
+    1:  subs r10, r10, #1; ldrne r2, =data; {"ldr" if "=" in wrong else "mov"}eq r2, {wrong}
+        {deed}
+        b 1b
+    .data; .balign 8; data: .space 64""")
+    assert message in compare(job_for(elf, instruction_limit=100_000)).error
+
+
+def test_the_interpreter_takes_over_where_executable_memory_is_refused():
+    # Linux 6.3 has PR_SET_MDWE, which is what systemd's MemoryDenyWriteExecute asks for.
+    script = """
+import ctypes, pickle, sys
+from opgain.backends import builtin
+job = pickle.load(sys.stdin.buffer)
+if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) != 0:
+    sys.exit(77)
+(result,) = builtin._simulate(job, [job.machine], builtin.MEMO_BYTES)
+print(result.translated_instructions, result.regions[0].cycles)"""
+    job = job_for(assemble("ldr r10, =5000; 1: subs r10, r10, #1; bne 1b; exit"))
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(job), capture_output=True, check=False
+    )
+    if done.returncode == 77:
+        pytest.skip("this kernel cannot be asked to refuse it")
+    outcome, translated = run(job, builtin.TRANSLATE_AFTER)
+    assert translated > 9000
+    assert done.stdout.split() == [b"0", b"%d" % outcome.regions[0].cycles], done.stderr
