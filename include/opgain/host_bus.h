@@ -212,19 +212,27 @@ class Bus {
         return nullptr;
     }
 
+    // Both are on the path of every access, and the clocks are usually the same.
+    uint64_t in_core_cycles(uint64_t cycles, uint32_t mhz) const
+    {
+        return mhz == shape.core_mhz ? cycles : divide_up(cycles * shape.core_mhz, mhz);
+    }
+
     uint64_t device_cycle(uint64_t cycle) const
     {
+        if (shape.device_mhz == shape.core_mhz)
+            return cycle;
         return cycle / shape.core_mhz * shape.device_mhz +
                cycle % shape.core_mhz * shape.device_mhz / shape.core_mhz;
     }
 
     uint64_t transfer_cycles_of(const Access &access) const
     {
-        const uint64_t beats = divide_up(access.size, shape.bytes);
+        const uint64_t beats = access.size <= shape.bytes ? 1 : divide_up(access.size, shape.bytes);
         if (access.continues && access.address % shape.bytes != 0)
             return 0; // it shares the beat of the word before
         const uint64_t cycles = access.continues && shape.burst ? beats : shape.latency + beats - 1;
-        return divide_up(cycles * shape.core_mhz, shape.bus_mhz);
+        return in_core_cycles(cycles, shape.bus_mhz);
     }
 
     uint64_t arrival_of(const Queued &it) const
@@ -265,7 +273,7 @@ class Bus {
                 throw Failure("The posted write to " + hex(access.address) + " " + refused + ".");
             throw AccessFailure(refused);
         }
-        const uint64_t wait = divide_up((reply.ready - cycle) * shape.core_mhz, shape.device_mhz);
+        const uint64_t wait = in_core_cycles(reply.ready - cycle, shape.device_mhz);
         free_from = arrived + wait;
         held_by_devices += wait;
         device.accesses++;

@@ -9,7 +9,8 @@ from opgain.plugins.scaffold import new_plugin
 from opgain.studies.answers import answer_items
 from opgain.studies.base import Question, Study
 from opgain.studies.conduct import conduct
-from opgain.studies.versus import STUDY
+from opgain.studies.naming import factor
+from opgain.studies.versus import STUDY, bus, ports
 from opgain.studies.versus.cost import COST
 from opgain.studies.versus.designs import SPEEDUP
 
@@ -155,3 +156,23 @@ def test_any_study_can_have_a_sweeps_answer():
         "versus-ecc-main-pareto",
         "versus-ecc-main-split",
     }
+
+
+def test_better_buses_and_fewer_ports_move_the_answer():
+    def wanted(point):
+        is_small = point.get("bus.latency", 1) <= 50 and not point.get("coprocessor.ffcp.extended")
+        is_end = point.get("bus.bytes", 4) == 4 and not point.get("bus.posted_writes")
+        return point["accel"] in ("none", "mulgf", "ffcp") and is_small and is_end
+
+    parts = (partial(bus.on_better_buses, "ecc"), partial(ports.with_fewer_ports, "ecc"))
+    study = Study("versus", "Title", "", ("versus-ecc-transfers", "versus-ecc-ports"), parts)
+    answer = conduct(study, Question(), lambda e: run_sweep(e, jobs=1, where=wanted))
+    before, after = re.search(r"from ([\d.]+) to ([\d.]+) for FFCP", text(answer)).groups()
+    assert "A 4-byte bus with bursts, in place of a 4-byte bus," in text(answer)
+    assert float(after) > 2 * float(before)
+
+    runs = answer.tables["versus-ecc-ports"]
+    runs = runs[runs["accel"].eq("mulgf") & runs["core.read_ports"].eq("unlimited")]
+    free, narrow = (run for _, run in runs.iterrows())
+    assert narrow["cycles"] - free["cycles"] == pytest.approx(free["executed.mulgf"], rel=0.1)
+    assert f"are MULGF {factor(narrow['speedup'])}, in place of" in text(answer)

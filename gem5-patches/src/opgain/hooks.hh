@@ -27,7 +27,8 @@ std::optional<Fault> translate(const RequestPtr &request, BaseMMU::Mode mode);
 unsigned issue_slots_held(Cycles now);
 Cycles hold_issue_slot(const StaticInstPtr &inst, Cycles now);
 // For MinorCPU, whose units would stall if a result were late: it waits before it issues.
-bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now);
+bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now,
+                  const std::function<bool()> &has_operands);
 
 // Gives the value of an instruction's source, by its number.
 using SourceReader = std::function<RegVal(int)>;

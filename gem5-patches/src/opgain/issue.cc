@@ -61,12 +61,16 @@ Cycles hold_issue_slot(const StaticInstPtr &inst, Cycles now)
     return further;
 }
 
-bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now)
+bool awaits_ports(const StaticInstPtr &inst, uint64_t sequence_number, Cycles now,
+                  const std::function<bool()> &has_operands)
 {
-    static uint64_t waiting = 0;
+    static uint64_t reading = 0;
     static Cycles until(0);
-    if (std::exchange(waiting, sequence_number) != sequence_number)
-        until = now + port_cycles(inst);
+    const Cycles further = port_cycles(inst);
+    if (further == 0 || !has_operands())
+        return false;
+    if (std::exchange(reading, sequence_number) != sequence_number)
+        until = now + further;
     return now < until;
 }
 
