@@ -1,6 +1,7 @@
 """The Bartolini paper's Figs. 9 and 10 on tuned code: which of its conclusions still hold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Stack, Table
@@ -138,7 +139,11 @@ def figure10(results: Results) -> Iterator[Item]:
         ):
             generic = loss(_variant(rows, "generic", "mulgf"))
             losses = {name: loss(_variant(rows, "tuned", name)) for name in _INSTRUCTIONS}
-            yield _verdict(f"{what} does not matter on {cores}", generic, losses, claim)
+            verdict = _verdict(f"{what} does not matter on {cores}", generic, losses, claim)
+            if what == "latency":
+                caveat = "That is without scheduling the code afresh for the longer latency."
+                verdict = replace(verdict, text=f"{verdict.text} {caveat}")
+            yield verdict
 
 
 def scheduling(results: Results) -> Iterator[Item]:
@@ -154,7 +159,9 @@ def scheduling(results: Results) -> Iterator[Item]:
             name: _loss_when_pipelined(select(_variant(rows, "tuned", name), where))
             for name in _INSTRUCTIONS
         }
-        return listed(f"{one.percent:.1f}% with {named(name)}" for name, one in effects.items())
+        return listed(
+            f"{max(one.percent, 0):.1f}% with {named(name)}" for name, one in effects.items()
+        )
 
     scalar = {"core.width": 1}
     yield Finding(
