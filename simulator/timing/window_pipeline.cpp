@@ -33,7 +33,8 @@ inline void WindowPipeline::enter(const MicroOp &op, Passage &at)
 }
 
 // A load that passes a store to its word is found out by the store, and fetched again.
-Cycle WindowPipeline::pass_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses)
+Cycle WindowPipeline::pass_stores(StoreSets &sets, const MicroOp &load, const Passage &at,
+                                  PathAccesses &accesses)
 {
     Cycle ready = at.ready;
     const Cycle issued = reservations.first_with_room(ready, demands[MEM]);
@@ -41,7 +42,7 @@ Cycle WindowPipeline::pass_stores(const MicroOp &load, const Passage &at, PathAc
     for (unsigned word = 0; word < load.words; word++) {
         const uint32_t distance = accesses.store_distance(word, reach);
         if (const Cycle stored = store_values.ago(distance); stored > issued) {
-            store_sets->violated(at.address, distance);
+            sets.violated(at.address, distance);
             const Cycle fetched = stored + 1 + 2 * core.retire_delay + core.branch_penalty;
             dispatch_gate = std::max(dispatch_gate, fetched + core.front_end);
             ready = dispatch_gate + 1;
@@ -57,7 +58,7 @@ inline Cycle WindowPipeline::wait_for_stores(const MicroOp &load, const Passage 
     if (is_prefetch(load))
         return ready;
     if (store_sets) {
-        ready = pass_stores(load, at, accesses);
+        ready = pass_stores(*store_sets, load, at, accesses);
     } else {
         const uint32_t reach = accesses.is_watched() ? store_values.reach(ready) : NO_RECENT_STORE;
         for (unsigned word = 0; word < load.words; word++)

@@ -23,7 +23,8 @@ class WindowPipeline final : public Pipeline {
 
     void enter(const MicroOp &op, Passage &at);
     Cycle wait_for_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses);
-    Cycle pass_stores(const MicroOp &load, const Passage &at, PathAccesses &accesses);
+    Cycle pass_stores(StoreSets &sets, const MicroOp &load, const Passage &at,
+                      PathAccesses &accesses);
     void note_store(const MicroOp &store, const Passage &at, Cycle operands);
     void execute(const MicroOp &op, Passage &at, PathAccesses &accesses, Slots &slots);
     void write_on_retiring(const MicroOp &store, PathAccesses &accesses, Slots &slots);
