@@ -28,7 +28,7 @@ def findings(sweep: SweepResults) -> Iterator[Finding]:
     count = int((shares > _WORTH_SAYING).sum())
     if not count:
         return
-    share, run = shares.max(), sweep.finished.loc[shares.idxmax()]
+    share, run = shares.max(), sweep.finished.iloc[int(shares.argmax())]
     place = describe(run, sweep.axes)
     speedup = run.get("speedup")
     if pd.notna(speedup) and run.get("baseline_run") != run["run"]:
