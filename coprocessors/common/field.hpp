@@ -35,17 +35,22 @@ class Field {
     // Folds the high part down with x^m = the lower terms, until none is left.
     Polynomial reduce(Polynomial a) const
     {
-        while (!holds(a)) {
-            const Polynomial high = a >> m;
-            a = a.low(m);
-            for (const unsigned term : low_terms)
-                a.add_shifted(high, term);
+        for (unsigned i = divide_up(a.length(), 64); i-- > m / 64;) {
+            const unsigned first = std::max(m, 64 * i);
+            while (const uint64_t high = a.limbs[i] >> first % 64) {
+                a.limbs[i] ^= high << first % 64;
+                for (const unsigned term : low_terms)
+                    a.add_limb(high, first - m + term);
+            }
         }
         return a;
     }
 
-    Polynomial multiply(const Polynomial &a, const Polynomial &b) const { return reduce(a * b); }
-    Polynomial square(const Polynomial &a) const { return reduce(a * a); }
+    Polynomial multiply(const Polynomial &a, const Polynomial &b) const
+    {
+        return reduce(a.times(b, divide_up(m, 64)));
+    }
+    Polynomial square(const Polynomial &a) const { return multiply(a, a); }
 
     // By the extended Euclidean algorithm. Zero, like anything else without an inverse, gives zero.
     Polynomial invert(const Polynomial &a) const

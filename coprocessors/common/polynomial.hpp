@@ -16,7 +16,38 @@ constexpr unsigned divide_up(unsigned a, unsigned b)
     return (a + b - 1) / b;
 }
 
-// Bit i is the coefficient of x^i. What a shift moves beyond `capacity` is lost.
+struct LimbProduct {
+    uint64_t low = 0;
+    uint64_t high = 0;
+};
+
+inline LimbProduct portable_product(uint64_t a, uint64_t b)
+{
+    LimbProduct product;
+    for (; a != 0; a &= a - 1) {
+        const auto shift = static_cast<unsigned>(__builtin_ctzll(a));
+        product.low ^= b << shift;
+        product.high ^= b >> 1 >> (63 - shift);
+    }
+    return product;
+}
+
+inline LimbProduct carry_less_product(uint64_t a, uint64_t b)
+{
+#ifdef __x86_64__
+    // Asked on every call, for one load: the same file may run on another node of a cluster.
+    if (__builtin_cpu_supports("pclmul") != 0) {
+        using Pair [[gnu::vector_size(16)]] = uint64_t;
+        Pair product{a, 0};
+        __asm__ volatile("pclmulqdq $0, %1, %0" : "+x"(product) : "x"(Pair{b, 0}));
+        return {product[0], product[1]};
+    }
+#endif
+    return portable_product(a, b);
+}
+
+// Bit i is the coefficient of x^i. What a shift moves beyond `capacity` is lost. Where a
+// function takes `used`, its operands must lie in so many limbs, and it spends no time on others.
 struct Polynomial {
     static constexpr unsigned limb_count = 2 * (max_degree + 1) / 64;
     static constexpr unsigned capacity = 64 * limb_count;
@@ -70,10 +101,15 @@ struct Polynomial {
         return result;
     }
 
+    void add(const Polynomial &other, unsigned used)
+    {
+        for (unsigned i = 0; i < used; i++)
+            limbs[i] ^= other.limbs[i];
+    }
+
     Polynomial &operator^=(const Polynomial &other)
     {
-        for (unsigned i = 0; i < limb_count; i++)
-            limbs[i] ^= other.limbs[i];
+        add(other, limb_count);
         return *this;
     }
 
@@ -89,18 +125,47 @@ struct Polynomial {
     bool operator==(const Polynomial &other) const { return limbs == other.limbs; }
     bool operator!=(const Polynomial &other) const { return limbs != other.limbs; }
 
-    // Adds other * x^shift.
-    void add_shifted(const Polynomial &other, unsigned shift)
+    // Adds limb * x^shift.
+    void add_limb(uint64_t limb, unsigned shift)
     {
         const unsigned whole = shift / 64;
-        const unsigned part = shift % 64;
-        for (unsigned i = 0; i + whole < limb_count; i++) {
-            if (other.limbs[i] == 0)
-                continue;
-            limbs[i + whole] ^= other.limbs[i] << part;
-            if (part != 0 && i + whole + 1 < limb_count)
-                limbs[i + whole + 1] ^= other.limbs[i] >> (64 - part);
+        if (whole < limb_count)
+            limbs[whole] ^= limb << shift % 64;
+        if (whole + 1 < limb_count)
+            limbs[whole + 1] ^= limb >> 1 >> (63 - shift % 64);
+    }
+
+    // Adds other * x^shift.
+    void add_shifted(const Polynomial &other, unsigned shift, unsigned used = limb_count)
+    {
+        for (unsigned i = 0; i < used; i++)
+            if (other.limbs[i] != 0)
+                add_limb(other.limbs[i], 64 * i + shift);
+    }
+
+    // Adds (other >> first).low(count).
+    void add_part(const Polynomial &other, unsigned first, unsigned count)
+    {
+        for (unsigned i = 0, from = first / 64; 64 * i < count && from < limb_count; i++, from++) {
+            const uint64_t above = from + 1 < limb_count ? other.limbs[from + 1] : 0;
+            const uint64_t limb = other.limbs[from] >> first % 64 | above << 1 << (63 - first % 64);
+            limbs[i] ^= limb & ones(count - 64 * i);
         }
+    }
+
+    // By one place. The result too must lie in `used` limbs.
+    void shift_up(unsigned used)
+    {
+        for (unsigned i = used; --i > 0;)
+            limbs[i] = limbs[i] << 1 | limbs[i - 1] >> 63;
+        limbs[0] <<= 1;
+    }
+
+    void shift_down(unsigned used)
+    {
+        for (unsigned i = 0; i + 1 < used; i++)
+            limbs[i] = limbs[i] >> 1 | limbs[i + 1] << 63;
+        limbs[used - 1] >>= 1;
     }
 
     Polynomial operator<<(unsigned shift) const
@@ -124,19 +189,22 @@ struct Polynomial {
     }
 
     // The carry-less product.
+    Polynomial times(const Polynomial &other, unsigned used) const
+    {
+        Polynomial result;
+        for (unsigned i = 0; i < used; i++)
+            for (unsigned j = 0; j < used && i + j + 1 < limb_count; j++) {
+                const LimbProduct product = carry_less_product(limbs[i], other.limbs[j]);
+                result.limbs[i + j] ^= product.low;
+                result.limbs[i + j + 1] ^= product.high;
+            }
+        return result;
+    }
+
     Polynomial operator*(const Polynomial &other) const
     {
-        const unsigned own_limbs = divide_up(length(), 64);
-        const unsigned other_limbs = divide_up(other.length(), 64);
-        Polynomial result;
-        for (unsigned i = 0; i < own_limbs; i++)
-            for (unsigned j = 0; j < other_limbs && i + j + 1 < limb_count; j++)
-                for (uint64_t rest = limbs[i]; rest != 0; rest &= rest - 1) {
-                    const auto shift = static_cast<unsigned>(__builtin_ctzll(rest));
-                    result.limbs[i + j] ^= other.limbs[j] << shift;
-                    result.limbs[i + j + 1] ^= other.limbs[j] >> 1 >> (63 - shift);
-                }
-        return result;
+        const unsigned longer = length() > other.length() ? length() : other.length();
+        return times(other, divide_up(longer, 64));
     }
 
   private:

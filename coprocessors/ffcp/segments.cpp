@@ -144,30 +144,29 @@ SegmentMultiplier::Product SegmentMultiplier::multiply(const Field &field, unsig
                                                        const Polynomial &a,
                                                        const Polynomial &b) const
 {
+    // The hardware moves its result up and reduces it as it goes. It comes to the same, at less
+    // cost to the host, to add each product where it will end up, and to reduce once.
+    auto place = static_cast<unsigned>(
+        std::count_if(states.begin(), states.end(), [](const State &each) { return each.shift; }));
+    const unsigned used = divide_up(width, 64);
     Polynomial sum_a;
     Polynomial sum_b;
-    Product result{};
-    const State *second_stage = nullptr;
-    for (size_t next = 0; next < states.size() || second_stage != nullptr; result.cycles++) {
-        // The second stage comes first, since it reads what the first latched a cycle ago.
-        if (second_stage != nullptr && second_stage->pattern != 0) {
-            const Polynomial product = sum_a * sum_b;
-            if (second_stage->shift)
-                result.value = result.value << width;
-            for (unsigned i = 0; i < 3; i++)
-                if ((second_stage->pattern >> i & 1) != 0)
-                    result.value.add_shifted(product, i * width);
-            result.value = field.reduce(result.value);
-        }
-        second_stage = next < states.size() ? &states[next++] : nullptr;
-        if (second_stage != nullptr) {
-            if (second_stage->load)
-                sum_a = sum_b = Polynomial();
-            sum_a ^= (a >> (second_stage->segment * width)).low(width);
-            sum_b ^= (b >> (second_stage->segment * width)).low(width);
-        }
+    Polynomial sum;
+    for (const State &state : states) {
+        for (unsigned i = 0; i < used && state.load; i++)
+            sum_a.limbs[i] = sum_b.limbs[i] = 0;
+        sum_a.add_part(a, state.segment * width, width);
+        sum_b.add_part(b, state.segment * width, width);
+        if (state.pattern == 0)
+            continue;
+        const Polynomial product = sum_a.times(sum_b, used);
+        place -= state.shift ? 1 : 0;
+        for (unsigned i = 0; i < 3; i++)
+            if ((state.pattern >> i & 1) != 0)
+                sum.add_shifted(product, (place + i) * width, divide_up(2 * width - 1, 64));
     }
-    return result;
+    // The second stage ends a cycle after the first.
+    return {field.reduce(sum), static_cast<unsigned>(states.size()) + 1};
 }
 
 } // namespace coprocessor

@@ -17,7 +17,7 @@ class SegmentMultiplier {
 
     explicit SegmentMultiplier(unsigned segments);
 
-    // Runs the state machine, a cycle at a time. `width` is the bits of a segment.
+    // Runs the state machine. `width` is the bits of a segment.
     Product multiply(const Field &field, unsigned width, const Polynomial &a,
                      const Polynomial &b) const;
 

@@ -2,7 +2,7 @@
 #include "../common/field.hpp"
 #include "../scheduled/processor.hpp"
 
-#include <utility>
+#include <algorithm>
 
 namespace {
 
@@ -51,7 +51,7 @@ class Multiplier : public Unit {
 class Inverter : public Unit {
   public:
     explicit Inverter(const Polynomial &polynomial)
-        : modulus(polynomial), m(polynomial.length() - 1)
+        : modulus(polynomial), m(polynomial.length() - 1), used(m / 64 + 1)
     {
     }
 
@@ -71,8 +71,8 @@ class Inverter : public Unit {
     bool step(unsigned cycle) override
     {
         if (!r.bit(m)) {
-            r = r << 1;
-            output = times_x(output);
+            r.shift_up(used);
+            multiply_output_by_x();
             lead++;
         } else {
             subtract_and_shift();
@@ -83,28 +83,34 @@ class Inverter : public Unit {
     void subtract_and_shift()
     {
         if (s.bit(m)) {
-            s ^= r;
-            partner ^= output;
+            s.add(r, used);
+            partner.add(output, used);
         }
-        s = s << 1;
+        s.shift_up(used);
         if (lead == 0) {
-            std::swap(r, s);
-            std::swap(output, partner);
-            output = times_x(output);
+            std::swap_ranges(r.limbs.begin(), r.limbs.begin() + used, s.limbs.begin());
+            std::swap_ranges(output.limbs.begin(), output.limbs.begin() + used,
+                             partner.limbs.begin());
+            multiply_output_by_x();
             lead = 1;
         } else {
-            output = (output.bit(0) ? output ^ modulus : output) >> 1;
+            if (output.bit(0))
+                output.add(modulus, used);
+            output.shift_down(used);
             lead--;
         }
     }
 
-    Polynomial times_x(const Polynomial &a) const
+    void multiply_output_by_x()
     {
-        return a.bit(m - 1) ? (a << 1) ^ modulus : a << 1;
+        output.shift_up(used);
+        if (output.bit(m))
+            output.add(modulus, used);
     }
 
     Polynomial modulus;
     unsigned m;
+    unsigned used; // limbs
     Polynomial r, s, partner;
     unsigned lead = 0;
 };

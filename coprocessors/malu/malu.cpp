@@ -204,16 +204,13 @@ class Malu : public Coprocessor {
                                     unsigned reads)
     {
         const Field &field = setup.field();
+        const uint64_t steps = field.digit_count(digit);
         std::vector<Polynomial> sums(operands.size());
-        uint64_t steps = 0;
-        for (unsigned index = field.digit_count(digit); index-- > 0; steps++)
-            for (size_t unit = 0; unit < operands.size(); unit++) {
-                const Operands &in = operands[unit];
-                field.digit_step(sums[unit], in.a, in.b ^ in.d, index, digit);
-                unit_cycles[unit]++;
-            }
-        for (size_t unit = 0; unit < operands.size(); unit++)
-            sums[unit] ^= operands[unit].c;
+        for (size_t unit = 0; unit < operands.size(); unit++) {
+            const Operands &in = operands[unit];
+            sums[unit] = field.multiply(in.a, in.b ^ in.d) ^ in.c;
+            unit_cycles[unit] += steps;
+        }
 
         work(start, reads + steps + operands.size());
         groups++;

@@ -5,7 +5,6 @@
 #include "registers.h"
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 namespace coprocessor {
@@ -46,22 +45,23 @@ using Window = std::vector<WindowEntry>; // oldest first
 inline std::vector<Instruction> take_group(Window &window, unsigned units, uint64_t cycle)
 {
     std::vector<Instruction> group;
-    Window staying;
+    group.reserve(units);
+    auto staying = window.begin();
     uint64_t written = 0;
     uint64_t still_to_read = 0;
     for (const WindowEntry &entry : window) {
-        const Instruction &next = entry.instruction;
+        const Instruction next = entry.instruction;
         const bool independent =
             (next.reads() & written) == 0 && (next.writes() & (still_to_read | written)) == 0;
         if (independent && group.size() < units && entry.visible_at <= cycle) {
             group.push_back(next);
         } else {
-            staying.push_back(entry);
             still_to_read |= next.reads();
+            *staying++ = entry;
         }
         written |= next.writes();
     }
-    window = std::move(staying);
+    window.erase(staying, window.end());
     return group;
 }
 
