@@ -12,15 +12,18 @@ namespace opgain {
 
 class History {
   public:
-    explicit History(uint32_t length) : times(std::bit_ceil(length)), length(length) {}
+    explicit History(uint32_t length)
+        : times(std::bit_ceil(length)), mask(times.size() - 1), length(length)
+    {
+    }
 
     // 0 is the newest. What has been forgotten happened at time 0.
-    Cycle ago(uint32_t age) const { return age < known ? times[(newest - age) & mask()] : 0; }
+    Cycle ago(uint32_t age) const { return at(age) & -Cycle{age < known}; }
     Cycle oldest() const { return ago(length - 1); }
 
     void push(Cycle time)
     {
-        times[++newest & mask()] = time;
+        times[++newest & mask] = time;
         known += known < length ? 1 : 0;
     }
 
@@ -30,32 +33,35 @@ class History {
     uint32_t reach(Cycle floor) const
     {
         uint32_t count = known;
-        while (count > 0 && ago(count - 1) <= floor)
+        while (count > 0 && at(count - 1) <= floor)
             count--;
         return count;
     }
 
+    // Forgets what it leaves out, as `restore` would, so that the next search is short.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        uint32_t count = reach(floor);
+        uint32_t count = known = reach(floor);
         writer.put(count);
         while (count-- > 0)
-            writer.put_after(floor, ago(count));
+            writer.put_after(floor, at(count));
     }
 
     void restore(SnapshotReader &reader, Cycle floor)
     {
-        known = 0;
-        for (uint64_t count = reader.get(); count > 0; count--)
-            push(floor + reader.get());
+        known = reader.get();
+        newest = known - 1;
+        for (Cycle &time : std::span(times).first(known))
+            time = floor + reader.get();
     }
 
   private:
-    size_t mask() const { return times.size() - 1; }
+    Cycle at(uint32_t age) const { return times[(newest - age) & mask]; }
 
     std::vector<Cycle> times;
+    uint32_t mask;
     uint32_t length;
-    uint32_t known = 0;
+    mutable uint32_t known = 0;
     uint32_t newest = 0;
 };
 

@@ -115,11 +115,13 @@ void Pipeline::save(SnapshotWriter &writer) const
     writer.put(dispatch.cycle == floor ? dispatch.used : 0);
     for (const Cycle time : {issue_gate, load_gate, all_complete})
         writer.put_after(floor, time);
-    for (unsigned resource = 0; resource < RESOURCES; resource++) {
-        if (available[resource] > floor) {
-            writer.put(available[resource] - floor);
-            writer.put(resource << 1 | (from_extensions >> resource & 1));
-        }
+    ResourceSet awaited = 0;
+    for (ResourceSet left = in_flight; left != 0; left &= left - 1)
+        awaited |= left & -left & -ResourceSet{available[std::countr_zero(left)] > floor};
+    for (in_flight = awaited; awaited != 0; awaited &= awaited - 1) {
+        const unsigned resource = std::countr_zero(awaited);
+        writer.put(available[resource] - floor);
+        writer.put(resource << 1 | (from_extensions >> resource & 1));
     }
     writer.put(0);
     for (uint64_t words = hidden_written; words != 0; words &= words - 1) {
@@ -146,10 +148,11 @@ void Pipeline::restore(SnapshotReader &reader)
     for (Cycle *time : {&issue_gate, &load_gate, &all_complete})
         *time = floor + reader.get();
     available.fill(0);
-    from_extensions = 0;
+    in_flight = from_extensions = 0;
     while (const uint64_t wait = reader.get()) {
         const uint64_t packed = reader.get();
         available[packed >> 1] = floor + wait;
+        in_flight |= ResourceSet{1} << (packed >> 1);
         from_extensions |= (packed & 1) << (packed >> 1);
     }
     hidden_written = 0;

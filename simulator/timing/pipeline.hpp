@@ -28,7 +28,10 @@ class Pipeline : public CoreModel {
   protected:
     // A micro-operation on its way through the stages.
     struct Passage : Timeline {
-        uint32_t address = 0;   // of its instruction
+        // Without a constructor, GCC clears all of it with a slow string instruction.
+        explicit Passage(uint32_t address) : address(address) {}
+
+        uint32_t address;       // of its instruction
         bool takes_slot = true; // in fetch and dispatch
         bool on_bus = false;
         bool of_extension = false;
@@ -118,15 +121,16 @@ class Pipeline : public CoreModel {
     MemorySystem memory;
     History store_departures; // by word
     History lone_stores;      // likewise: when it is written, unless it was stored as a pair
-    std::array<Cycle, RESOURCES> available{};
+    std::array<Cycle, RESOURCES + 1> available{}; // the last stays 0
+    mutable ResourceSet in_flight = 0;            // no others can be awaited; `save` narrows it
     ResourceSet from_extensions = 0;
     std::array<Cycle, OPGAIN_MAX_TOTAL_STATE> hidden_available{};
     uint64_t hidden_written = 0; // the words whose times above mean anything
 };
 
 template <class Pass>
-Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Probes probes,
-                         Pass pass)
+[[gnu::flatten]] Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots,
+                                          Probes probes, Pass pass)
 {
     const Cycle start = retire.cycle;
     const StaticInstruction *last = &path.code->instructions[path.events.length - 1];
@@ -143,8 +147,7 @@ Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Pr
         const std::span<const MicroOp> ops = micro_ops.of(it, serial, executed);
         for (const MicroOp &op : ops) {
             const bool leads = &op == ops.data();
-            Passage at;
-            at.address = it.address;
+            Passage at(it.address);
             at.takes_slot = leads || core.fetches_micro_ops;
             at.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
             at.of_extension = executed && it.extension != nullptr && !op.is_access();
@@ -190,8 +193,12 @@ inline void Pipeline::dispatch_from(Cycle earliest, const MicroOp &op, Passage &
 
 inline Cycle Pipeline::ready_time(ResourceSet sources) const
 {
-    Cycle ready = 0;
-    for (; sources != 0; sources &= sources - 1)
+    // Most have at most two, and so a loop that the host would mispredict is left for the rest.
+    constexpr ResourceSet NOTHING = ResourceSet{1} << RESOURCES;
+    Cycle ready = available[std::countr_zero(sources | NOTHING)];
+    sources &= sources - 1;
+    ready = std::max(ready, available[std::countr_zero(sources | NOTHING)]);
+    for (sources &= sources - 1; sources != 0; sources &= sources - 1)
         ready = std::max(ready, available[std::countr_zero(sources)]);
     return ready;
 }
@@ -264,6 +271,7 @@ inline void Pipeline::hand_on_results(const MicroOp &op, const Passage &at, Cycl
         for (uint64_t words = op.hidden_results; words != 0; words &= words - 1)
             hidden_available[std::countr_zero(words)] = usable;
     }
+    in_flight |= op.results;
     from_extensions &= ~op.results;
     if (at.of_extension && core.in_order)
         from_extensions |= op.results;

@@ -24,18 +24,14 @@ class Reservations {
     static constexpr Row one_of(unsigned unit) { return Row{1} << 4 * (unit + 1); }
 
     // Counts start at 8 less the capacity, so that a count's top bit says that it is full.
-    explicit Reservations(const Core &core) : rows(64), empty(ISSUE_SLOT * (8 - core.width))
+    explicit Reservations(const Core &core) : empty(ISSUE_SLOT * (8 - core.width))
     {
         for (unsigned unit = 0; unit < core.units.size(); unit++)
             empty += one_of(unit) * (8 - core.units[unit].count);
     }
 
     // No booking will be made for a cycle before this one.
-    void forget_before(Cycle cycle)
-    {
-        first = cycle;
-        end = std::max(end, cycle);
-    }
+    void forget_before(Cycle cycle) { first = cycle; }
 
     Cycle first_with_room(Cycle earliest, const Demand &demand) const
     {
@@ -45,14 +41,14 @@ class Reservations {
     }
 
     // Books the first cycle from `earliest` on that has room, and returns it.
-    Cycle book(Cycle earliest, const Demand &demand)
+    [[gnu::always_inline]] Cycle book(Cycle earliest, const Demand &demand)
     {
-        const Cycle start = first_with_room(earliest, demand);
-        extend_to(start + demand.cycles);
-        row(start) += demand.first_cycle;
-        for (uint32_t later = 1; later < demand.cycles; later++)
-            row(start + later) += demand.later_cycles;
-        return start;
+        if (demand.cycles != 1) [[unlikely]]
+            return book_several(earliest, demand);
+        while (!is_free(earliest, demand.first_cycle))
+            earliest++;
+        take(earliest, demand.first_cycle);
+        return earliest;
     }
 
     // The same, with the issue slot kept for `further` cycles.
@@ -69,10 +65,9 @@ class Reservations {
     // Keeps one more unit of a kind busy, where one is left, from `start` to before `stop`.
     void hold(unsigned unit, Cycle start, Cycle stop)
     {
-        extend_to(stop);
         for (Cycle cycle = start; cycle < stop; cycle++)
             if (is_free(cycle, one_of(unit)))
-                row(cycle) += one_of(unit);
+                take(cycle, one_of(unit));
     }
 
     void save(SnapshotWriter &writer, Cycle floor) const
@@ -90,21 +85,43 @@ class Reservations {
 
     void restore(SnapshotReader &reader, Cycle floor)
     {
+        epoch += end;
         first = end = floor + 1;
         Cycle cycle = floor;
         for (uint64_t gap = reader.get(); gap != 0; gap = reader.get()) {
             cycle += gap;
-            extend_to(cycle + 1);
-            row(cycle) += reader.get();
+            take(cycle, reader.get());
         }
     }
 
   private:
-    Row &row(Cycle cycle) { return rows[cycle & (rows.size() - 1)]; }
-    Row row(Cycle cycle) const { return rows[cycle & (rows.size() - 1)]; }
-    bool is_free(Cycle cycle, Row wanted) const
+    struct Entry {
+        Cycle stamp = UINT64_MAX; // its cycle plus the epoch
+        Row row = 0;
+    };
+
+    Row row(Cycle cycle) const
     {
-        return cycle >= end || (row(cycle) & 8 * wanted) == 0;
+        const Entry entry = ring[cycle & mask];
+        return empty + (entry.row & -Row{entry.stamp == cycle + epoch});
+    }
+    bool is_free(Cycle cycle, Row wanted) const { return (row(cycle) & 8 * wanted) == 0; }
+
+    [[gnu::always_inline]] void take(Cycle cycle, Row wanted)
+    {
+        if (cycle > first + mask) [[unlikely]]
+            widen_to(cycle);
+        ring[cycle & mask] = {cycle + epoch, row(cycle) - empty + wanted};
+        end = std::max(end, cycle + 1);
+    }
+
+    [[gnu::noinline]] Cycle book_several(Cycle earliest, const Demand &demand)
+    {
+        const Cycle start = first_with_room(earliest, demand);
+        take(start, demand.first_cycle);
+        for (uint32_t later = 1; later < demand.cycles; later++)
+            take(start + later, demand.later_cycles);
+        return start;
     }
 
     bool has_room(Cycle start, const Demand &demand) const
@@ -115,19 +132,18 @@ class Reservations {
         return is_free(start, demand.first_cycle);
     }
 
-    void extend_to(Cycle wanted_end)
+    [[gnu::noinline]] void widen_to(Cycle last)
     {
-        if (wanted_end - first > rows.size()) [[unlikely]] {
-            std::vector<Row> larger(std::bit_ceil(wanted_end - first));
-            for (Cycle cycle = first; cycle < end; cycle++)
-                larger[cycle & (larger.size() - 1)] = row(cycle);
-            rows = std::move(larger);
-        }
-        for (; end < wanted_end; end++)
-            row(end) = empty;
+        std::vector<Entry> wider(std::bit_ceil(last + 1 - first));
+        for (Cycle cycle = first; cycle < end; cycle++)
+            wider[cycle & (wider.size() - 1)] = ring[cycle & mask];
+        ring = std::move(wider);
+        mask = ring.size() - 1;
     }
 
-    std::vector<Row> rows; // a ring, valid from `first` to before `end`
+    std::vector<Entry> ring = std::vector<Entry>(64); // what is taken from `first` to before `end`
+    size_t mask = ring.size() - 1;
+    Cycle epoch = 0; // keeps stamps apart when a snapshot turns the clock back
     Row empty;
     Cycle first = 0;
     Cycle end = 0;
