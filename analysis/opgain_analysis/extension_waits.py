@@ -30,8 +30,8 @@ def findings(sweep: SweepResults) -> Iterator[Finding]:
         return
     share, run = shares.max(), sweep.finished.iloc[int(shares.argmax())]
     place = describe(run, sweep.axes)
-    speedup = run.get("speedup")
-    if pd.notna(speedup) and run.get("baseline_run") != run["run"]:
+    speedup = run["speedup"]
+    if pd.notna(speedup) and run["baseline_run"] != run["run"]:
         gain = f"raise its speed-up from {speedup:.2f}× to at most {speedup / (1 - share):.2f}×"
     else:
         gain = f"make it at most {1 / (1 - share):.2f}× as fast"

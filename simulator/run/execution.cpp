@@ -149,7 +149,8 @@ RegionResult Execution::summarise(const Region &region, size_t machine) const
     const Slots stack = to_cycles(tally.slots, core.width, tally.cycles);
     for (unsigned cause = 0; cause < CAUSES; cause++)
         counters[std::string("cycles.") + CAUSE_NAMES[cause]] = stack[cause];
-    if (core.in_order && !extensions.empty()) // out of order, others pass the one that waits
+    // Out of order, others pass the one that waits. A two-stage core waits whatever the order.
+    if (core.in_order && !core.two_stage && !extensions.empty())
         counters["waited.extensions"] = tally.slots[EXTENSION_WAIT] / core.width;
     return result;
 }

@@ -95,8 +95,6 @@ Cycle TwoStage::run(const Path &path, Distances /*distances*/, Slots &slots, Pro
                      .on_bus = path.events.ends_on_bus && &it == last,
                      .extra_latency = path.events.extra_latency},
                     time, charged);
-            if (executed && it.extension != nullptr && !op.is_access())
-                charged[EXTENSION_WAIT] += now - time.issued;
             if (op.writes_pc && executed)
                 steer(it, op, charged);
             else if (op.role == MicroOp::SystemCall)

@@ -115,7 +115,7 @@ def test_a_benchmark_is_annotated_and_traced(isa):
     options = {"machine": "ibex", "settings": {"core.isa": isa}, "params": {"accel": "mulgf"}}
     run = opgain.run("field-mul", profile=True, **options)
     assert run.verified
-    assert run.counters["waited.extensions"] == run.counters["executed.mulgf"]  # one write port
+    assert "waited.extensions" not in run.counters  # no order of instructions could hide them
     assert sum(each.cycles for each in run.functions()) == run.cycles
     assert sum(each.cycles for each in insight.annotate("field-mul", **options)) == run.cycles
     assert insight.trace("field-mul", count=20, **options).count("\nR\t") >= 20
