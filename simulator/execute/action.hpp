@@ -72,7 +72,7 @@ enum class Verb : uint8_t {
     // `test` holds.
     IfFlags,
     IfCompared,
-    CallMeaning, // of an extension that makes rd and rd2 of a and b, and has no other operand
+    CallMeaning, // of an extension whose operands' places follow from its word alone
     CallHandler, // of the instruction's last op, which must neither fault nor touch memory
     Interpret,   // the interpreter takes the rest of the block, from this instruction on
 };
@@ -100,7 +100,9 @@ struct Action {
     bool shifts_by_byte = false; // b's lowest, or else by b modulo 32
     uint8_t bytes = 4;           // for each register; only whole words come several at a time
     uint8_t alignment = 4;
-    uint64_t registers = 0; // a bit each
+    uint8_t field_mask = 0;  // of a register's number in an extension's word
+    bool gets_state = false; // a pointer to hidden words, or else null
+    uint64_t registers = 0;  // a bit each
 
     bool computes_word() const { return verb <= Verb::Compare; }
     bool is_guard() const { return verb == Verb::IfFlags || verb == Verb::IfCompared; }

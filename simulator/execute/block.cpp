@@ -7,21 +7,24 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
     const uint32_t function = program.function_at(block.address);
     PlaceInBlock place{.straddles = straddles};
     block.end = block.address;
+    ops.clear();
+    instructions.clear();
+    instruction_of_op.clear();
     bool computes_latency = false; // a path has room for one
     while (block.ending == Ending::FallThrough && !computes_latency && place.instructions < most &&
            memory.allows(block.end, Memory::Execute) &&
            program.function_at(block.end) == function) {
-        const Translation next = isa.translate(block.end, memory, extensions, place, block.ops);
+        const Translation next = isa.translate(block.end, memory, extensions, place, ops);
         const StaticInstruction &it = next.instruction;
         const PlaceInBlock after{place.instructions + 1, place.loads + it.words_loaded,
                                  place.conditionals + (it.conditional ? 1 : 0)};
         if (after.conditionals > MAX_BLOCK_CONDITIONALS || after.loads > MAX_BLOCK_LOADS ||
             (is_trap(next.ending) && place.instructions != 0)) {
-            block.ops.resize(block.instruction_of_op.size());
+            ops.resize(instruction_of_op.size());
             break;
         }
-        block.instructions.push_back(it);
-        block.instruction_of_op.resize(block.ops.size(), place.instructions);
+        instructions.push_back(it);
+        instruction_of_op.resize(ops.size(), place.instructions);
         block.last_condition = it.conditional ? 1U << place.conditionals : 0;
         block.ending = next.ending;
         block.site = next.site;
@@ -31,7 +34,10 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
         computes_latency =
             it.extension != nullptr && it.extension->definition->computes_latency != 0;
     }
-    block.ops.push_back(end_op());
+    ops.push_back(end_op());
+    block.ops = ops;
+    block.instructions = instructions;
+    block.instruction_of_op = instruction_of_op;
     block.loads = place.loads;
     block.conditionals = place.conditionals;
     const size_t latencies = computes_latency ? OPGAIN_MAX_EXTRA_LATENCY + 1 : 1;

@@ -67,6 +67,10 @@ class BlockCache {
     std::unordered_map<uint32_t, Block> straddling_blocks;
     std::unordered_map<uint32_t, Block> single_blocks;
     uint32_t decoded = 0;
+    // A block grows in these, and then takes copies that are no larger than it needs.
+    std::vector<Op> ops;
+    std::vector<StaticInstruction> instructions;
+    std::vector<uint8_t> instruction_of_op;
 };
 
 } // namespace opgain

@@ -141,6 +141,7 @@ class DataPort {
 
     [[gnu::noinline]] void fill(uint32_t address)
     {
+        memory.expect(address);
         caches.fill(caches.dcache, caches.dcache.line_of(address),
                     next_fill_distance - fill_distances, misses);
     }

@@ -141,17 +141,15 @@ Op extension_op(const StaticInstruction &instruction, const PlaceInBlock &place,
 
 Action extension_action(const Extension &extension, uint32_t word, uint8_t field_mask)
 {
-    const auto register_at = [&](unsigned shift) {
-        return static_cast<uint8_t>(word >> shift & field_mask);
-    };
     const host::Instruction &it = *extension.definition;
-    if (!is_plain(it))
+    const auto may_fail = [&](opgain_indexed bank) {
+        return bank.use != 0 &&
+               (bank.by_register != 0 || host::immediate_of(it, word, bank.operand) >= bank.words);
+    };
+    if (it.execute == nullptr || (it.memory.use | it.computes_latency) != 0 ||
+        std::ranges::any_of(it.indexed, may_fail))
         return {Verb::Interpret};
-    return {.verb = Verb::CallMeaning,
-            .rd = register_at(it.result_shift[0]),
-            .a = {register_at(it.source_shift[0])},
-            .b = {register_at(it.source_shift[1])},
-            .rd2 = register_at(it.result_shift[1])};
+    return {.verb = Verb::CallMeaning, .field_mask = field_mask, .gets_state = !is_plain(it)};
 }
 
 uint8_t words_loaded_by(const Extension &extension)

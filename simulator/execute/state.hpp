@@ -19,6 +19,7 @@ struct HostFrame {
     uint32_t farthest = NO_RECENT_STORE;
     Flow flow = Flow::Straight;
     opgain_operands operands{};
+    std::array<uint32_t, OPGAIN_MAX_STATE> hidden{}; // a meaning's copy
 };
 
 struct ExecutionState {

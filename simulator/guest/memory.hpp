@@ -62,6 +62,13 @@ class Memory {
         return *reinterpret_cast<uint32_t *>(notes.at(address & ~3U));
     }
 
+    // Asks the host's cache for the address's word and note.
+    void expect(uint32_t address) const
+    {
+        __builtin_prefetch(bytes.at(address));
+        __builtin_prefetch(notes.at(address));
+    }
+
     // Where address 0 would lie, for host code.
     const void *first_byte() const { return bytes.at(0); }
     const void *first_note() const { return notes.at(0); }

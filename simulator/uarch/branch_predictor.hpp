@@ -40,7 +40,7 @@ class BranchPredictor {
     }
 
   private:
-    // Host code has its own copy of the case in which the guess is sure and right.
+    // Host code has its own copy of the cases in which no target is learnt.
     friend x86::Endings;
 
     // Otherwise the flow depends on nothing but whether the branch is taken.

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -30,7 +29,8 @@ class Cache {
 
     explicit Cache(const CacheShape &shape)
         : shift(std::countr_zero(shape.line)), lines(nowhere() + 1), ways(shape.ways),
-          sets(shape.size / shape.line / shape.ways), held(size_t{sets} * ways, nowhere())
+          sets(shape.size / shape.line / shape.ways), held(size_t{sets} * ways, {0, nowhere()}),
+          fronts(sets)
     {
     }
 
@@ -55,12 +55,10 @@ class Cache {
     // The line must be touched next. Returns the line that gave way, if it was dirty.
     std::optional<uint32_t> fill(uint32_t number)
     {
-        const std::span set = set_of(number);
-        // The way rides in the low bits of its age, so that the search has no branch to mispredict.
-        uint64_t oldest = UINT64_MAX;
-        for (uint32_t way = 0; way < ways; way++)
-            oldest = std::min(oldest, lines.peek(set[way]).last_use * MAX_WAYS + way);
-        const uint32_t victim = std::exchange(set[oldest % MAX_WAYS], number);
+        const Queue queue = queue_of(number);
+        bring_oldest_to_front(queue);
+        const uint32_t victim = queue[0].line;
+        queue.replace_front_at_back({touch_count + 1, number});
         const bool dirty = std::exchange(lines.peek(victim), {}).dirty;
         lines[number] = {UINT32_MAX, static_cast<uint32_t>(++fill_count), false};
         write_back_count += dirty ? 1 : 0;
@@ -77,7 +75,13 @@ class Cache {
         write_back_count += dirty ? 1 : 0;
         if (invalidates) {
             line = {};
-            *std::ranges::find(set_of(number), number) = nowhere();
+            const Queue queue = queue_of(number);
+            uint32_t place = 0;
+            while (queue[place].line != number)
+                place++;
+            for (; place != 0; place--)
+                queue[place] = queue[place - 1];
+            queue[0] = {0, nowhere()};
         }
         return dirty;
     }
@@ -95,9 +99,48 @@ class Cache {
 
     // An empty way holds a line beyond the address space.
     uint32_t nowhere() const { return ADDRESS_SPACE >> shift; }
-    std::span<uint32_t> set_of(uint32_t number)
+
+    struct Way {
+        uint64_t known_use; // its line's last use, or an earlier one
+        uint32_t line;
+    };
+
+    // A set's ways, in the order of their known uses. A hit leaves it alone.
+    struct Queue {
+        Way *ring;
+        uint32_t &front;
+        uint32_t last;
+
+        Way &operator[](uint32_t place) const { return ring[(front + place) & last]; }
+        void replace_front_at_back(Way way) const
+        {
+            (*this)[0] = way;
+            front++;
+        }
+    };
+
+    Queue queue_of(uint32_t number)
     {
-        return {&held[size_t{number & (sets - 1)} * ways], ways};
+        const size_t set = number & (sets - 1);
+        return {&held[set * ways], fronts[set], ways - 1};
+    }
+
+    // The front is the oldest once its last use is no later than the next one's known use.
+    void bring_oldest_to_front(const Queue &queue)
+    {
+        while (queue.last != 0) {
+            const Way way{lines.peek(queue[0].line).last_use, queue[0].line};
+            if (way.known_use <= queue[1].known_use)
+                return;
+            if (way.known_use >= queue[queue.last].known_use) {
+                queue.replace_front_at_back(way);
+                continue;
+            }
+            uint32_t place = 0;
+            for (; queue[place + 1].known_use < way.known_use; place++)
+                queue[place] = queue[place + 1];
+            queue[place] = way;
+        }
     }
 
     unsigned shift;
@@ -107,7 +150,8 @@ class Cache {
     SparseArray<Line> lines; // over the whole address space, so that a hit needs no search
     uint32_t ways;
     uint32_t sets;
-    std::vector<uint32_t> held;
+    std::vector<Way> held;
+    std::vector<uint32_t> fronts; // of each set's queue
 };
 
 } // namespace opgain

@@ -8,10 +8,12 @@ import subprocess
 import sys
 
 import pytest
-from support import riscv_programs
+from support import contest, riscv_programs
 from support.arm_forms import DATA, FORMS, source_of
 from support.assembly import PROBE, assemble, job_for
+from support.builds import build_of, job_of
 from support.kernels import NAMES, kernel
+from support.plugins import write_main
 from support.random_loops import random_loop, random_settings
 from support.riscv_programs import FULL_SIZE, LOADS, STORES, random_source
 from support.timing_programs import timing_source
@@ -19,6 +21,8 @@ from support.timing_programs import timing_source
 from opgain import _simulator
 from opgain.backends import builtin
 from opgain.model.core_keys import CORE_KEYS
+from opgain.reference.standard_curves import STANDARD_CURVES
+from opgain.workloads.weierstrass import WEIERSTRASS
 
 pytestmark = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="there is no translator"
@@ -246,6 +250,46 @@ def test_riscv_on_random_machines(seed):
 @pytest.mark.parametrize("name", NAMES)
 def test_kernels(name):
     compare(job_for(kernel(name), {"core.width": 2}, "gem5"), share=0.005)
+
+
+@pytest.mark.parametrize(
+    ("isa", "params"),
+    [
+        ("armv5te", {"accel": "none"}),
+        ("armv5te", {"accel": "mulgf", "code": "tuned"}),
+        ("armv5te", {"accel": "malu"}),
+        ("rv32imc", {"accel": "none"}),
+        ("rv32imc", {"accel": "zbc", "code": "tuned"}),
+    ],
+)
+def test_the_suite(isa, params):
+    compare(
+        job_of(
+            build_of(WEIERSTRASS, "kp", STANDARD_CURVES["B-163"], scalar="1d2c3b4a5968", **params),
+            isa,
+        ),
+        share=0.1,
+    )
+
+
+@pytest.mark.parametrize("isa", ["armv5te", "rv32imc"])
+def test_every_kind_of_an_extensions_operand(isa):
+    plugins = [contest.OPERANDS] + [contest.CARRYING] * (isa == "armv5te")
+    job = contest.job_for(contest.PROGRAMS / "operands.c", plugins, **{"core.isa": isa})
+    assert compare(job, share=0.1).exit_code == 0
+
+
+@pytest.mark.parametrize("body", contest.INSTRUCTION_FAULTS)
+def test_faults_of_meanings(body, tmp_path):
+    job = contest.job_for(write_main(tmp_path / "p.c", body), [contest.OPERANDS])
+    job = dataclasses.replace(job, machine=job.machine | NO_MISSES)
+    assert contest.INSTRUCTION_FAULTS[body] in compare(job).error
+
+
+def test_a_meaning_that_crashes_in_a_hot_loop(tmp_path):
+    body = "unsigned sum = 0; for (int i = 500;; i--) { sum += quotient(sum, i); if (sum == 7) "
+    job = contest.job_for(write_main(tmp_path / "p.c", body + "return 0; }"), [contest.OPERANDS])
+    assert "in main is quotient, whose meaning divides by zero" in compare(job).error
 
 
 @pytest.mark.parametrize(

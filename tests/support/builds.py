@@ -32,11 +32,14 @@ def build_of(family, benchmark, curve, **params):
     return suite()[benchmark].build(family, case, _machine())
 
 
-def outcome_of(build, isa="armv5te"):
+def job_of(build, isa="armv5te"):
     launch = build.launch()
     plugins = _plugins().for_job(_machine(isa), launch.devices)
-    job = Job(_elf(launch.program, isa), _machine(isa), launch.stdin, plugins=plugins)
-    (outcome,) = get_backend("builtin").run([job])
+    return Job(_elf(launch.program, isa), _machine(isa), launch.stdin, plugins=plugins)
+
+
+def outcome_of(build, isa="armv5te"):
+    (outcome,) = get_backend("builtin").run([job_of(build, isa)])
     assert (outcome.error, outcome.exit_code) == (None, 0), outcome.stderr
     return outcome
 

@@ -7,7 +7,7 @@ unsigned flags_read_by(const Action &action)
 {
     if (action.verb == Verb::IfFlags)
         return action.test <= Test::Unequal ? SIGN_AND_ZERO : ALL_FLAGS;
-    if (action.verb == Verb::CallHandler || action.verb == Verb::Interpret)
+    if (action.verb >= Verb::CallMeaning)
         return ALL_FLAGS;
     const bool reads_carry =
         action.verb == Verb::AddWithCarry || action.verb == Verb::SubtractWithCarry ||

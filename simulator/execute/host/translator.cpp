@@ -6,6 +6,7 @@
 #include "execute/host/x86_accesses.hpp"
 #include "execute/host/x86_arithmetic.hpp"
 #include "execute/host/x86_endings.hpp"
+#include "execute/host/x86_meanings.hpp"
 
 #include <sys/mman.h>
 
@@ -138,8 +139,8 @@ class BlockTranslator final : public Translator {
                 arithmetic.note_in_eax(std::countr_zero(action.registers));
             return;
         case Verb::CallMeaning:
-            return arithmetic.call_meaning(action, *it.instruction->extension, block,
-                                           it.ops.data());
+            meanings.write(action, *it.instruction, block, it.ops.data(), hand_back(block, it));
+            return arithmetic.forget();
         case Verb::CallHandler: {
             const Op &op = lone_ops.emplace_back(std::array{it.ops.back(), end_op()}).front();
             x.mov(rdx, Code::number(&op));
@@ -160,6 +161,7 @@ class BlockTranslator final : public Translator {
     Code x;
     Arithmetic arithmetic{x};
     Accesses accesses{x};
+    Meanings meanings{x};
     Endings endings;
     Plan plan;
     std::deque<std::array<Op, 2>> lone_ops;

@@ -80,32 +80,6 @@ class Arithmetic {
         x.mov(x.guest(action.rd), edx);
     }
 
-    // `op` is one of the instruction's, to be blamed for a crash.
-    void call_meaning(const Action &action, const Extension &extension, Block &block, const Op *op)
-    {
-        opgain_operands &operands = x.state.host.operands;
-        static_assert(sizeof operands % 8 == 0);
-        fetch(ecx, action.b);
-        fetch(eax, action.a);
-        x.xor_(edx, edx);
-        for (size_t offset = 8; offset < sizeof operands; offset += 8)
-            x.mov(x.qword[x.at(&operands) + offset], rdx);
-        x.mov(x.dword[x.at(&operands.source[0])], eax);
-        x.mov(x.dword[x.at(&operands.source[1])], ecx);
-        x.mov(rax, Code::number(&block));
-        x.mov(x.qword[x.at(&x.state.next)], rax);
-        x.mov(rax, Code::number(op));
-        x.mov(x.qword[x.at(&cpu.in_meaning)], rax);
-        x.lea(rdx, x.ptr[x.at(&operands)]);
-        x.call_function(extension.definition->execute);
-        x.mov(x.qword[x.at(&cpu.in_meaning)], 0);
-        forget();
-        x.mov(eax, x.dword[x.at(&operands.result[0])]);
-        keep_result(action.rd);
-        x.mov(eax, x.dword[x.at(&operands.result[1])]);
-        keep_result(action.rd2);
-    }
-
   private:
     // What the host's flags tell of the guest's.
     enum class HostFlags : uint8_t { Unrelated, SignAndZero, AsAfterAdding, AsAfterSubtracting };

@@ -45,7 +45,7 @@ class Code : public Xbyak::CodeGenerator {
 
     bool has_room() const
     {
-        constexpr size_t LARGEST_BLOCK = 256 << 10;
+        constexpr size_t LARGEST_BLOCK = 512 << 10;
         return getSize() + LARGEST_BLOCK < SIZE / 2 && aside + LARGEST_BLOCK < SIZE;
     }
 

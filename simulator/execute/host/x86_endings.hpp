@@ -111,8 +111,7 @@ class Endings {
         x.js(x.way_out(Code::Progress::Resolved));
     }
 
-    // Leaves it in eax. Where the predictor is sure and right it has next to nothing to learn, and
-    // only that case is written out.
+    // Leaves it in eax. The common cases are written out, and the predictor is called for the rest.
     void find_path(const HostExit &exit, bool passed_varies)
     {
         const Block &block = *exit.block;
@@ -123,9 +122,16 @@ class Endings {
 
         const uint8_t *otherwise = x.next_aside();
         Flow flow = exit.taken ? Flow::Taken : Flow::Straight;
-        if (guesses)
-            require_sure(block, exit.taken, otherwise);
-        else if (block.ending != Ending::FallThrough)
+        size_t if_unsure = 0;
+        if (guesses && counts(site)) {
+            x.mov(rax, Code::number(&predictor.counter_of(site.address)));
+            x.cmp(x.byte[rax], exit.taken ? BranchPredictor::STRONGLY_TAKEN : 0);
+            x.jne(otherwise);
+            if_unsure = x.getSize();
+        }
+        if (guesses && exit.taken)
+            require_target(block, otherwise);
+        else if (!guesses && block.ending != Ending::FallThrough)
             flow = predictor.resolve(site, exit.taken, 0);
 
         const uint32_t &path = block.usual_paths[Block::path_index(exit.passed, flow)];
@@ -147,6 +153,35 @@ class Endings {
             call_resolve(exit);
             x.jmp(found, Code::T_NEAR);
         });
+        if (if_unsure != 0 && site.direct && site.conditional && !pushes(site) && !pops(site))
+            x.aim(if_unsure, x.write_aside([&] { learn_direction(exit, found, otherwise); }));
+    }
+
+    // For a plain branch whose counter, at rax, is not yet at the end towards which it now moves.
+    // With its target at hand, the flow depends on that counter alone.
+    void learn_direction(const HostExit &exit, const uint8_t *found, const uint8_t *otherwise)
+    {
+        static_assert(static_cast<int>(Flow::Straight) == 0 && static_cast<int>(Flow::Taken) == 1 &&
+                      static_cast<int>(Flow::Mispredicted) == 3);
+        const Block &block = *exit.block;
+        require_first_in_set(block.site, otherwise);
+        x.movzx(ecx, x.byte[rax]);
+        if (exit.taken) {
+            x.and_(ecx, 2);
+            x.xor_(ecx, 3);
+        } else {
+            x.shr(ecx, 1);
+            x.lea(ecx, x.ptr[rcx + rcx * 2]);
+        }
+        x.lea(ecx, x.ptr[rcx + PASSED.cvt64() * Block::path_index(1, Flow::Straight)]);
+        x.mov(rdx,
+              Code::number(&block.usual_paths[Block::path_index(exit.passed, Flow::Straight)]));
+        x.mov(ecx, x.dword[rdx + rcx * 4]);
+        x.test(ecx, ecx);
+        x.js(otherwise);
+        x.add(x.byte[rax], exit.taken ? 1 : UINT32_MAX);
+        x.mov(eax, ecx);
+        x.jmp(found, Code::T_NEAR);
     }
 
     bool follows_gem5() const { return predictor.shape.rules != PredictorShape::SimpleScalar; }
@@ -168,16 +203,17 @@ class Endings {
                !(follows_gem5() && site.direct && block.target == block.end);
     }
 
-    void require_sure(const Block &block, bool taken, const uint8_t *otherwise)
+    // Leaves the entry's address in rdx.
+    void require_first_in_set(const BranchSite &site, const uint8_t *otherwise)
+    {
+        x.mov(rdx, Code::number(predictor.set_of(site.address).data()));
+        x.cmp(x.dword[rdx + offsetof(BranchPredictor::Target, branch)], site.address);
+        x.jne(otherwise);
+    }
+
+    void require_target(const Block &block, const uint8_t *otherwise)
     {
         const BranchSite &site = block.site;
-        if (counts(site)) {
-            x.mov(rax, Code::number(&predictor.counter_of(site.address)));
-            x.cmp(x.byte[rax], taken ? BranchPredictor::STRONGLY_TAKEN : 0);
-            x.jne(otherwise);
-        }
-        if (!taken)
-            return;
         if (!site.direct)
             x.mov(ecx, x.guest(block.target));
         if (!site.direct && follows_gem5()) { // to gem5, that is not taken
@@ -191,11 +227,9 @@ class Endings {
             x.jne(otherwise);
             return;
         }
-        x.mov(rax, Code::number(predictor.set_of(site.address).data()));
-        x.cmp(x.dword[rax + offsetof(BranchPredictor::Target, branch)], site.address);
-        x.jne(otherwise);
+        require_first_in_set(site, otherwise);
         if (!site.direct) {
-            x.cmp(x.dword[rax + offsetof(BranchPredictor::Target, address)], ecx);
+            x.cmp(x.dword[rdx + offsetof(BranchPredictor::Target, address)], ecx);
             x.jne(otherwise);
         }
     }

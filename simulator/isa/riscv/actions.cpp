@@ -88,10 +88,8 @@ void describe(const StaticInstruction &instruction, std::vector<Action> &actions
         return actions.push_back({Verb::Interpret});
     if (instruction.extension == nullptr)
         return describe_standard(decode(instruction.word), instruction, actions);
-    Action call = extension_action(*instruction.extension, instruction.word, REGISTER_MASK);
-    call.rd = written(call.rd);
-    call.rd2 = written(call.rd2);
-    actions.push_back(call);
+    actions.push_back(extension_action(*instruction.extension, instruction.word, REGISTER_MASK));
+    actions.push_back({Verb::Move, ZERO, {}, Source::constant(0)});
 }
 
 } // namespace opgain::riscv
