@@ -9,7 +9,7 @@ from opgain.studies.ghash import STUDY
 @pytest.fixture(scope="module")
 def answer():
     def wanted(point):
-        return point["bytes"] in (16, 32, 64, 1024) and point["bus.latency"] in (10, 100)
+        return point["bytes"] in (16, 32, 64, 1024) and point.get("bus.latency", 10) in (10, 100)
 
     return conduct(STUDY, Question(), lambda e: run_sweep(e, jobs=1, where=wanted))
 

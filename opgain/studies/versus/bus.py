@@ -180,7 +180,9 @@ def on_better_buses(family: str, results: Results) -> Iterator[Item]:
         subject = (
             f"the break-even latency against {_rivals(plain)[0].name} in {workload_name(runs)}"
         )
-        change = f"A {_bus_kind(best.setting)}, in place of a {_bus_kind(plain.setting)},"
+        fixed = {key: runs[key].iloc[-1] for key in keys}
+        new, old = (_bus_kind(fixed | race.setting) for race in (best, plain))
+        change = f"A {new}, in place of a {old},"
         yield Finding(
             f"{change} moves {subject}: {moves}."
             if moves
