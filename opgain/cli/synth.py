@@ -56,6 +56,8 @@ def synth(
     as_json: options.JsonOption = False,
 ) -> None:
     """Synthesise a design's Verilog, and give its gates, critical path and clock."""
+    if design == "none":
+        raise InputError("accel=none is software, which has nothing to synthesise.")
     plugins, name = with_design(load_plugins(extensions or ()), design)
     accelerator = Accelerators(plugins).get(name)
     plugin = accelerator.plugin if accelerator else plugins.member(name)

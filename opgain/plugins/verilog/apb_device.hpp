@@ -119,10 +119,10 @@ template <class Design> class ApbDevice : public Device {
         const uint64_t limit = now + wait_limit;
         for (settle(); !pins->PREADY; settle()) {
             if (now >= limit)
-                refuse(Design::ready_place,
-                       "it never answers the " + access.text() + ", as PREADY stays low for " +
-                           std::to_string(wait_limit) +
-                           " cycles; mend that, or raise design.wait_limit");
+                refuse(Design::ready_place, "it never answers the " + access.text() +
+                                                ", as PREADY stays low for " +
+                                                std::to_string(wait_limit) +
+                                                " cycles; mend that, or raise design.wait_limit");
             clock();
         }
     }

@@ -12,8 +12,9 @@ from opgain_analysis.answer.pareto import pareto_table
 from opgain_analysis.content import Table
 
 from opgain.studies.base import Item, Question, Results, Study
-from opgain.studies.versus import bus, cost, ports
-from opgain.studies.versus.experiments import FAMILIES, experiments_of, family_of, load
+from opgain.studies.versus import bus, clocks, cost, papers, ports
+from opgain.studies.versus.experiments import FAMILIES, PROGRAM, experiments_of, family_of
+from opgain.studies.versus.synthesised import further_experiments, load_priced, uses_synthesis
 
 
 def _tables(families: Sequence[str], results: Results) -> Iterator[Item]:
@@ -43,9 +44,12 @@ def _tables(families: Sequence[str], results: Results) -> Iterator[Item]:
     )
 
 
-def _study(*families: str) -> Study:
+def _study(families: Sequence[str], question: Question) -> Study:
+    priced = [family for family in families if uses_synthesis(family, question)]
+    further = further_experiments(priced, question)
     parts = (
         cost.against_cost,
+        *[clocks.own_clocks] * (PROGRAM not in families),
         bus.split,
         bus.against_latency,
         bus.on_better_buses,
@@ -57,20 +61,21 @@ def _study(*families: str) -> Study:
         "Instruction against coprocessor",
         "One workload on one core, with each accelerator in turn. The drivers are real code, so "
         "every transfer is measured. Costs are in NAND2 equivalents.",
-        tuple(name for family in families for name in experiments_of(family)),
+        (*(name for family in families for name in experiments_of(family)), *further),
         (
             *(partial(part, family) for family in families for part in parts),
+            *[papers.against_the_papers] * (papers.EXPERIMENT in further),
             partial(_tables, families),
         ),
         narrow=_narrow,
-        load=load,
+        load=partial(load_priced, priced),
     )
 
 
 def _narrow(question: Question) -> Study:
     """A question about one workload or curve concerns only that curve's family."""
     family = family_of(question)
-    return _study(family) if family else STUDY
+    return _study([family] if family else FAMILIES, question)
 
 
-STUDY = _study(*FAMILIES)
+STUDY = _study(FAMILIES, Question())

@@ -14,7 +14,7 @@ from opgain.studies.naming import core_name
 from opgain.studies.versus.designs import SOFTWARE, SPEEDUP, bus_name, designs, workload_name
 
 COST = "Cost (NAND2 equivalents)"
-_COST_FROM = {None: "count", "estimate": "count", "mixed": "synthesis"}
+_COST_FROM = {None: "count", "estimate": "count", "mixed": "synthesis and count"}
 
 
 def _experiments(results: Results, family: str) -> list[str]:
@@ -95,6 +95,7 @@ def against_cost(family: str, results: Results) -> Iterator[Item]:
     yield from _findings(results, runs, ranking)
     every = pd.concat([results[name] for name in _experiments(results, family)])
     times = every.drop_duplicates("design").set_index("design")[["cycles", "microseconds"]]
+    origins = _COST_FROM | ({"mixed": "synthesis"} if results.question.costs else {})
     rows = pd.DataFrame(
         {
             "Design": offer.name,
@@ -102,7 +103,7 @@ def against_cost(family: str, results: Results) -> Iterator[Item]:
             COST: offer.gates,
             "Cost from": None
             if offer.gates is None
-            else _COST_FROM.get(offer.entry.gates_source, offer.entry.gates_source),
+            else origins.get(offer.entry.gates_source, offer.entry.gates_source),
             SPEEDUP: offer.speedup,
             "Pareto front": None if offer.gates is None else offer in ranking.front,
             "is_own": offer.entry.values.get("accel") in results.own_designs,
