@@ -103,8 +103,8 @@ def test_the_measured_runs_change_sides_at_the_break_even_point(answer):
 
 def test_the_report_says_where_the_users_value_does_not_apply(answer):
     assert answer.chapter.warnings == (
-        "Your bus.latency does not apply to versus-ecc-bus and versus-ecc-cores, "
-        "where it is an axis.",
+        "Your bus.latency does not apply to versus-ecc-bus, versus-ecc-transfers and "
+        "versus-ecc-cores, where it is an axis.",
     )
 
 
