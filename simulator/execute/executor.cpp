@@ -79,16 +79,22 @@ inline void Executor::append(uint32_t path, const Block &block)
 
 inline void Executor::record(Block &block, Flow flow)
 {
-    const bool usual = fetch_misses.empty() && cpu.data.misses.empty();
-    uint32_t &usual_path = block.usual_paths[Block::path_index(cpu.passed, flow)];
-    uint32_t path = usual_path;
-    if (!usual || path == NO_PATH) [[unlikely]] {
+    const unsigned outcome = Block::path_index(cpu.passed, flow);
+    std::vector<Miss> &misses = cpu.data.misses;
+    uint32_t *known = nullptr;
+    if (fetch_misses.empty() && misses.empty()) [[likely]]
+        known = &block.usual_paths[outcome];
+    else if (fetch_misses.empty() && misses.size() == 1)
+        known = &one_miss_paths.of(block, outcome, misses.front());
+    uint32_t path = known != nullptr ? *known : NO_PATH;
+    if (path == NO_PATH) [[unlikely]] {
         path = path_for(block, {static_cast<uint8_t>(block.instructions.size()),
                                 static_cast<uint8_t>(cpu.passed), flow, false,
                                 static_cast<uint8_t>(cpu.passed >> block.conditionals)});
-        if (usual)
-            usual_path = path;
+        if (known != nullptr)
+            *known = path;
     }
+    misses.clear();
     append(path, block);
     state->instruction_count += block.code.instructions.size();
 }
@@ -278,6 +284,7 @@ void Executor::use_bus()
 void Executor::forget_paths()
 {
     paths.clear();
+    one_miss_paths.clear();
     blocks.forget_paths();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/host/translator.hpp"
+#include "execute/one_miss_paths.hpp"
 #include "execute/path_table.hpp"
 #include "execute/state.hpp"
 
@@ -94,6 +95,7 @@ class Executor {
     uint64_t mark_count = 0;
 
     PathTable paths;
+    OneMissPaths one_miss_paths;
     std::vector<Miss> fetch_misses; // of the running block
 };
 

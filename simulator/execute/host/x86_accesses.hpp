@@ -19,8 +19,8 @@ class Accesses {
     // to `otherwise`, the interpreter notes again.
     void write(const Action &action, unsigned place, unsigned slot, const uint8_t *otherwise)
     {
-        const Access access{action.verb == Verb::Store, place, otherwise};
-        if (action.alignment > 1) {
+        const Access access{action.verb == Verb::Store, place, otherwise, known_line(action)};
+        if (action.alignment > 1 && !access.line) {
             x.test(al, action.alignment - 1);
             x.jnz(otherwise);
         }
@@ -49,7 +49,19 @@ class Accesses {
         bool stores;
         unsigned place;
         const uint8_t *otherwise;
+        std::optional<uint32_t> line;
     };
+
+    // That of a literal, say, if its address has been found good.
+    std::optional<uint32_t> known_line(const Action &action) const
+    {
+        const uint32_t address = action.a.value + action.b.value;
+        if (action.a.is_constant() && action.b.is_constant() &&
+            std::has_single_bit(action.registers) && address % action.alignment == 0 &&
+            cache.lines.peek(cache.line_of(address)).last_use != 0)
+            return cache.line_of(address);
+        return std::nullopt;
+    }
 
     static constexpr int STORE_SHIFT = std::countr_zero(DataPort::ONE_STORE);
     static_assert(sizeof(Cache::Line) == 16 && sizeof(FillDistance) == 4);
@@ -66,9 +78,12 @@ class Accesses {
 
     Xbyak::Address farthest() const { return x.dword[x.at(&x.state.host.farthest)]; }
 
-    // Leaves the fill distance in esi.
-    void touch(const Access &access, unsigned word)
+    Xbyak::RegExp find_line(const Access &access, unsigned word)
     {
+        if (access.line) {
+            x.mov(ecx, 2 * *access.line);
+            return LINES + rcx * 8;
+        }
         if (word == 0)
             x.mov(ecx, eax);
         else
@@ -79,7 +94,13 @@ class Accesses {
         x.cmp(x.byte[x.at(cache.lines.reserved_parts()) + rdx], 0);
         x.je(access.otherwise);
         x.add(ecx, ecx);
-        const Xbyak::RegExp line = LINES + rcx * 8;
+        return LINES + rcx * 8;
+    }
+
+    // Leaves the fill distance in esi.
+    void touch(const Access &access, unsigned word)
+    {
+        const Xbyak::RegExp line = find_line(access, word);
         x.cmp(x.qword[line + offsetof(Cache::Line, last_use)], 0);
         x.je(access.otherwise);
         x.lea(rsi, x.ptr[EARLIER_ACCESSES + ACCESSES + (access.place + word + 1)]);
