@@ -15,7 +15,6 @@ from distributed import Client, LocalCluster
 from opgain_analysis.tables import read_table
 from support.runner import (
     DATA,
-    PUPPET,
     command,
     experiment,
     puppet,
@@ -171,14 +170,17 @@ def test_a_large_input_reaches_the_cluster_once(client, tmp_path, monkeypatch):
 
 
 def start_endless_sweep(address, folder):
-    """The command, once a simulation of minutes has begun."""
+    (folder / "endless.c").write_text("int main(void) { for (volatile int i = 0;; i = 1) {} }")
     file = folder / "endless.toml"
-    file.write_text(
-        f"instruction_limit = 100_000_000_000\n[program.endless]\nsources = ['{PUPPET}']\n"
-        "args = ['count', '4000000000']"
+    file.write_text("instruction_limit = 10e12\n[program.endless]\nsources = ['endless.c']")
+    return subprocess.Popen(
+        [sys.executable, "-m", "opgain", "sweep", file, "--scheduler", address],
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job would otherwise inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    words = [sys.executable, "-m", "opgain", "sweep", file, "--scheduler", address]
-    return subprocess.Popen(words, cwd=folder, stderr=subprocess.PIPE, text=True)
 
 
 def test_ctrl_c_stops_the_simulations_on_the_workers(client, tmp_path):

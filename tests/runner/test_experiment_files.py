@@ -16,6 +16,7 @@ from opgain.runner.measure import SweepRunner
 DOCS = Path(__file__).parents[2] / "docs" / "experiments.md"
 EXAMPLES = re.findall(r"```toml\n(.*?)```", DOCS.read_text(), re.DOTALL)
 WIDTHS = EXAMPLES[0]
+PLOT = next(example for example in EXAMPLES if example.startswith("[[plot]]"))
 
 
 def load(tmp_path, text):
@@ -35,7 +36,7 @@ def test_grids_add_their_axes_to_the_top_level(tmp_path):
 def test_the_other_examples_of_the_docs_load(tmp_path):
     shutil.copy(PUPPET, tmp_path / "mine.c")
     assert [load(tmp_path, text).size for text in EXAMPLES[1:3]] == [4, 12]
-    (plot,) = load(tmp_path, WIDTHS + EXAMPLES[3]).plots
+    (plot,) = load(tmp_path, WIDTHS + PLOT).plots
     assert (plot.x, plot.y, plot.facets) == ("core.width", "speedup", ("core.order",))
 
 
@@ -113,7 +114,7 @@ def _places(node):
 
 def test_fuzzed_experiments_load_or_are_refused(tmp_path):
     chance = random.Random(1)
-    text = WIDTHS + EXAMPLES[3] + f'[program.p]\nsources = ["{PUPPET}"]\nargs = ["a"]\n'
+    text = WIDTHS + PLOT + f'[program.p]\nsources = ["{PUPPET}"]\nargs = ["a"]\n'
     strange = [0, -1, 10**30, 1.5, float("inf"), True, "", "\0", "~nobody/x", "é" * 300, "/"]
     strange += [[], [[]], [{}], {}, {"a": {"b": 1}}, {"": 1}, ["kp", 1]]
     loaded = 0

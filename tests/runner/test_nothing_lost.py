@@ -155,6 +155,11 @@ def test_every_part_of_a_job_is_in_its_key():
         {"plugins": (Plugin("p", b"so", {"k": "w"}),)},
         {"instruction_limit": 999},
         {"profile": True},
+        {"files": {"a": b"1"}},
+        {"files": {"a": b"2"}},
+        {"files": {"b": b"1"}},
+        {"stack_bytes": 1 << 26},
+        {"heap_bytes": 1 << 29},
     ]
     assert {name for change in changes for name in change} == set(vars(JOB))
     keys = {_key(JOB), _key(JOB, "other"), *(_key(replace(JOB, **change)) for change in changes)}

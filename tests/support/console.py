@@ -9,6 +9,7 @@ from pathlib import Path
 from support.host import SANITIZED, build_for_host, run_on_host
 
 from opgain.backends import get_backend
+from opgain.base.paths import data_path
 from opgain.model.job import Job
 from opgain.model.machine import resolve_machine
 from opgain.plugins import load_plugins
@@ -69,7 +70,9 @@ def verify(curve, hash_name, message, key, r, s):
 
 def _sources(word_mul, order_inv="scalar/order_inv.c"):
     protocols = ("protocol/protocols.c", "scalar/order.c", order_inv, "hash/sha.c")
-    parts = {**CURVE_PARTS, "main": protocols, "word_mul": (f"field/word_{word_mul}.c",)}
+    parts = {**CURVE_PARTS, "main": protocols}
+    if word_mul != "software":
+        parts["word_mul"] = (str(data_path("extensions", "mulgf", f"{word_mul}_driver.c")),)
     sources = Build(parts, b"", b"").launch().program
     return replace(sources, files=(*sources.files, Path(__file__).parents[1] / "library/console.c"))
 
