@@ -47,7 +47,8 @@ def build_straight_code(program: Path, instructions: int, *, simplescalar: bool 
         register, other, result = choose(7), choose(7), choose(7)
         if choose(4) == 0:  # LDR or STR, in the kilobyte below sp
             return 0xE50D0000 | choose(2) << 20 | result << 12 | 4 * choose(1, 256)
-        return 0xE0000000 | choose(5) << 21 | register << 16 | result << 12 | other
+        operand = other if choose(2) else 1 << 25 | choose(1 << 12)  # or an immediate
+        return 0xE0000000 | choose(5) << 21 | register << 16 | result << 12 | operand
 
     words, source = program.with_suffix(".bin"), program.with_suffix(".s")
     words.write_bytes(b"".join(struct.pack("<I", instruction()) for _ in range(instructions)))

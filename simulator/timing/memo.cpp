@@ -1,5 +1,7 @@
 #include "timing/memo.hpp"
 
+#include <cstddef>
+
 namespace opgain {
 
 void Memo::clear()
@@ -96,6 +98,7 @@ bool Memo::set_guards(Edge &edge, Details &detail, Distances distances)
         to_fills ? guard.expect(distances.fills + first) : guard.expect(distances.stores + first);
     detail.guard_count = further_guards.size() - detail.first_guard;
     edge.has_further_guards = detail.guard_count != 0 ? 1 : 0;
+    edge.has_more_than_stores = detail.guard_count != 0 || edge.fills.watches_any() ? 1 : 0;
     return expressed;
 }
 
@@ -122,6 +125,10 @@ bool Memo::learn(State from, const Trace &trace, const Step &step)
     const State state = edges[previous].next_state;
     const Distances distances = trace.distances_of(step);
     const uint32_t fresh = edges.size();
+    const auto link = [&](uint32_t edge) {
+        edges[previous].links[step.path % LINKS] = edge * sizeof(Edge);
+        return edge;
+    };
     uint32_t from = state;
     uint64_t hash = mix(mix(0, uint64_t{step.path} << 32 | state), 0);
     for (bool is_variant = false;; is_variant = true) {
@@ -135,10 +142,10 @@ bool Memo::learn(State from, const Trace &trace, const Step &step)
             details[fresh].from = from;
             details[fresh].is_variant = is_variant;
             index.add(hash, fresh);
-            return edges[previous].links[step.path % LINKS] = fresh;
+            return link(fresh);
         }
         if (holds(edge, distances))
-            return edges[previous].links[step.path % LINKS] = edge;
+            return link(edge);
         hash = hash_of_observed(edge, distances);
         from = edge;
     }
@@ -148,25 +155,30 @@ Cycle Memo::run(const Trace &trace)
 {
     const Distances all = trace.distances;
     Cycle cycles = 0;
-    Edge *first = edges.data();
-    uint32_t number = last;
-    Edge *edge = first + number;
+    auto *first = reinterpret_cast<std::byte *>(edges.data());
+    size_t offset = last * sizeof(Edge);
     for (const Step &step : trace.steps) {
-        const uint32_t previous = std::exchange(number, edge->links[step.path % LINKS]);
-        edge = first + number;
+        const size_t previous = offset;
+        const std::byte *links =
+            first + offsetof(Edge, links) + step.path % LINKS * sizeof(uint32_t);
+        asm("" : "+r"(links)); // or the compiler adds the offset first, which the load then awaits
+        offset = *reinterpret_cast<const uint32_t *>(links + previous);
+        auto *edge = reinterpret_cast<Edge *>(first + offset);
         if (edge->path != step.path || !edge->stores.holds(all.stores + step.stores) ||
-            (edge->fills.watches_any() && !edge->fills.holds(all.fills + step.fills)) ||
-            (edge->has_further_guards != 0 &&
-             !further_guards_hold(number, trace.distances_of(step)))) [[unlikely]] {
-            number = follow(previous, trace, step);
-            first = edges.data();
-            edge = first + number;
+            (edge->has_more_than_stores != 0 &&
+             (!edge->fills.holds(all.fills + step.fills) ||
+              (edge->has_further_guards != 0 &&
+               !further_guards_hold(offset / sizeof(Edge), trace.distances_of(step))))))
+            [[unlikely]] {
+            offset = follow(previous / sizeof(Edge), trace, step) * sizeof(Edge);
+            first = reinterpret_cast<std::byte *>(edges.data());
+            edge = reinterpret_cast<Edge *>(first + offset);
         }
         if (edge->runs++ == 0) [[unlikely]]
-            unsettled.push_back(edge - first);
+            unsettled.push_back(offset / sizeof(Edge));
         cycles += edge->cycles;
     }
-    last = number;
+    last = offset / sizeof(Edge);
     return cycles;
 }
 

@@ -25,6 +25,7 @@ class Memo {
     // Due at least once in MOST_UNSETTLED_STEPS.
     void settle(Ledger &ledger);
     static constexpr uint64_t MOST_UNSETTLED_STEPS = 1U << 30;
+    static constexpr size_t MOST_BYTES = size_t{1} << 30; // so that offsets fit in 32 bits
 
     // Only when settled and handed back.
     void clear();
@@ -40,13 +41,16 @@ class Memo {
     // A run along a path from a state. It holds as long as each guarded access finds the same store
     // or fill, or none in reach. This is all that most steps need, in one line of the host's cache.
     struct alignas(64) Edge {
-        std::array<uint32_t, LINKS> links{}; // the edges that last followed, by path modulo LINKS
+        // The edges that last followed, by path modulo LINKS. They are offsets in bytes, which
+        // leaves one load between a step and the next.
+        std::array<uint32_t, LINKS> links{};
         Guard stores;
         Guard fills;
         uint32_t path = UINT32_MAX;
         uint32_t runs = 0; // since the last settlement
-        uint32_t cycles : 31 = 0;
+        uint32_t cycles : 30 = 0;
         uint32_t has_further_guards : 1 = 0;
+        uint32_t has_more_than_stores : 1 = 0; // to guard
         State next_state = 0;
     };
 

@@ -14,22 +14,18 @@ Pipeline::Pipeline(const Machine &machine, MicroOpCache &micro_ops)
                            Reservations::one_of(unit), core.units[unit].interval});
 }
 
-// Takes the misses up to the path's `line`th line of code.
-void Pipeline::fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at)
+// Takes the misses up to the path's `line`th line of code, and returns when the last is there.
+Cycle Pipeline::fetch_lines(std::span<const Miss> &misses, uint32_t line, Cycle fetched)
 {
-    for (; !misses.empty() && misses.front().place <= line; misses = misses.subspan(1)) {
-        const Cycle arrival = front_end.wait_for_line(memory.fill_code(at.fetched, misses.front()));
-        at.fetch_wait += arrival - at.fetched;
-        at.fetched = arrival;
-    }
+    for (; !misses.empty() && misses.front().place <= line; misses = misses.subspan(1))
+        fetched = front_end.wait_for_line(memory.fill_code(fetched, misses.front()));
+    return fetched;
 }
 
-void Pipeline::issue_slowly(const MicroOp &op, Passage &at, Reservations::Demand demand)
+Cycle Pipeline::issue_slowly(const MicroOp &op, Cycle ready, Reservations::Demand demand)
 {
-    demand.cycles += at.extra_latency;
-    at.issued = op.port_cycles == 0
-                    ? reservations.book(at.ready, demand)
-                    : reservations.book(at.ready, demand, op.port_cycles) + op.port_cycles;
+    return op.port_cycles == 0 ? reservations.book(ready, demand)
+                               : reservations.book(ready, demand, op.port_cycles) + op.port_cycles;
 }
 
 // The access gets one cycle here. For the rest of it the whole core stands still.
@@ -66,26 +62,6 @@ Cycle Pipeline::access_busy_cache(const MicroOp &op, Cycle asked, bool awaits_li
             std::max({served, accepted, awaits_line && fill.end != 0 ? fill.end - 1 : fill.start});
     }
     return served;
-}
-
-// Slots lost while this is the oldest micro-operation go to its delays, in this order.
-void Pipeline::charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const
-{
-    const auto charge = [&](Cause cause, Cycle delay) {
-        const uint64_t charged = std::min(lost, delay * core.width);
-        slots[cause] += charged;
-        lost -= charged;
-    };
-    const Cycle latency = std::max(at.completed, at.issued + 1) - at.issued - 1;
-    charge(MEMORY, at.memory_wait != 0 ? latency : 0);
-    // A stream that a busy unit holds up hides its latencies, so the wait comes first.
-    charge(UNIT, at.issued - at.ready);
-    charge(DEPENDENCE, at.memory_wait != 0 ? 0 : latency);
-    charge(at.on_bus ? DEVICE : DEPENDENCE, at.ready - at.dispatched - 1);
-    charge(at.lacked_store_entry ? MEMORY : DEPENDENCE,
-           at.dispatched - at.fetched - core.front_end);
-    charge(FETCH, at.fetch_wait);
-    slots[front_end.follows_redirect() ? BRANCH : FETCH] += lost;
 }
 
 // Lines in flight arrive during the mark, which is not counted.

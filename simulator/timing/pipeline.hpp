@@ -109,8 +109,10 @@ class Pipeline : public CoreModel {
   private:
     Cycle access_busy_cache(const MicroOp &op, Cycle asked, bool awaits_line,
                             PathAccesses &accesses);
-    void issue_slowly(const MicroOp &op, Passage &at, Reservations::Demand demand);
-    void fetch_lines(std::span<const Miss> &misses, uint32_t line, Passage &at);
+    template <bool IS_ORDINARY, class Pass>
+    Cycle run_each(const Path &path, Distances distances, Slots &slots, Probes probes, Pass pass);
+    Cycle issue_slowly(const MicroOp &op, Cycle ready, Reservations::Demand demand);
+    Cycle fetch_lines(std::span<const Miss> &misses, uint32_t line, Cycle fetched);
     void charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const;
     Cycle origin() const { return std::min(front_end.cycle(), retire.cycle); }
 
@@ -129,8 +131,18 @@ class Pipeline : public CoreModel {
 };
 
 template <class Pass>
-[[gnu::flatten]] Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots,
-                                          Probes probes, Pass pass)
+Cycle Pipeline::run_path(const Path &path, Distances distances, Slots &slots, Probes probes,
+                         Pass pass)
+{
+    if (probes.watcher == nullptr && !path.events.ends_on_bus && path.events.extra_latency == 0)
+        return run_each<true>(path, distances, slots, probes, pass);
+    return run_each<false>(path, distances, slots, probes, pass);
+}
+
+// A passage can stay in registers as long as nothing out of line gets its address.
+template <bool IS_ORDINARY, class Pass>
+[[gnu::flatten, gnu::noinline]] Cycle Pipeline::run_each(const Path &path, Distances distances,
+                                                         Slots &slots, Probes probes, Pass pass)
 {
     const Cycle start = retire.cycle;
     const StaticInstruction *last = &path.code->instructions[path.events.length - 1];
@@ -149,19 +161,23 @@ template <class Pass>
             const bool leads = &op == ops.data();
             Passage at(it.address);
             at.takes_slot = leads || core.fetches_micro_ops;
-            at.on_bus = path.events.ends_on_bus && &it == last && op.is_access();
+            at.on_bus = !IS_ORDINARY && path.events.ends_on_bus && &it == last && op.is_access();
             at.of_extension = executed && it.extension != nullptr && !op.is_access();
-            at.extra_latency = op.computes_latency ? path.events.extra_latency : 0;
+            at.extra_latency = !IS_ORDINARY && op.computes_latency ? path.events.extra_latency : 0;
             at.fetched = at.takes_slot ? front_end.fetch(starts_line && leads) : fetched;
-            if (leads && !fetch_misses.empty()) [[unlikely]]
-                fetch_lines(fetch_misses, line - first_line, at);
+            if (leads && !fetch_misses.empty() && fetch_misses.front().place <= line - first_line)
+                [[unlikely]] {
+                at.fetch_wait =
+                    fetch_lines(fetch_misses, line - first_line, at.fetched) - at.fetched;
+                at.fetched += at.fetch_wait;
+            }
             fetched = at.fetched;
 
             Slots charged;
-            if (probes.watcher != nullptr) [[unlikely]]
+            if (!IS_ORDINARY && probes.watcher != nullptr)
                 charged = slots;
             pass(op, at, accesses, slots);
-            if (probes.watcher != nullptr) [[unlikely]] {
+            if (!IS_ORDINARY && probes.watcher != nullptr) {
                 for (unsigned count = 0; count < SLOT_COUNTS; count++)
                     charged[count] = slots[count] - charged[count];
                 probes.watcher->retired(it, &op - ops.data(), op, at, charged);
@@ -216,7 +232,9 @@ inline void Pipeline::issue(const MicroOp &op, Passage &at, const Reservations::
     if ((op.port_cycles | at.extra_latency) == 0) [[likely]]
         at.issued = reservations.book(at.ready, demand);
     else
-        issue_slowly(op, at, demand);
+        at.issued = issue_slowly(
+            op, at.ready,
+            {demand.first_cycle, demand.later_cycles, demand.cycles + at.extra_latency});
 }
 
 // For a micro-operation that is about to issue, and that holds up all behind it while it waits.
@@ -251,6 +269,26 @@ inline Cycle Pipeline::wait_for_halves(const MicroOp &load, Cycle ready,
     for (unsigned word = 0; word < load.words; word++)
         ready = std::max(ready, lone_stores.ago(accesses.store_distance(word, reach)));
     return ready;
+}
+
+// Slots lost while this is the oldest micro-operation go to its delays, in this order.
+inline void Pipeline::charge_lost_slots(uint64_t lost, const Passage &at, Slots &slots) const
+{
+    const auto charge = [&](Cause cause, Cycle delay) {
+        const uint64_t charged = std::min(lost, delay * core.width);
+        slots[cause] += charged;
+        lost -= charged;
+    };
+    const Cycle latency = std::max(at.completed, at.issued + 1) - at.issued - 1;
+    charge(MEMORY, at.memory_wait != 0 ? latency : 0);
+    // A stream that a busy unit holds up hides its latencies, so the wait comes first.
+    charge(UNIT, at.issued - at.ready);
+    charge(DEPENDENCE, at.memory_wait != 0 ? 0 : latency);
+    charge(at.on_bus ? DEVICE : DEPENDENCE, at.ready - at.dispatched - 1);
+    charge(at.lacked_store_entry ? MEMORY : DEPENDENCE,
+           at.dispatched - at.fetched - core.front_end);
+    charge(FETCH, at.fetch_wait);
+    slots[front_end.follows_redirect() ? BRANCH : FETCH] += lost;
 }
 
 inline void Pipeline::wait_to_retire(Cycle earliest, const Passage &at, Slots &slots)

@@ -103,7 +103,7 @@ class Reservations {
     Row row(Cycle cycle) const
     {
         const Entry entry = ring[cycle & mask];
-        return empty + (entry.row & -Row{entry.stamp == cycle + epoch});
+        return entry.stamp == cycle + epoch ? entry.row : empty;
     }
     bool is_free(Cycle cycle, Row wanted) const { return (row(cycle) & 8 * wanted) == 0; }
 
@@ -111,7 +111,7 @@ class Reservations {
     {
         if (cycle > first + mask) [[unlikely]]
             widen_to(cycle);
-        ring[cycle & mask] = {cycle + epoch, row(cycle) - empty + wanted};
+        ring[cycle & mask] = {cycle + epoch, row(cycle) + wanted};
         end = std::max(end, cycle + 1);
     }
 

@@ -28,7 +28,7 @@ void Timer::pace_memo(uint64_t steps)
 {
     if ((memo_steps += steps) % Memo::MOST_UNSETTLED_STEPS < steps)
         memo.settle(ledger);
-    if (memo.bytes() <= options.memo_bytes)
+    if (memo.bytes() <= std::min(options.memo_bytes, Memo::MOST_BYTES))
         return;
     if (memo.misses() * COST_OF_A_MISS > memo_steps)
         plain_steps = REST * memo_steps;

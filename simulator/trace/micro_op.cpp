@@ -30,7 +30,7 @@ std::vector<MicroOp> accesses(const opgain_memory_operand &memory, ResourceSet b
 
 unsigned further_cycles(ResourceSet registers, uint32_t ports)
 {
-    return registers == 0 ? 0 : (std::popcount(registers) - 1) / ports;
+    return registers == 0 || ports >= RESOURCES ? 0 : (std::popcount(registers) - 1) / ports;
 }
 
 } // namespace
@@ -86,7 +86,7 @@ MicroOpCache::Split MicroOpCache::share(std::span<const MicroOp> ops)
     return split;
 }
 
-void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
+MicroOpCache::Split MicroOpCache::split_anew(const StaticInstruction &it, bool executed)
 {
     std::vector<MicroOp> ops = splitter.split(it, executed, core);
     const ResourceSet registers = splitter.registers().tracked;
@@ -100,9 +100,18 @@ void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
                            " needs the unit " + unit.name + ", and the core has none; set units." +
                            unit.name + ".count to 1 or more.");
     }
+    return share(ops);
+}
+
+void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
+{
+    const uint64_t key = uint64_t{it.word} << 2 | (it.straddles ? 2 : 0) | (executed ? 1 : 0);
+    Recent &recent = recents[mix(0, key) >> (64 - RECENT_BITS)];
+    if (recent.key != key)
+        recent = {key, split_anew(it, executed)};
     if (index >= splits.size())
         splits.resize(index + SPLITS_AHEAD);
-    splits[index] = share(ops);
+    splits[index] = recent.split;
 }
 
 } // namespace opgain

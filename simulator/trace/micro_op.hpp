@@ -5,6 +5,7 @@
 #include "trace/hash_index.hpp"
 #include "trace/instruction.hpp"
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -65,7 +66,7 @@ class Splitter {
   public:
     virtual ~Splitter() = default;
     virtual RegisterFile registers() const = 0;
-    // `executed` is whether the instruction's condition held.
+    // `executed` is whether the instruction's condition held. Its address must not matter.
     virtual std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed,
                                        const Core &core) const = 0;
 };
@@ -92,10 +93,18 @@ class MicroOpCache {
         uint32_t count : 6 = 0;
     };
 
+    // A word that was split a short while ago. Its extension, if any, follows from it.
+    struct Recent {
+        uint64_t key = UINT64_MAX;
+        Split split;
+    };
+    static constexpr unsigned RECENT_BITS = 10;
+
     std::span<const MicroOp> ops_of(Split split) const
     {
         return {all_ops.data() + split.first, split.count};
     }
+    Split split_anew(const StaticInstruction &instruction, bool executed);
     Split share(std::span<const MicroOp> ops);
     void add(size_t index, const StaticInstruction &instruction, bool executed);
 
@@ -104,6 +113,7 @@ class MicroOpCache {
     std::vector<Split> splits; // by serial number and whether executed
     std::vector<MicroOp> all_ops;
     HashIndex distinct; // splits
+    std::array<Recent, 1U << RECENT_BITS> recents;
 };
 
 } // namespace opgain

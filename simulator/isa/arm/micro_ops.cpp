@@ -91,6 +91,7 @@ class Accesses {
 
     std::vector<MicroOp> split()
     {
+        ops.reserve(2 * it.words_moved() + 1);
         if (it.kind == Kind::Transfer)
             transfer();
         else if (it.kind == Kind::Multiple)
@@ -99,7 +100,7 @@ class Accesses {
             preload();
         else
             swap();
-        return ops;
+        return std::move(ops);
     }
 
   private:
