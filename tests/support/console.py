@@ -72,7 +72,7 @@ def _sources(word_mul, order_inv="scalar/order_inv.c"):
     protocols = ("protocol/protocols.c", "scalar/order.c", order_inv, "hash/sha.c")
     parts = {**CURVE_PARTS, "main": protocols}
     if word_mul != "software":
-        parts["word_mul"] = (str(data_path("extensions", "mulgf", f"{word_mul}_driver.c")),)
+        parts["word_mul"] = (str(data_path("tests", "library", f"word_{word_mul}.c")),)
     sources = Build(parts, b"", b"").launch().program
     return replace(sources, files=(*sources.files, Path(__file__).parents[1] / "library/console.c"))
 
