@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from opgain.base.errors import InputError, located
 from opgain.base.keys import Value
+from opgain.base.textfile import read_text
 from opgain.base.wording import suggest
 from opgain.model.job import Machine
 from opgain.plugins.model import Description, Device, Extension, Instruction
@@ -100,10 +101,12 @@ def refuse_idle_keys(device: Device, interface: Interface, machine: Machine) -> 
     """Sweeping a key that reaches nothing would change nothing, and look like a finding."""
     if any(entry.module for entry in device.suite):
         return  # its Python may be what reads the key
+    drivers = "".join(read_text(path) for entry in device.suite for path in entry.sources)
     taken = {name.lower() for name in interface.module.parameters}
     for key in device.keys:
         name = key.name.rpartition(".")[2]
-        if name not in taken and machine.get(key.name, key.default) != key.default:
+        is_read = name in taken or f"OPGAIN_{device.name}_{name}".upper() in drivers
+        if not is_read and machine.get(key.name, key.default) != key.default:
             raise InputError(
                 f"{interface.declaration.place()}: {device.name} has no parameter {name}, so "
                 f"{key.name} would change nothing; declare it."

@@ -68,7 +68,7 @@ def _moves(before: list[str], after: list[str]) -> str:
     )
     changes = [f"{verb} {listed(keys)}" for verb, keys in (("loses", gone), ("gains", new)) if keys]
     outcome = "; it ".join(changes) or "stays as it is"
-    return f"the Pareto front of {len(before)} designs {outcome}"
+    return f"the Pareto front of {counted(len(before), 'design')} {outcome}"
 
 
 def _setting(timed: Timed) -> str:
@@ -96,7 +96,7 @@ def _answer(timed: Timed) -> Finding:
         text += (
             f" The smallest coprocessor that does better is {timed.described(faster[0])}."
             if faster
-            else " No coprocessor does better."
+            else f" No coprocessor {'does better' if devices else 'ran'}."
         )
     return Finding(
         f"{text} The fastest is {timed.described(fastest(cheapest_first)[0])}. {_BOUNDS}",
@@ -114,7 +114,7 @@ def _changed_places(timed: Timed, equal: dict[str, Offer]) -> Iterator[Finding]:
     moves = _moves(_front(equal.values()), _front(own.values()))
     text = (
         f"For {workload_name(timed.runs)}, own clocks reverse the order of {len(swapped)} of "
-        f"{len(pairs)} pairs of designs, and {moves}."
+        f"{counted(len(pairs), 'pair')} of designs, and {moves}."
     )
     if swapped:
 
@@ -141,8 +141,8 @@ def _changed_places(timed: Timed, equal: dict[str, Offer]) -> Iterator[Finding]:
 
 
 def _span(ratios: Iterable[float]) -> str:
-    ordered = sorted(100 * (ratio - 1) for ratio in ratios)
-    return f"{ordered[0]:+.0f}% to {ordered[-1]:+.0f}%"
+    ordered = sorted(round(100 * (ratio - 1)) for ratio in ratios)
+    return f"{ordered[0]:+d}% to {ordered[-1]:+d}%"
 
 
 def _second_script(pinned: Timed, second: Timed) -> Finding:
