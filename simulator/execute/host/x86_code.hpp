@@ -50,9 +50,12 @@ class Code : public Xbyak::CodeGenerator {
     }
 
     // The guest's registers and flags all lie within a byte's reach of the base.
-    Xbyak::RegExp at(const volatile void *part) const { return STATE + (number(part) - base()); }
+    template <class Part> Xbyak::RegExp at(const Part *part) const
+    {
+        return STATE + (number(part) - base());
+    }
     Xbyak::Address guest(uint8_t reg) const { return dword[at(&state.cpu.r[reg])]; }
-    static uint64_t number(const volatile void *pointer)
+    template <class Target> static uint64_t number(const Target *pointer)
     {
         return reinterpret_cast<uintptr_t>(pointer);
     }

@@ -79,7 +79,7 @@ class Meanings {
         x.mov(x.dword[x.at(&to)], eax);
     }
 
-    void point(const volatile void *pointer, const void *target)
+    template <class Pointer> void point(const Pointer *pointer, const void *target)
     {
         x.mov(rax, Code::number(target));
         x.mov(x.qword[x.at(pointer)], rax);
