@@ -1,6 +1,20 @@
 #include "execute/block.hpp"
 
+#include <memory>
+
 namespace opgain {
+
+template <class Part> std::span<Part> BlockCache::allot(size_t count)
+{
+    return {std::pmr::polymorphic_allocator<Part>(&arena).allocate(count), count};
+}
+
+template <class Part> std::span<const Part> BlockCache::keep(const std::vector<Part> &parts)
+{
+    const std::span<Part> copy = allot<Part>(parts.size());
+    std::ranges::uninitialized_copy(parts, copy);
+    return copy;
+}
 
 void BlockCache::translate(Block &block, unsigned most, bool straddles)
 {
@@ -35,13 +49,14 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
             it.extension != nullptr && it.extension->definition->computes_latency != 0;
     }
     ops.push_back(end_op());
-    block.ops = ops;
-    block.instructions = instructions;
-    block.instruction_of_op = instruction_of_op;
+    block.ops = keep(ops);
+    block.instructions = keep(instructions);
+    block.instruction_of_op = keep(instruction_of_op);
     block.loads = place.loads;
     block.conditionals = place.conditionals;
     const size_t latencies = computes_latency ? OPGAIN_MAX_EXTRA_LATENCY + 1 : 1;
-    block.usual_paths.assign(4 * latencies << place.conditionals, NO_PATH);
+    block.usual_paths = allot<uint32_t>(4 * latencies << place.conditionals);
+    std::ranges::fill(block.usual_paths, NO_PATH);
 }
 
 Block &BlockCache::at(uint32_t address)

@@ -5,7 +5,7 @@
 #include "trace/path.hpp"
 
 #include <array>
-#include <memory>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -13,13 +13,14 @@ namespace opgain {
 
 constexpr uint32_t NO_PATH = UINT32_MAX;
 
+// What it spans lies in its BlockCache.
 struct Block {
     const void *host_code = nullptr;
     uint64_t runs = 0; // to its end, in the interpreter
-    std::vector<Op> ops;
+    std::span<const Op> ops;
     std::array<Block *, 2> successors{}; // not taken and taken, as last seen
     // The paths without a miss, by Cpu::passed and the flow.
-    std::vector<uint32_t> usual_paths;
+    std::span<uint32_t> usual_paths;
     uint32_t address = 0;
     uint32_t end = 0;
     uint32_t target = 0; // as in Translation
@@ -29,8 +30,8 @@ struct Block {
     Ending ending = Ending::FallThrough;
     BranchSite site;
     Code code{};
-    std::vector<StaticInstruction> instructions;
-    std::vector<uint8_t> instruction_of_op;
+    std::span<const StaticInstruction> instructions;
+    std::span<const uint8_t> instruction_of_op;
 
     static unsigned path_index(uint32_t passed, Flow flow)
     {
@@ -57,15 +58,18 @@ class BlockCache {
 
   private:
     void translate(Block &block, unsigned most, bool straddles);
+    template <class Part> std::span<Part> allot(size_t count);
+    template <class Part> std::span<const Part> keep(const std::vector<Part> &parts);
     Block &fill(Block &block, uint32_t address, unsigned most, bool straddles);
 
     const InstructionSet &isa;
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
-    std::unordered_map<uint32_t, Block> blocks;
-    std::unordered_map<uint32_t, Block> straddling_blocks;
-    std::unordered_map<uint32_t, Block> single_blocks;
+    std::pmr::monotonic_buffer_resource arena; // no block is ever dropped
+    std::pmr::unordered_map<uint32_t, Block> blocks{&arena};
+    std::pmr::unordered_map<uint32_t, Block> straddling_blocks{&arena};
+    std::pmr::unordered_map<uint32_t, Block> single_blocks{&arena};
     uint32_t decoded = 0;
     // A block grows in these, and then takes copies that are no larger than it needs.
     std::vector<Op> ops;

@@ -143,15 +143,13 @@ class BranchPredictor {
     // Returns what the buffer held. A set is kept with its most recently used entry first.
     uint32_t exchange_target(uint32_t branch, uint32_t target)
     {
-        const std::span set = set_of(branch);
-        if (set.front().branch != branch) [[unlikely]] {
-            const auto way = std::find_if(set.begin(), set.end() - 1,
-                                          [&](Target each) { return each.branch == branch; });
-            if (way->branch != branch)
-                *way = {branch, NOWHERE};
-            std::rotate(set.begin(), way, way + 1);
+        Target displaced{branch, target};
+        for (Target &way : set_of(branch)) {
+            std::swap(displaced, way);
+            if (displaced.branch == branch)
+                return displaced.address;
         }
-        return std::exchange(set.front().address, target);
+        return NOWHERE;
     }
 
     void push_return(uint32_t address)
