@@ -39,17 +39,22 @@ def build_kernels(folder: Path) -> Path:
     return folder
 
 
-def build_straight_code(program: Path, instructions: int, *, simplescalar: bool = False) -> Path:
-    """Random arithmetic with a load or store in every four instructions. Each runs once."""
+def build_cold_code(
+    program: Path, instructions: int, *, branches: bool = False, simplescalar: bool = False
+) -> Path:
+    """Random arithmetic, with a load or store in every four instructions. Each runs once."""
     choose = random.Random(1).randrange
 
     def instruction() -> int:
+        if branches and choose(6) == 0:
+            return choose(14) << 28 | 0x0AFFFFFF  # a conditional branch to the next instruction
         register, other, result = choose(7), choose(7), choose(7)
         if choose(4) == 0:  # LDR or STR, in the kilobyte below sp
             return 0xE50D0000 | choose(2) << 20 | result << 12 | 4 * choose(1, 256)
         operand = other if choose(2) else 1 << 25 | choose(1 << 12)  # or an immediate
         return 0xE0000000 | choose(5) << 21 | register << 16 | result << 12 | operand
 
+    program.parent.mkdir(exist_ok=True)
     words, source = program.with_suffix(".bin"), program.with_suffix(".s")
     words.write_bytes(b"".join(struct.pack("<I", instruction()) for _ in range(instructions)))
     source.write_text(

@@ -17,14 +17,14 @@ _ARM_MARKS = (0xEE5A0110, 0xEE5B0110)
 _ARM_NOP = 0xE1A00000
 
 
-def timed(command: Sequence[str | Path]) -> tuple[str, float]:
+def timed(command: Sequence[str | Path], *, check: bool = True) -> tuple[str, float]:
     """A command's output and its CPU seconds."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode != 0:
+    if check and done.returncode != 0:
         words = " ".join(map(str, command))
         sys.exit(f"{words} ended with status {done.returncode}:\n{done.stderr[-2000:]}")
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -39,8 +39,12 @@ def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> f
         -res:ialu {width} -ruu:size {16 * width} -lsq:size {8 * width}
         -cache:il1 il1:32:32:32:l -cache:dl1 dl1:32:32:32:l -cache:il2 none -cache:dl2 none
         -tlb:itlb none -tlb:dtlb none -mem:lat 24 1 -mem:width 4"""
-    output, seconds = timed([binary, *options.split(), program])
-    return int(re.findall(r"sim_num_insn +(\d+)", output)[0]) / seconds
+    # It computes a few programs wrongly, and passes on their status. Its speed is no different.
+    output, seconds = timed([binary, *options.split(), program], check=False)
+    counts = re.findall(r"sim_num_insn +(\d+)", output)
+    if not counts or re.search(r"^(fatal|panic)", output, re.MULTILINE):
+        sys.exit(f"{binary} could not run {program}:\n{output[:2000]}")
+    return int(counts[0]) / seconds
 
 
 def qemu_seconds(binary: Path, program: Path, repeats: int) -> float:

@@ -24,7 +24,7 @@ from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
-from own_programs import build_kernels, build_straight_code
+from own_programs import build_kernels, build_cold_code
 from peers import SIMPLESCALAR_INSTRUCTIONS, qemu_seconds, simplescalar_speed, timed
 
 from opgain.backends import Backend, get_backend
@@ -35,7 +35,7 @@ from opgain.model.machine import resolve_machine
 from opgain.runner.one_run import plan_job, single_point
 
 CORES = {"in": ("in-order", 2), "out": ("out-of-order", 2), "out4": ("out-of-order", 4)}
-STRAIGHT_INSTRUCTIONS = 1_000_000
+COLD_INSTRUCTIONS = 1_000_000
 REPEATS = 3
 
 # Each has a name, and the two columns that it divides.
@@ -161,14 +161,16 @@ def report(title: str, programs: Sequence[Path], peers: Peers) -> None:
     say_ratios(title, found)
 
 
-def report_straight_code(folder: Path, peers: Peers) -> None:
-    program = build_straight_code(folder / "straight.elf", STRAIGHT_INSTRUCTIONS)
-    (folder / "simplescalar").mkdir()
-    other = folder / "simplescalar" / program.name
-    build_straight_code(other, STRAIGHT_INSTRUCTIONS, simplescalar=True)
-    report("cold code", [program], replace(peers, qemu=None))
+def report_cold_code(folder: Path, peers: Peers) -> None:
+    programs = []
+    for name, branches in (("straight.elf", False), ("branching.elf", True)):
+        programs.append(build_cold_code(folder / name, COLD_INSTRUCTIONS, branches=branches))
+        other = folder / "simplescalar" / name
+        build_cold_code(other, COLD_INSTRUCTIONS, branches=branches, simplescalar=True)
+    report("cold code", programs, replace(peers, qemu=None))
     if sys.platform == "linux":
-        say(f"Peak memory of that, Python included: {peak_megabytes(program):.0f} MB")
+        for program in programs:
+            say(f"Peak memory of {program.stem}, Python included: {peak_megabytes(program):.0f} MB")
         say()
 
 
@@ -246,7 +248,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if peers.qemu:
-            empty = build_straight_code(scratch / "empty.elf", 0)
+            empty = build_cold_code(scratch / "empty.elf", 0)
             peers = replace(peers, qemu_start_up=qemu_seconds(peers.qemu, empty, 4 * REPEATS))
             say(f"QEMU's start-up, {peers.qemu_start_up * 1e3:.1f} ms, is not counted.")
         say()
@@ -255,7 +257,7 @@ def main() -> None:
             folders.append(build_kernels(scratch / "kernels"))
         for folder in folders:
             report(folder.name, sorted(folder.glob("*.elf")), peers)
-        report_straight_code(scratch, peers)
+        report_cold_code(scratch, peers)
     report_kp()
 
 

@@ -4,9 +4,11 @@ namespace opgain {
 namespace {
 
 // Learning an edge costs about this many runs of the same path through the pipeline.
-constexpr uint64_t COST_OF_A_MISS = 4;
+constexpr uint64_t COST_OF_A_MISS = 3;
 // A memo that filled up without paying rests for this many times as long as it ran.
 constexpr uint64_t REST = 16;
+// For fewer steps it does not pay to leave the memo and come back.
+constexpr size_t FEW_STEPS = 16;
 
 } // namespace
 
@@ -32,12 +34,15 @@ void Timer::pace_memo(uint64_t steps)
         return;
     if (memo.misses() * COST_OF_A_MISS > memo_steps)
         plain_steps = REST * memo_steps;
-    forget_paths();
+    clear_memo();
 }
 
 void Timer::advance(const Trace &trace)
 {
-    if (options.memo_bytes != 0 && plain_steps == 0) {
+    // Much code runs only once, so a trace that is mostly new is not worth learning yet.
+    const size_t new_paths = trace.paths.size() - std::exchange(known_paths, trace.paths.size());
+    const bool is_cold = new_paths > std::max(trace.steps.size() / 2, FEW_STEPS);
+    if (options.memo_bytes != 0 && plain_steps == 0 && !is_cold) {
         if (!std::exchange(in_memo, true))
             memo.take_over();
         clock += memo.run(trace);
@@ -134,6 +139,12 @@ Tally Timer::close(const std::vector<Path> &paths)
 }
 
 void Timer::forget_paths()
+{
+    clear_memo();
+    known_paths = 0;
+}
+
+void Timer::clear_memo()
 {
     leave_memo();
     memo.clear();

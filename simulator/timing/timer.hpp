@@ -40,6 +40,7 @@ class Timer {
 
   private:
     void leave_memo();
+    void clear_memo();
     void pace_memo(uint64_t steps);
     void count(const Path &path, uint64_t runs, Tally &tally);
 
@@ -53,6 +54,7 @@ class Timer {
     Cycle closed_at = 0;
 
     bool in_memo = false;
+    size_t known_paths = 0;
     uint64_t memo_steps = 0;  // since the memo was cleared
     uint64_t plain_steps = 0; // to go before it is tried again
 };

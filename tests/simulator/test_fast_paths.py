@@ -62,6 +62,22 @@ def test_a_program_that_keeps_finding_new_paths_is_timed_through_their_renumberi
     assert [{0: found}] == regions([job], memo_bytes=0)
 
 
+def test_accesses_that_meet_a_fill_from_hundreds_of_fills_ago():
+    # Prefetches wait for nothing, so all are in flight. The load meets the line of any, or of none.
+    elf = assemble("""
+        sub r8, sp, #65536; ldr r10, =200; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        eor r8, r8, #32768; mov r2, #0
+    2:  pld [r8, r2]; add r2, r2, #32; cmp r2, #400 * 32; bne 2b
+        mov r2, r11, lsr #23; ldr r3, [r8, r2, lsl #5]; ldr r3, [r8, r3]
+        add r4, r8, #16384; ldr r4, [r4, r3]
+        subs r10, r10, #1; bne 1b
+        exit""")
+    settings = {"core.order": "out-of-order", "core.width": 4, "units.alu.count": 4}
+    jobs = [job_for(elf, settings | {"memory.latency": 1000, "dcache.size": 16384})]
+    assert regions(jobs) == regions(jobs, memo_bytes=0)
+
+
 def test_one_machine_that_lacks_a_unit_does_not_fail_the_others():
     elf = assemble("mul r2, r3, r4; exit")
     outcomes = BuiltinBackend().run([job_for(elf, {"units.mul.count": n}) for n in (1, 0, 2)])
