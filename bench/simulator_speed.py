@@ -24,7 +24,7 @@ from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
-from own_programs import build_kernels, build_cold_code
+from own_programs import build_cold_code, build_kernels
 from peers import SIMPLESCALAR_INSTRUCTIONS, qemu_seconds, simplescalar_speed, timed
 
 from opgain.backends import Backend, get_backend
