@@ -28,7 +28,8 @@ void Timer::leave_memo()
 
 void Timer::pace_memo(uint64_t steps)
 {
-    if ((memo_steps += steps) % Memo::MOST_UNSETTLED_STEPS < steps)
+    memo_steps += steps;
+    if (memo_steps % Memo::MOST_UNSETTLED_STEPS < steps)
         memo.settle(ledger);
     if (memo.bytes() <= std::min(options.memo_bytes, Memo::MOST_BYTES))
         return;
