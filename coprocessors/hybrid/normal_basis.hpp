@@ -35,6 +35,23 @@ class Ring {
     Polynomial twice;
 };
 
+// A ring with every window worked out, for an operand whose windows are each needed many times.
+class Windows {
+  public:
+    void assign(const Polynomial &a, unsigned m)
+    {
+        const Ring ring(a, m);
+        windows.resize(m + (m - 1) / 64 * 64);
+        for (unsigned first = 0; first < windows.size(); first++)
+            windows[first] = ring.window(first);
+    }
+
+    uint64_t window(unsigned first) const { return windows[first]; }
+
+  private:
+    std::vector<uint64_t> windows;
+};
+
 class NormalBasis {
   public:
     // `beta` is the Gauss period of this type, in the polynomial basis of `field`.
@@ -60,7 +77,7 @@ class NormalBasis {
     unsigned limbs() const { return divide_up(m, 64); }
 
     // 64 bits, from bit `first`, of the sum of b's rotations in one row.
-    uint64_t row_sum(const Ring &b, unsigned row, unsigned first) const
+    uint64_t row_sum(const Windows &b, unsigned row, unsigned first) const
     {
         uint64_t sum = 0;
         for (const unsigned shift : rows[row])

@@ -36,8 +36,8 @@ class SingleMultiplier : public NormalUnit {
 
     void prepare() override
     {
-        a = Ring(operands[0], m);
-        b = Ring(operands[1], m);
+        a.assign(operands[0], m);
+        b.assign(operands[1], m);
     }
 
     bool step(unsigned cycle) override
@@ -51,7 +51,7 @@ class SingleMultiplier : public NormalUnit {
     }
 
     unsigned digit;
-    Ring a, b;
+    Windows a, b;
 };
 
 // a b c. A serial-output multiplier gives one digit of a b in each cycle. In the next cycle a
@@ -72,9 +72,9 @@ class HybridMultiplier : public NormalUnit {
 
     void prepare() override
     {
-        a = Ring(operands[0], m);
-        b = Ring(operands[1], m);
-        const Ring c(operands[2], m);
+        a.assign(operands[0], m);
+        b.assign(operands[1], m);
+        c.assign(operands[2], m);
         for (unsigned limb = 0; limb < basis->limbs(); limb++)
             for (unsigned row = 0; row < m; row++)
                 c_sums[limb * m + row] = basis->row_sum(c, row, 64 * limb);
@@ -116,7 +116,7 @@ class HybridMultiplier : public NormalUnit {
     }
 
     unsigned digit;
-    Ring a, b;
+    Windows a, b, c;
     std::vector<uint64_t> c_sums;
     Polynomial first_product;
     unsigned known_bits = 0;
