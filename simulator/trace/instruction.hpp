@@ -23,8 +23,8 @@ struct StaticInstruction {
     uint8_t words_loaded = 0;
     bool conditional = false; // it has a bit in Events::passed
     bool calls = false;
-    const Extension *extension = nullptr;
     bool straddles = false; // this run of it accesses two words
+    const Extension *extension = nullptr;
 
     uint32_t end() const { return address + size; }
 };

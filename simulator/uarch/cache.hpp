@@ -59,6 +59,8 @@ class Cache {
         bring_oldest_to_front(queue);
         const uint32_t victim = queue[0].line;
         queue.replace_front_at_back({touch_count + 1, number});
+        // For the set's next fill: an old line's entry has long left the host's cache.
+        __builtin_prefetch(&lines.peek(queue[0].line), 1);
         const bool dirty = std::exchange(lines.peek(victim), {}).dirty;
         lines[number] = {UINT32_MAX, static_cast<uint32_t>(++fill_count), false};
         write_back_count += dirty ? 1 : 0;

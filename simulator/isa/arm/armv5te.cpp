@@ -17,8 +17,13 @@ StaticInstruction outline(const Instruction &it)
 {
     const uint8_t loads =
         it.kind == Kind::Extension ? words_loaded_by(*it.extension) : it.words_loaded();
-    return {it.address,       it.word,  INSTRUCTION_BYTES, loads,
-            it.conditional(), it.links, it.extension};
+    return {.address = it.address,
+            .word = it.word,
+            .size = INSTRUCTION_BYTES,
+            .words_loaded = loads,
+            .conditional = it.conditional(),
+            .calls = it.links,
+            .extension = it.extension};
 }
 
 Instruction decode_again(const StaticInstruction &it)
