@@ -31,8 +31,8 @@ def timed(command: Sequence[str | Path], *, check: bool = True) -> tuple[str, fl
     return done.stdout + done.stderr, seconds
 
 
-def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> float:
-    """Instructions a second, on the nearest that it has to the machine `xscale`."""
+def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> float | None:
+    """Instructions a second, on its nearest to the machine `xscale`. None if it fails."""
     options = f"""
         -max:inst {SIMPLESCALAR_INSTRUCTIONS} -issue:inorder {str(order == "in-order").lower()}
         -decode:width {width} -issue:width {width} -commit:width {width} -fetch:ifqsize 8
@@ -43,7 +43,7 @@ def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> f
     output, seconds = timed([binary, *options.split(), program], check=False)
     counts = re.findall(r"sim_num_insn +(\d+)", output)
     if not counts or re.search(r"^(fatal|panic)", output, re.MULTILINE):
-        sys.exit(f"{binary} could not run {program}:\n{output[:2000]}")
+        return None
     return int(counts[0]) / seconds
 
 

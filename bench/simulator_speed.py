@@ -95,9 +95,10 @@ def measure(program: Path, peers: Peers) -> tuple[Speeds, int]:
             job = Job(riscv.read_bytes(), machine_for(core, "rv32imc"))
             speeds[f"RV {core}"], _ = rate([job], ours)
         if peers.simplescalar and for_simplescalar.exists():
-            speeds[f"SS {core}"] = simplescalar_speed(
-                peers.simplescalar, for_simplescalar, order, width
-            )
+            if speed := simplescalar_speed(peers.simplescalar, for_simplescalar, order, width):
+                speeds[f"SS {core}"] = speed
+            else:
+                say(f"SimpleScalar fails on {program.stem} ({core}), which its ratios leave out.")
         if peers.gem5 and for_gem5.exists() and width == 2:
             both = resolve_machine("gem5", {"core.order": order, "core.width": width})
             speeds[f"as gem5 {core}"], _ = rate([Job(program.read_bytes(), both)], ours)
