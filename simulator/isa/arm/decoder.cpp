@@ -231,6 +231,26 @@ constexpr std::array ROWS = {
     Row{"1110 1110 0101 1011 0000 0001 0001 0000", EndRegion, plain},
 };
 
+// Bits 27 to 20, 7 and 4, which tell most rows apart.
+constexpr unsigned telling_bits(uint32_t word)
+{
+    return (word >> 18 & 0x3fc) | (word >> 6 & 2) | (word >> 4 & 1);
+}
+
+// By those bits, the first row that can match.
+constexpr auto FIRST_ROWS = [] {
+    std::array<uint8_t, telling_bits(UINT32_MAX) + 1> first{};
+    first.fill(ROWS.size());
+    for (size_t row = ROWS.size(); row-- > 0;) {
+        const unsigned mask = telling_bits(ROWS[row].mask);
+        const unsigned match = telling_bits(ROWS[row].match);
+        for (unsigned value = 0; value < first.size(); value++)
+            if ((value & mask) == match)
+                first[value] = row;
+    }
+    return first;
+}();
+
 bool extension_operands(const Instruction &it)
 {
     const opgain_instruction &definition = *it.extension->definition;
@@ -265,7 +285,7 @@ Instruction decode(uint32_t address, uint32_t word, std::span<const opgain::Exte
             return it;
         }
     }
-    for (const Row &row : ROWS) {
+    for (const Row &row : std::span(ROWS).subspan(FIRST_ROWS[telling_bits(word)])) {
         if (row.matches(word)) {
             it.kind = row.kind;
             if (!row.operands(it))
