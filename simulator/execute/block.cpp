@@ -61,28 +61,36 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
 
 Block &BlockCache::at(uint32_t address)
 {
-    if (const auto known = blocks.find(address); known != blocks.end())
-        return known->second;
-    isa.check_target(address, memory);
-    return fill(blocks[address], address, MAX_BLOCK_INSTRUCTIONS, false);
+    Block *&block = pages[address / PAGE][address % PAGE / 2];
+    if (block == nullptr || block->address != address) { // an odd address is refused
+        isa.check_target(address, memory);
+        block = make(address, MAX_BLOCK_INSTRUCTIONS, false);
+    }
+    return *block;
 }
 
 Block &BlockCache::straddling(uint32_t address)
 {
-    const auto [entry, is_new] = straddling_blocks.try_emplace(address);
-    return is_new ? fill(entry->second, address, 1, true) : entry->second;
+    Block *&block = straddling_blocks[address];
+    if (block == nullptr)
+        block = make(address, 1, true);
+    return *block;
 }
 
-Block &BlockCache::first_of(Block &block)
+Block &BlockCache::first_of(Block &whole)
 {
-    if (block.instructions.size() == 1)
-        return block;
-    const auto [entry, is_new] = single_blocks.try_emplace(block.address);
-    return is_new ? fill(entry->second, block.address, 1, false) : entry->second;
+    if (whole.instructions.size() == 1)
+        return whole;
+    Block *&block = single_blocks[whole.address];
+    if (block == nullptr)
+        block = make(whole.address, 1, false);
+    return *block;
 }
 
-Block &BlockCache::fill(Block &block, uint32_t address, unsigned most, bool straddles)
+Block *BlockCache::make(uint32_t address, unsigned most, bool straddles)
 {
+    static_assert(std::is_trivially_destructible_v<Block>);
+    Block &block = *all.emplace_back(std::construct_at(allot<Block>(1).data()));
     block.address = address;
     translate(block, most, straddles);
     const uint32_t function = program.function_at(address);
@@ -90,14 +98,13 @@ Block &BlockCache::fill(Block &block, uint32_t address, unsigned most, bool stra
         function < program.functions.size() && program.functions[function].start == address;
     block.code = {block.instructions, decoded, function, starts_function};
     decoded += block.instructions.size();
-    return block;
+    return &block;
 }
 
 void BlockCache::forget_paths()
 {
-    for (auto *kind : {&blocks, &straddling_blocks, &single_blocks})
-        for (auto &[address, block] : *kind)
-            std::ranges::fill(block.usual_paths, NO_PATH);
+    for (const Block *block : all)
+        std::ranges::fill(block->usual_paths, NO_PATH);
 }
 
 } // namespace opgain

@@ -53,23 +53,26 @@ class BlockCache {
     // The load or store at the address alone, for when what it accesses lies in two words.
     Block &straddling(uint32_t address);
     // The block's first instruction alone.
-    Block &first_of(Block &block);
+    Block &first_of(Block &whole);
     void forget_paths();
 
   private:
     void translate(Block &block, unsigned most, bool straddles);
     template <class Part> std::span<Part> allot(size_t count);
     template <class Part> std::span<const Part> keep(const std::vector<Part> &parts);
-    Block &fill(Block &block, uint32_t address, unsigned most, bool straddles);
+    Block *make(uint32_t address, unsigned most, bool straddles);
 
     const InstructionSet &isa;
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
     std::pmr::monotonic_buffer_resource arena; // no block is ever dropped
-    std::pmr::unordered_map<uint32_t, Block> blocks{&arena};
-    std::pmr::unordered_map<uint32_t, Block> straddling_blocks{&arena};
-    std::pmr::unordered_map<uint32_t, Block> single_blocks{&arena};
+    std::vector<Block *> all;
+    // By pages, so that cold code finds its neighbours' entries in the host's cache.
+    static constexpr uint32_t PAGE = 256;
+    std::pmr::unordered_map<uint32_t, std::array<Block *, PAGE / 2>> pages{&arena};
+    std::unordered_map<uint32_t, Block *> straddling_blocks;
+    std::unordered_map<uint32_t, Block *> single_blocks;
     uint32_t decoded = 0;
     // A block grows in these, and then takes copies that are no larger than it needs.
     std::vector<Op> ops;
