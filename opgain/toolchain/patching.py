@@ -9,10 +9,11 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from opgain.base.errors import InputError
 from opgain.base.paths import data_path
@@ -21,6 +22,15 @@ _HUNK = re.compile(rb"@@ -(\d+),0 \+\d+(?:,(\d+))? @@\n")
 
 Insertions = Mapping[int, list[bytes]]
 """The lines to add after each line of the original, by its number, in rising order."""
+
+
+class ReleasedFile(NamedTuple):
+    """A file as an earlier release's patches left it."""
+
+    name: str
+    sha256: str
+    added: Sequence[Sequence[int]] = ()
+    """For each run of added lines, the line of the original before it, and its length."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class PatchSet:
     """The SHA-256 of each file that gets lines."""
     insertions: Mapping[str, Insertions]
     new_files: Mapping[str, bytes]
+    released: Sequence[ReleasedFile] = ()
 
     def digest(self) -> str:
         content = (self.originals, self.insertions, self.new_files)
@@ -74,7 +85,9 @@ class PatchSet:
     def _original(self, tree: Path, name: str) -> bytes:
         content = _read(tree / name)
         if content is not None:
-            for candidate in (content, _remove(content, self.insertions[name])):
+            earlier = self._released(name, content)
+            ours = _runs(content, earlier.added) if earlier else self.insertions[name]
+            for candidate in (content, _remove(content, ours)):
                 if hashlib.sha256(candidate).hexdigest() == self.originals[name]:
                     return candidate
         fault = "is missing" if content is None else "has been edited"
@@ -85,9 +98,14 @@ class PatchSet:
             "Nothing was changed."
         )
 
+    def _released(self, name: str, content: bytes) -> ReleasedFile | None:
+        known = name, hashlib.sha256(content).hexdigest()
+        return next((file for file in self.released if file[:2] == known), None)
+
     def _check_new_files(self, tree: Path) -> None:
         for name, content in self.new_files.items():
-            if _read(tree / name) not in (None, content):
+            found = _read(tree / name)
+            if found is not None and found != content and not self._released(name, found):
                 raise InputError(
                     f"{tree / name} was edited, or comes from another release of opgain; "
                     "move it out of the tree. Nothing was changed."
@@ -112,6 +130,11 @@ def load_patches(folder_name: str) -> PatchSet:
         originals=manifest["originals"],
         insertions=insertions,
         new_files=new_files,
+        released=[
+            ReleasedFile(name, **file)
+            for release in manifest.get("released", ())
+            for name, file in release.items()
+        ],
     )
 
 
@@ -145,6 +168,15 @@ def _insert(content: bytes, insertions: Insertions) -> bytes:
     for after, added in reversed(list(insertions.items())):
         lines[after:after] = added
     return b"".join(lines)
+
+
+def _runs(content: bytes, added: Sequence[Sequence[int]]) -> Insertions:
+    """The insertions that a patched file has at these places."""
+    lines, shift, runs = _split(content), 0, {}
+    for after, length in added:
+        runs[after] = lines[after + shift : after + shift + length]
+        shift += length
+    return runs
 
 
 def _remove(content: bytes, insertions: Insertions) -> bytes:

@@ -46,6 +46,7 @@ def test_a_missing_gem5_is_bad_input(tmp_path, monkeypatch, capsys):
     ("script", "complaint"),
     [
         ("echo 'opgain-patches: no'", "lacks opgain's patches"),
+        ("echo 'opgain-patches: old'", "patches of an earlier opgain"),
         ("echo 'libpython3.so: cannot open' >&2; exit 127", "status 127 and no result: libpython3"),
         ("true", "does not work as gem5 should"),
     ],

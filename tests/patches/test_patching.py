@@ -173,3 +173,29 @@ def test_the_tree_that_gem5_was_built_in_has_exactly_these_patches(tree, tmp_pat
     assert not patches.apply(tree)
     assert patches.undo(tree)
     assert_same_as_git(patches, "gem5-patches", tree, tmp_path / "twin")
+
+
+@pytest.mark.parametrize("step", ["apply", "undo"])
+def test_a_tree_that_an_earlier_release_patched_is_brought_up_to_date(tmp_path, step):
+    tree, twin = tmp_path / "tree", tmp_path / "twin"
+    patches = stand_in("gem5-patches", tree)
+    shutil.copytree(tree, twin)
+    edited, copied = "src/cpu/o3/inst_queue.cc", "src/opgain/bus.cc"
+    lines = {edited: {3: [b"old\n"], 9: [b"old\n", b"older\n"]}}
+    replace(patches, insertions=lines, new_files={copied: b"old"}).apply(tree)
+    with pytest.raises(InputError, match="has been edited"):
+        getattr(patches, step)(tree)
+    released = [
+        patching.ReleasedFile(name, hashlib.sha256((tree / name).read_bytes()).hexdigest(), added)
+        for name, added in ((edited, [[3, 1], [9, 2]]), (copied, ()))
+    ]
+    assert getattr(replace(patches, released=released), step)(tree)
+    getattr(patches, step)(twin)
+    assert snapshot(tree) == snapshot(twin)
+
+
+def test_every_file_of_an_earlier_release_is_still_looked_after():
+    patches = patching.load_patches("gem5-patches")
+    names = {file.name for file in patches.released}
+    assert names
+    assert names <= {*patches.insertions, *patches.new_files}

@@ -57,7 +57,8 @@ def checked_digest(gem5: Path) -> str:
     """The binary's SHA-256. Hashing and probing it take seconds, so the answer is kept."""
     status = gem5.stat()
     stamp = repr((str(gem5.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    note = user_cache() / "gem5" / hashlib.sha256(stamp.encode()).hexdigest()
+    probe = data_path("configs", "gem5", "probe.py").read_bytes()
+    note = user_cache() / "gem5" / hashlib.sha256(stamp.encode() + probe).hexdigest()
     with suppress(OSError):
         if len(kept := note.read_text(encoding="ascii", errors="ignore")) == 64:
             return kept
@@ -107,6 +108,11 @@ def _probe(gem5: Path) -> None:
     if "opgain-patches: no" in done.stdout:
         raise InputError(
             f"{VARIABLE} names {gem5}, which lacks opgain's patches or is not for ARM; "
+            "run 'opgain gem5 patch' on its source tree and build it again."
+        )
+    if "opgain-patches: old" in done.stdout:
+        raise InputError(
+            f"{VARIABLE} names {gem5}, which has the patches of an earlier opgain; "
             "run 'opgain gem5 patch' on its source tree and build it again."
         )
     if "opgain-patches: yes" not in done.stdout:
