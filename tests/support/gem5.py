@@ -66,7 +66,8 @@ def write_regions(path, *bodies, setup=""):
     lines += [".global main", ".type main, %function", "main: push {r4-r11, lr}"]
     for number, body in enumerate(bodies):
         lines += ["ldr r4, =space", "b 9f", ".ltorg", f"9: mov r10, #{200 + number}", setup]
-        lines += [".balign 256", "8: mov r0, r10", ".inst 0xee5a0110", body]
+        # Execution runs through this padding, of which the assembler fills only 63 bytes itself.
+        lines += [".balignl 256, 0xe1a00000", "8: mov r0, r10", ".inst 0xee5a0110", body]
         lines += ["mov r0, r10", ".inst 0xee5b0110", "subs r10, r10, #100", "bpl 8b"]
     lines += ["mov r0, #0", "pop {r4-r11, pc}", ".size main, . - main"]
     path.write_text("\n".join(lines) + "\n")
