@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import pandas as pd
 
@@ -56,6 +56,11 @@ def _decode(stored: dict[str, Any]) -> Figure | Table:
     options = dict(stored["chart"])
     chart = _CHARTS[options.pop("kind")](**options)
     return Figure(name, title, caption, data, chart, stored.get("opens", False))
+
+
+def as_stored(figure: Figure) -> Figure:
+    """As `read_chapters` will give it."""
+    return cast(Figure, _decode(json.loads(to_json(encode(figure)))))
 
 
 def write_chapters(folder: Path, chapters: Sequence[Chapter]) -> None:

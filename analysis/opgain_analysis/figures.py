@@ -1,26 +1,18 @@
-"""Keeps `figures/` current: draws what changed, on every core, and removes what is stale."""
+"""Keeps `figures/` current: draws what changed, and removes what is stale."""
 
 import hashlib
 import json
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from opgain_analysis.chapters import encode, to_json
 from opgain_analysis.content import Figure
-from opgain_analysis.errors import ReportError
+from opgain_analysis.drawers import ENDINGS, Drawers
 
-ENDINGS = (".png", ".pdf")
 _LEDGER = ".drawn.json"
-_FIGURES_PER_PROCESS = 2
 
 
 @cache
@@ -48,60 +40,37 @@ def _read_ledger(folder: Path) -> dict[str, str]:
         return {}
 
 
-def _draw(figure: Figure, folder: Path) -> None:
-    from opgain_analysis.draw import draw
-
-    draw(figure.chart, figure.data, _files(folder, figure.name))
-
-
-def _end_with_parent() -> None:
-    """A forked process shares its parent's lock on the folder, so it must not outlive it."""
-    parent = multiprocessing.parent_process()
-
-    def watch() -> None:
-        if parent:
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _draw_all(figures: Sequence[Figure], folder: Path) -> None:
-    processes = min(os.cpu_count() or 1, len(figures) // _FIGURES_PER_PROCESS)
-    # Only a fork needs no `__main__` guard in the caller, and it is safe only without threads.
-    if processes < 2 or sys.platform != "linux" or threading.active_count() > 1:
-        for figure in figures:
-            _draw(figure, folder)
-        return
-    import opgain_analysis.draw  # noqa: F401  (once, and not in every process)
-
-    context = multiprocessing.get_context("fork")
-    try:
-        with ProcessPoolExecutor(processes, context, _end_with_parent) as pool:
-            list(pool.map(_draw, figures, [folder] * len(figures)))
-    except BrokenProcessPool:
-        raise ReportError(
-            "A process that drew figures was killed; run `opgain report` on the folder."
-        ) from None
-
-
-def refresh(figures: Sequence[Figure], folder: Path) -> None:
-    """Removes no file but those that an earlier call drew."""
-    folder.mkdir(exist_ok=True)
+def _changed(figures: Sequence[Figure], now: Mapping[str, str], folder: Path) -> list[Figure]:
     before = _read_ledger(folder)
-    now = {figure.name: _fingerprint(figure) for figure in figures}
-    changed = [
+    return [
         figure
         for figure in figures
         if before.get(figure.name) != now[figure.name]
         or not all(file.is_file() for file in _files(folder, figure.name))
     ]
-    for name in before.keys() - now.keys():
+
+
+def draw_ahead(figures: Sequence[Figure], folder: Path, drawers: Drawers) -> None:
+    """Starts on what `refresh` will need, and writes nothing."""
+    now = {figure.name: _fingerprint(figure) for figure in figures}
+    drawers.start({now[one.name]: one for one in _changed(figures, now, folder)})
+
+
+def refresh(figures: Sequence[Figure], folder: Path, drawers: Drawers | None = None) -> None:
+    """Removes no file but those that an earlier call drew."""
+    folder.mkdir(exist_ok=True)
+    now = {figure.name: _fingerprint(figure) for figure in figures}
+    changed = _changed(figures, now, folder)
+    for name in _read_ledger(folder).keys() - now.keys():
         for file in _files(folder, name):
             file.unlink(missing_ok=True)
     # Until the drawing ends, the ledger must not vouch for a file that may be half written.
     unvouched = {**now, **{figure.name: "" for figure in changed}}
     (folder / _LEDGER).write_text(json.dumps(unvouched), encoding="utf-8")
-    _draw_all(changed, folder)
+    with nullcontext(drawers) if drawers else Drawers() as busy:
+        busy.start({now[figure.name]: figure for figure in changed})
+        for figure in changed:
+            images = busy.finish(now[figure.name], figure)
+            for file, image in zip(_files(folder, figure.name), images, strict=True):
+                file.write_bytes(image)
     (folder / _LEDGER).write_text(json.dumps(now), encoding="utf-8")

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from opgain_analysis import figures
-from opgain_analysis.chapters import plotted, read_chapters
+from opgain_analysis.chapters import as_stored, plotted, read_chapters
 from opgain_analysis.content import Chapter, Figure, Table
+from opgain_analysis.drawers import Drawers
 from opgain_analysis.errors import ReportError
 from opgain_analysis.integrity import check_claims
 from opgain_analysis.latex import to_latex
@@ -20,6 +21,7 @@ from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_chapter import sweep_chapter
 from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
 
+_FIGURES = "figures"
 _MANIFEST_KEYS = (
     "opgain",
     "compiler",
@@ -69,7 +71,15 @@ def _checked_manifest(folder: Path) -> Mapping[str, Any]:
     return manifest
 
 
-def write_report(folder: Path, plot: Plot | None, budget: float | None = None) -> Path:
+def prepare_chapter(folder: Path, chapter: Chapter, drawers: Drawers) -> None:
+    """Starts on the figures of a study, while the folder's other studies are still running."""
+    drawn = [as_stored(one) for one in chapter.exhibits if isinstance(one, Figure)]
+    figures.draw_ahead(drawn, folder / _FIGURES, drawers)
+
+
+def write_report(
+    folder: Path, plot: Plot | None, budget: float | None = None, drawers: Drawers | None = None
+) -> Path:
     manifest = _checked_manifest(folder)
     if "studies" not in manifest:
         sweep = SweepResults.read(folder)
@@ -91,17 +101,22 @@ def write_report(folder: Path, plot: Plot | None, budget: float | None = None) -
         check_claims(claims, manifest, folder / "claims.csv")
         results = pd.DataFrame()
     about = provenance(manifest, results)
-    return write_page(folder, chapters, about, claim_tables(claims, manifest.get("claims", {})))
+    tables = claim_tables(claims, manifest.get("claims", {}))
+    return write_page(folder, chapters, about, tables, drawers)
 
 
 def write_page(
-    folder: Path, chapters: Sequence[Chapter], about: Provenance, claims: Claims | None = None
+    folder: Path,
+    chapters: Sequence[Chapter],
+    about: Provenance,
+    claims: Claims | None = None,
+    drawers: Drawers | None = None,
 ) -> Path:
     """Writes `figures/`, `tables/` and `report.html` into a folder that exists."""
     drawn = [one for chapter in chapters for one in chapter.exhibits if isinstance(one, Figure)]
-    figures.refresh(drawn, folder / "figures")
+    figures.refresh(drawn, folder / _FIGURES, drawers)
     _export(chapters, claims, folder / "tables")
-    page = render(chapters, folder / "figures", claims, about)
+    page = render(chapters, folder / _FIGURES, claims, about)
     path = folder / "report.html"
     draft = path.with_suffix(".draft")
     draft.write_text(page, encoding="utf-8", errors="backslashreplace")

@@ -1,13 +1,15 @@
 """Coprocessors that run whole scalar multiplications, from formulas compiled for the curve."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from typing import ClassVar, Generic, Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 from opgain.accelerators.accelerator import Accelerator, FieldUnknownError
 from opgain.accelerators.cells import Bill
 from opgain.accelerators.device_keys import DeviceKeys
 from opgain.accelerators.structure import Structure, whole_structure
+from opgain.base.keys import Value
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.workloads.benchmarks import find_curve
@@ -34,7 +36,10 @@ class Microcoded(Accelerator, Generic[OwnFirmware]):
     """The curve that its cost is for where none is given."""
 
     def compile(self, curve: Curve, keys: DeviceKeys) -> OwnFirmware:
-        """Raises ImpossibleError if the device that `keys` describe cannot serve the curve."""
+        """Raises ImpossibleError if the device that `keys` describe cannot serve the curve.
+
+        They hold the device's own keys alone, and the result is remembered under those.
+        """
         raise NotImplementedError
 
     def cells(self, curve: Curve, firmware: OwnFirmware, keys: DeviceKeys) -> Bill:
@@ -46,7 +51,7 @@ class Microcoded(Accelerator, Generic[OwnFirmware]):
         return (*super().unused(case), *software)
 
     def adapt(self, build: Build, case: Case, machine: Machine) -> Build:
-        firmware = self.compile(case.curve, DeviceKeys(self.name, machine))
+        firmware = self._firmware(case.curve, machine)
         parameters = {name: str(value) for name, value in firmware.parameters.items()}
         return replace(
             super().adapt(build, case, machine),
@@ -72,5 +77,28 @@ class Microcoded(Accelerator, Generic[OwnFirmware]):
             raise FieldUnknownError(
                 f"The cost of accel={self.name} depends on the field; give a curve."
             )
-        curve, keys = find_curve(str(name))[1], DeviceKeys(self.name, machine)
-        return curve, self.compile(curve, keys), keys
+        curve = find_curve(str(name))[1]
+        return curve, self._firmware(curve, machine), DeviceKeys(self.name, machine)
+
+    def _firmware(self, curve: Curve, machine: Machine) -> OwnFirmware:
+        keys = self.plugin.keys
+        values = tuple((key.name, machine.get(key.name, key.default)) for key in keys)
+        order = _Order(type(self), curve, values, self)
+        # A file of the user's may have been edited since the last time.
+        reads_file = any(key.kind == "file" and machine.get(key.name) for key in keys)
+        return cast(OwnFirmware, _compile(order) if reads_file else _compile_once(order))
+
+
+@dataclass(frozen=True)
+class _Order:
+    model: type
+    curve: Curve
+    values: tuple[tuple[str, Value | None], ...]
+    device: Microcoded[Any] = field(compare=False)
+
+
+def _compile(order: _Order) -> object:
+    return order.device.compile(order.curve, DeviceKeys(order.device.name, dict(order.values)))
+
+
+_compile_once = lru_cache(256)(_compile)

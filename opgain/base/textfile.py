@@ -12,6 +12,7 @@ from opgain.base.watch import current_watch
 from opgain.base.wording import find_name, listed, shown, suggest
 
 SIZE_LIMIT = 1 << 20
+_USUAL_SIZE = 1 << 16
 _DEEPEST_KEY = 32
 # tomllib takes quadratic time over the parts of one dotted key.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -27,7 +28,9 @@ _MARKS = (
 def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # Asking for all that the limit allows would reserve that much memory each time.
+            data = file.read(min(limit, _USUAL_SIZE) + 1)
+            data += file.read(limit + 1 - len(data)) if len(data) > _USUAL_SIZE else b""
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file.") from None
     except (OSError, ValueError) as error:

@@ -1,8 +1,10 @@
 """The plug-ins of one run or sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
+from typing import TypeVarTuple
 
 from opgain.base.errors import InputError
 from opgain.base.keys import Key, Value
@@ -16,6 +18,10 @@ from opgain.plugins.intrinsics import intrinsics_header
 from opgain.plugins.macros import assembler_macros
 from opgain.plugins.model import Device, Extension
 from opgain.targets import TARGETS
+
+_Inputs = TypeVarTuple("_Inputs")
+# A sweep builds on several threads. These are no part of a set, so that one can be pickled.
+_building: dict[tuple[str, ...], Lock] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,16 +119,14 @@ class PluginSet:
         implementation = extension.implementation_on(machine)
         family = extension.instructions[0].family
         variant = (extension.name, family, implementation, *constants.values())
-        if variant not in self._libraries:
-            if implementation == "model":
-                self._libraries[variant] = build_extension(
-                    extension, constants, self._is_shipped(extension)
-                )
-            else:
-                from opgain.plugins.verilog.build import extension_library  # slow to import
+        if implementation == "model":
+            shipped = self._is_shipped(extension)
+            library = self._library(variant, build_extension, extension, constants, shipped)
+            return Plugin(extension.name, library)
 
-                self._libraries[variant] = extension_library(extension, machine)
-        return Plugin(extension.name, self._libraries[variant])
+        from opgain.plugins.verilog.build import extension_library  # slow to import
+
+        return Plugin(extension.name, self._library(variant, extension_library, extension, machine))
 
     def _device(self, device: Device, machine: Machine, more: Mapping[str, str]) -> Plugin:
         parameters = {
@@ -133,19 +137,24 @@ class PluginSet:
         parameters |= more
         implementation = device.implementation_on(machine)
         if implementation == "model":
-            if (device.name,) not in self._libraries:
-                self._libraries[device.name,] = build_device(device, self._is_shipped(device))
-            return Plugin(device.name, self._libraries[device.name,], parameters)
+            library = self._library((device.name,), build_device, device, self._is_shipped(device))
+            return Plugin(device.name, library, parameters)
 
         from opgain.plugins.verilog.build import device_library, harness_parameters
 
         # A module's parameters are fixed when it is compiled.
         variant = (device.name, implementation, *map(repr, parameters.items()))
+        library = self._library(variant, device_library, device, machine, more)
+        return Plugin(device.name, library, parameters | harness_parameters(machine))
+
+    def _library(
+        self, variant: tuple[str, ...], build: Callable[[*_Inputs], bytes], *inputs: *_Inputs
+    ) -> bytes:
         if variant not in self._libraries:
-            self._libraries[variant] = device_library(device, machine, more)
-        return Plugin(
-            device.name, self._libraries[variant], parameters | harness_parameters(machine)
-        )
+            with _building.setdefault(variant, Lock()):
+                if variant not in self._libraries:
+                    self._libraries[variant] = build(*inputs)
+        return self._libraries[variant]
 
     def _parameter(self, key: Key, value: Value) -> str:
         if isinstance(value, bool):

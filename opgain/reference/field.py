@@ -6,6 +6,8 @@ from functools import cached_property
 
 def carryless_product(a: int, b: int) -> int:
     """The product of two binary polynomials."""
+    if a < 2 or b < 2:
+        return a * b
     multiples = [0, a]
     for shift in (1, 2, 3):
         shifted = a << shift

@@ -1,6 +1,7 @@
 """Runs an experiment's points, and checks each answer."""
 
 from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from opgain.accelerators.design import Designs
@@ -22,6 +23,7 @@ from opgain.model.workload import Verdict
 from opgain.plugins import advice_on_undefined
 from opgain.runner import wants
 from opgain.runner.check import Checker
+from opgain.runner.jobs import JobMaker
 from opgain.runner.plan import Choice, Planner, Point, describe
 from opgain.synthesis.synthesiser import synthesise_all
 
@@ -51,6 +53,7 @@ class SweepRunner:
         self.backend = get_backend(backend)
         experiment.plugins.forget_builds()
         self.planner = Planner(experiment, self.backend)
+        self.maker = JobMaker(self.planner)
         self.identity = self._identity()
         self.slots: dict[Hashable, ResultSlot] = {}
         self.skipped: list[tuple[Choice, str]] = []
@@ -90,10 +93,11 @@ class SweepRunner:
             self.experiment.size,
             self.experiment.time_limit,
         )
-        for delivery in dispatcher.deliver(self._orders()):
-            slot, point, program = delivery.tag
-            run = self._judge(point, program, delivery.outcome, delivery.from_store)
-            yield slot, point, run, delivery.outcome.stdout
+        with closing(self._orders()) as orders:
+            for delivery in dispatcher.deliver(orders):
+                slot, point, program = delivery.tag
+                run = self._judge(point, program, delivery.outcome, delivery.from_store)
+                yield slot, point, run, delivery.outcome.stdout
         if self.build_error and len(self._unbuilt) == len(self.slots):
             raise self.build_error
         if not self.slots and self.skipped:
@@ -111,20 +115,21 @@ class SweepRunner:
 
         return ClusterPool(self._scheduler, self.backend.name, self.identity)
 
-    def _orders(self) -> Iterator[Order[tuple[ResultSlot, Point, str]]]:
+    def _orders(self) -> Generator[Order[tuple[ResultSlot, Point, str]], None, None]:
+        with closing(self.maker.jobs(self._places(), self._jobs)) as jobs:
+            for slot, point, job in jobs:
+                if isinstance(job, InputError):
+                    self.build_error = self.build_error or job
+                    self._unbuilt.append((slot, point, str(job)))
+                else:
+                    yield Order((slot, point, sha256(job.elf)), job, point.software.family)
+
+    def _places(self) -> Iterator[tuple[ResultSlot, Point]]:
         for choice in self.planner.choices():
-            placed = self._place(choice)
-            if placed is None:
-                self.dropped += 1
-                continue
-            slot, point = placed
-            try:
-                job = self.planner.job(point)
-            except InputError as error:
-                self.build_error = self.build_error or error
-                self._unbuilt.append((slot, point, str(error)))
+            if placed := self._place(choice):
+                yield placed
             else:
-                yield Order((slot, point, sha256(job.elf)), job, point.software.family)
+                self.dropped += 1
 
     def _place(self, choice: Choice) -> tuple[ResultSlot, Point] | None:
         """The point and its slot, if it is wanted, possible and new."""
@@ -187,7 +192,7 @@ class SweepRunner:
                 machine,
                 outcome.regions[0].counters,
             )
-            code_bytes = self.planner.code_bytes(point)
+            code_bytes = self.maker.code_bytes(point)
         return Run(
             software.workload,
             software.params,

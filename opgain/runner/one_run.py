@@ -9,6 +9,7 @@ from opgain.base.errors import InputError, RunError
 from opgain.experiment import Experiment, parse_experiment
 from opgain.model.job import Job
 from opgain.model.results import OK, Run
+from opgain.runner.jobs import JobMaker
 from opgain.runner.measure import SweepRunner
 from opgain.runner.plan import Planner
 from opgain.workloads.program import UserProgram
@@ -65,7 +66,7 @@ def measure_point(experiment: Experiment, backend: str) -> Run:
 def plan_job(experiment: Experiment, backend: str = "builtin") -> Job:
     """The job of an experiment's only point, for a tool that drives a simulator itself."""
     planner = Planner(experiment, get_backend(backend))
-    return planner.job(planner.point(next(planner.choices())))
+    return JobMaker(planner).job(planner.point(next(planner.choices())))
 
 
 def run(

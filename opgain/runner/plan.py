@@ -1,34 +1,28 @@
-"""From an experiment to its points, and from a point to its job."""
+"""From an experiment to its points."""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import TypeVar
 
 from opgain.backends import Backend
 from opgain.base.errors import ImpossibleError, InputError, located
 from opgain.base.keys import Value
-from opgain.base.textfile import read_bytes
 from opgain.base.watch import InputWatch, current_watch
 from opgain.base.wording import shown
 from opgain.experiment import Experiment
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.design_keys import SYNTHESISED_GATES, for_simulator, keys_from_synthesis
-from opgain.model.job import Job, Machine
+from opgain.model.job import Machine
 from opgain.model.machine import complete, defaults, isa_of, load_machine, machine_keys
-from opgain.model.workload import Allowance, Launch, Params, Sources
+from opgain.model.workload import Launch, Params
 from opgain.runner.synthesis import DesignPoint, SynthesisStep, placeholder
 from opgain.synthesis.blocks import Block
 from opgain.synthesis.synthesiser import Synthesiser
 from opgain.targets import FAMILIES, TARGETS
-from opgain.targets.code_size import code_bytes
-from opgain.toolchain import compile_program, compiler_version
 
-ELF_SIZE_LIMIT = 1 << 28
-FILES_SIZE_LIMIT = 1 << 28
 _REMEMBERED = 4096
 
 Choice = Mapping[str, Value]
@@ -77,11 +71,8 @@ class Planner:
     def __init__(self, experiment: Experiment, backend: Backend) -> None:
         self.experiment = experiment
         self.keys = machine_keys(experiment.plugins.keys())
-        self.libraries: dict[str, bytes] = {}
-        """The plug-ins of the jobs made so far."""
         self.watch = current_watch() or InputWatch()
         self._backend = backend
-        self._contents: dict[str, Mapping[str, bytes]] = {}
         self._launch_keys = [
             name
             for name in self.keys
@@ -90,23 +81,9 @@ class Planner:
         self._machines = self._load_machines()
         machines = (values for _, values in self._machines.values())
         self.synthesis = SynthesisStep(experiment, machines, self.keys)
-        self._programs: dict[tuple[Sources | Path, str], bytes | InputError] = {}
-        self._code_bytes = _remembered(code_bytes)
         added = experiment.plugins.added
         self._added_names = {
             name for one in added for name in (one.name, *(e.name for e in one.suite))
-        }
-        # A back end builds a loaded extension's units, whether or not anything runs on them.
-        self._added_units = defaults(
-            {
-                key.name: key
-                for one in added
-                for key in one.brought_keys
-                if key.name.startswith("units.")
-            }
-        )
-        self._added_units |= {
-            name: placeholder(self.keys[name]) for name in keys_from_synthesis(self._added_units)
         }
         self._families = {
             entry.name: extension.only
@@ -118,7 +95,6 @@ class Planner:
         self._launch = _remembered(self.watch.over(self._make_launch))
         self._hardware = _remembered(self._fit_hardware)
         self._synthesised = self.watch.over(self.synthesis.machine)
-        self._job = self.watch.over(self._make_job)
 
     def choices(self) -> Iterator[Choice]:
         """Machines vary fastest, so that runs of one program on one input come together."""
@@ -184,44 +160,6 @@ class Planner:
         if not self.synthesis.applies:
             return point.hardware.keys
         return self._synthesised(self.design_point(point))
-
-    def job(self, point: Point) -> Job:
-        """Raises InputError if the program or a plug-in cannot be built."""
-        try:
-            return self._job(point)
-        except InputError:
-            self.watch.check_all()
-            raise
-
-    def _make_job(self, point: Point) -> Job:
-        experiment, launch, machine = self.experiment, point.launch, self.machine(point)
-        job = Job(
-            self._elf(point),
-            {**self._added_units, **for_simulator(machine)},
-            launch.stdin,
-            launch.args,
-            experiment.plugins.for_job(machine, launch.devices),
-            experiment.instruction_limit,
-            experiment.profile,
-            self._files(point.software.workload, launch.allowance),
-            launch.allowance.stack_bytes,
-            launch.allowance.heap_bytes,
-        )
-        self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
-        return job
-
-    def code_bytes(self, point: Point) -> int:
-        return self._code_bytes(self._elf(point))
-
-    @property
-    def compilers(self) -> str | None:
-        """The version of each that has built a program."""
-        versions = {
-            compiler_version(isa)
-            for (program, isa), elf in self._programs.items()
-            if isinstance(program, Sources) and isinstance(elf, bytes)
-        }
-        return "; ".join(sorted(versions)) or None
 
     @property
     def machines(self) -> dict[str, dict[str, Value]]:
@@ -300,41 +238,6 @@ class Planner:
                     machine.pop(key.name, None)
         name = self.machine_name(word)
         return Hardware(name, machine, (name, *map(machine.get, self.keys)))
-
-    def _files(self, workload: str, allowance: Allowance) -> Mapping[str, bytes]:
-        if workload not in self._contents:
-            files, size = {}, 0
-            for name, path in allowance.files.items():
-                files[name] = read_bytes(path, FILES_SIZE_LIMIT)
-                if (size := size + len(files[name])) > FILES_SIZE_LIMIT:
-                    raise InputError(f"{path}: brings the files of {workload} over 256 MiB.")
-            self._contents[workload] = files
-        return self._contents[workload]
-
-    def _elf(self, point: Point) -> bytes:
-        program, isa = point.launch.program, isa_of(point.hardware.keys)
-        elf = self._programs.get((program, isa))
-        if elf is None:
-            try:
-                if isinstance(program, Path):
-                    elf = _read_elf(program, isa)
-                else:
-                    elf = compile_program(program, self.experiment.plugins, isa=isa)
-            except InputError as error:
-                elf = error
-            self._programs[program, isa] = elf
-            self.watch.check_all()
-        if isinstance(elf, InputError):
-            raise elf.with_traceback(None)
-        return elf
-
-
-def _read_elf(path: Path, isa: str) -> bytes:
-    from opgain.targets.elf import read_program  # slow to import
-
-    elf = read_bytes(path, ELF_SIZE_LIMIT)
-    read_program(elf, str(path), isa)
-    return elf
 
 
 def describe(choice: Mapping[str, Value | None]) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from opgain_analysis import build_report
 from opgain_analysis.chapters import write_chapters
 from opgain_analysis.content import Chapter
-from opgain_analysis.report import write_csv
+from opgain_analysis.drawers import Drawers
+from opgain_analysis.report import prepare_chapter, write_csv, write_report
 from opgain_analysis.tables import MANIFEST
 
 from opgain.accelerators.cost_table import load_cost_table
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _OWNER = "reproduce"
+_DRAWING_NICENESS = 8  # figures fill the gaps that the sweeps leave on the cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,11 @@ def _agreement(jobs: int | None) -> Chapter:
 
 
 def _write(
-    folder: Path, question: Question, done: Sequence[Conducted], appendix: Sequence[Chapter]
+    folder: Path,
+    question: Question,
+    done: Sequence[Conducted],
+    appendix: Sequence[Chapter],
+    drawers: Drawers,
 ) -> Reproduction:
     sweeps = {name: sweep for one in done for name, sweep in one.sweeps.items()}
     if not sweeps:
@@ -114,7 +119,7 @@ def _write(
         write_csv(claims, folder / "claims.csv")
         write_csv(results.convert_dtypes(), folder / "results.csv")
         write_chapters(folder, chapters)
-        report = build_report(folder)
+        report = write_report(folder, None, drawers=drawers)
     except OSError as error:
         raise RunError(
             f"{folder}: cannot write the report ({error.strerror or error}); make room or choose "
@@ -201,10 +206,13 @@ def reproduce(
             force=force,
         )
 
-    with claimed(folder, _OWNER, backend, force):
+    with claimed(folder, _OWNER, backend, force), Drawers(_DRAWING_NICENESS) as drawers:
+        done = []
         try:
-            done = [conduct(study, question, run) for study in chosen]
+            for study in chosen:
+                done.append(conduct(study, question, run))
+                prepare_chapter(folder, done[-1].chapter, drawers)
         finally:
             with suppress(OSError):
                 (folder / "experiments").rmdir()  # if no experiment could run
-        return _write(folder, question, done, [] if words else [_agreement(jobs)])
+        return _write(folder, question, done, [] if words else [_agreement(jobs)], drawers)

@@ -2,12 +2,15 @@
 
 import os
 import re
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 from opgain.toolchain.flags import named_files
 from opgain.toolchain.tools import Tool
 
+# Several programs are built at once, each from several sources.
+_CORES = threading.Semaphore(os.cpu_count() or 1)
 _LINE_MARK = re.compile(
     rb'^(?:# \d+|#pragma GCC pch_preprocess) "((?:[^"\\\n]|\\.)+)"', re.MULTILINE
 )
@@ -86,7 +89,8 @@ class Compilation:
             *action,
             str(self.source),
         ]
-        return self.compiler.output(arguments, f"compile {self.name or self.source}", start)
+        with _CORES:
+            return self.compiler.output(arguments, f"compile {self.name or self.source}", start)
 
 
 def _prerequisites(rule: Path) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from opgain.base.errors import InputError
@@ -11,6 +12,7 @@ from opgain.base.paths import is_file
 from opgain.base.textfile import read_bytes
 
 _LARGEST_SOURCE = 64 << 20
+_REMEMBERED_TEXTS = 64  # a sweep asks about the same files for each of its designs
 _STRING_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/', re.S)
 _PRAGMA = re.compile(r"/[/*]\s*(synopsys|synthesis|pragma)\s+\w+_\w+")
 _INCLUDE = re.compile(r'`include\s*"([^"\n]+)"')
@@ -56,9 +58,8 @@ class Module:
     def content(self) -> list[object]:
         """All that decides its circuit: no comment, no spacing and no path."""
         files = (*self.sources, *self.included().values())
-        texts = map(without_comments, [*map(source_text, files), *self.generated.values()])
-        lines = [" ".join(line.split()) for text in texts for line in text.splitlines()]
-        return [self.name, sorted(self.parameters.items()), "\n".join(filter(None, lines))]
+        texts = map(_bare, [*map(source_text, files), *self.generated.values()])
+        return [self.name, sorted(self.parameters.items()), "\n".join(filter(None, texts))]
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,13 @@ def source_text(path: Path) -> str:
     return read_bytes(path, _LARGEST_SOURCE).decode("utf-8-sig", "surrogateescape")
 
 
+@lru_cache(_REMEMBERED_TEXTS)
+def _bare(text: str) -> str:
+    lines = (" ".join(line.split()) for line in without_comments(text).splitlines())
+    return "\n".join(filter(None, lines))
+
+
+@lru_cache(_REMEMBERED_TEXTS)
 def without_comments(text: str) -> str:
     """Every other character keeps its place."""
 
@@ -135,11 +143,17 @@ def literal(value: Value) -> str:
 def find_module(name: str, module: Module) -> Declaration | None:
     """Looks among the files of `module`."""
     for file in (*module.sources, *module.included().values()):
-        text = without_comments(source_text(file))
-        heading = re.search(rf"\bmodule\s+(?:automatic\s+)?{re.escape(name)}\b(?!\$)", text)
-        if heading:
-            return Declaration(file, text, heading.start(), dict(_parameters(text, heading.end())))
+        if found := _declaration(name, file, without_comments(source_text(file))):
+            return found
     return None
+
+
+@lru_cache(_REMEMBERED_TEXTS)
+def _declaration(name: str, file: Path, text: str) -> Declaration | None:
+    heading = re.search(rf"\bmodule\s+(?:automatic\s+)?{re.escape(name)}\b(?!\$)", text)
+    if heading is None:
+        return None
+    return Declaration(file, text, heading.start(), dict(_parameters(text, heading.end())))
 
 
 def _parameters(text: str, start: int) -> Iterator[tuple[str, slice]]:

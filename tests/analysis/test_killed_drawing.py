@@ -11,17 +11,18 @@ from opgain.runner.output.folder import claimed
 DRAWS_FOR_EVER = """
 import os, sys, time
 from pathlib import Path
-from opgain_analysis import figures
+from opgain_analysis import drawers
 from opgain.runner.output.folder import claimed
 
-def draw(figure, folder):
+def draw(figure):
     os.write(1, b"drawing\\n")
     time.sleep(600)
 
-figures._draw = draw
+drawers._draw = draw
 os.cpu_count = lambda: 2
-with claimed(Path(sys.argv[1]), "mine", "builtin", False):
-    figures._draw_all([None] * 4, Path(sys.argv[1]))
+with claimed(Path(sys.argv[1]), "mine", "builtin", False), drawers.Drawers() as busy:
+    busy.start(dict.fromkeys("abcd"))
+    busy.finish("a", None)
 """
 
 

@@ -1,7 +1,9 @@
 """Draws a chart into image files."""
 
+import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib.style
@@ -14,7 +16,7 @@ from opgain_analysis.draw.scatter import scatter
 from opgain_analysis.draw.series import bars, lines
 from opgain_analysis.draw.style import SETTINGS
 
-__all__ = ["draw"]
+__all__ = ["draw", "images"]
 
 
 def _compose(chart: Chart, data: pd.DataFrame) -> Figure:
@@ -31,8 +33,8 @@ def _compose(chart: Chart, data: pd.DataFrame) -> Figure:
             return gantt(chart, data)
 
 
-def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
-    """Writes each file in the format that its ending names. The same data give the same bytes."""
+@contextmanager
+def _laid_out(chart: Chart, data: pd.DataFrame) -> Iterator[Figure]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _compose(chart, data.reset_index(drop=True).replace(dict(chart.words)))
@@ -41,7 +43,24 @@ def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
             figure.set_dpi(matplotlib.rcParams["savefig.dpi"])
             engine.execute(figure)
         figure.set_layout_engine(None)
+        yield figure
+
+
+def _image(figure: Figure, ending: str) -> bytes:
+    image, undated = io.BytesIO(), {"CreationDate": None} if ending == ".pdf" else None
+    figure.savefig(image, format=ending.removeprefix("."), metadata=undated)
+    return image.getvalue()
+
+
+def images(chart: Chart, data: pd.DataFrame, endings: Iterable[str]) -> list[bytes]:
+    """In the format that each ending names. The same data give the same bytes."""
+    with _laid_out(chart, data) as figure:
+        return [_image(figure, ending) for ending in endings]
+
+
+def draw(chart: Chart, data: pd.DataFrame, files: Iterable[Path]) -> Figure:
+    """Writes each file in the format that its ending names."""
+    with _laid_out(chart, data) as figure:
         for file in files:
-            undated = {"CreationDate": None} if file.suffix == ".pdf" else None
-            figure.savefig(file, metadata=undated)
+            file.write_bytes(_image(figure, file.suffix))
     return figure

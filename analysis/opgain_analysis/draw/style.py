@@ -8,6 +8,8 @@ import seaborn as sns
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from opgain_analysis.draw.font import families
+
 COLUMN_INCHES = 3.5
 PAGE_INCHES = 7.16
 CHARACTER_INCHES = 0.062
@@ -22,7 +24,7 @@ SETTINGS: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlesize": 8,
     "figure.labelsize": 8,
-    "font.family": "DejaVu Sans",  # comes with matplotlib, so a figure looks the same everywhere
+    "font.family": families(),
     "font.size": 8,
     "grid.color": "#dddddd",
     "grid.linewidth": 0.5,

@@ -39,6 +39,7 @@ def _place(
     operations: Sequence[Operation], fixed: Mapping[str, int], pool: range, homes: dict[str, int]
 ) -> list[Placed] | None:
     reserved = {homes[step.target] for step in operations if step.target in homes}
+    unreserved_first = sorted(pool, key=reserved.__contains__)
     addresses = dict(fixed)
     needed_until = dict.fromkeys(pool, -1)
     placed = []
@@ -47,13 +48,14 @@ def _place(
         sources = tuple(addresses[source] for source in operation.sources)
         name = operation.target
         if name not in fixed:
-            free = [address for address in pool if needed_until[address] <= index]
-            if not free:
-                return None
-            longest_idle = min(free, key=lambda at: (needed_until[at], at in reserved))
-            home = homes.setdefault(name, longest_idle)
-            addresses[name] = home if home in free else longest_idle
-            needed_until[addresses[name]] = last_read
+            address = homes.get(name)
+            if address is None or needed_until[address] > index:
+                address = min(unreserved_first, key=needed_until.__getitem__, default=None)
+                if address is None or needed_until[address] > index:
+                    return None
+                homes.setdefault(name, address)
+            addresses[name] = address
+            needed_until[address] = last_read
         placed.append(Placed(operation.kind, addresses[name], sources))
     return placed
 

@@ -83,7 +83,7 @@ class Tables:
         return {
             "format": FORMAT,
             "opgain": VERSION,
-            "compiler": measurement.planner.compilers,
+            "compiler": measurement.maker.compilers,
             "backend": {"name": measurement.backend.name, "identity": measurement.identity},
             "experiment": {
                 "name": experiment.name,
@@ -110,7 +110,7 @@ class Tables:
             "programs": {row.program[:16]: row.program for row in self._rows if row.program},
             "plugins": {
                 name: hashlib.sha256(library).hexdigest()
-                for name, library in sorted(measurement.planner.libraries.items())
+                for name, library in sorted(measurement.maker.libraries.items())
             },
             "tables": self.names,
             "runs": len(self._rows),

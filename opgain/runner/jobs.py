@@ -1,0 +1,170 @@
+"""From a point to its job: builds its program and its plug-ins."""
+
+from collections import deque
+from collections.abc import Generator, Hashable, Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from opgain.base.errors import InputError
+from opgain.base.textfile import read_bytes
+from opgain.model.design_keys import IMPLEMENTATION, for_simulator, keys_from_synthesis
+from opgain.model.job import Job
+from opgain.model.machine import defaults, isa_of
+from opgain.model.workload import Allowance, Sources
+from opgain.runner.plan import Planner, Point
+from opgain.runner.synthesis import placeholder
+from opgain.targets.code_size import code_bytes
+from opgain.toolchain import compile_program, compiler_version
+
+ELF_SIZE_LIMIT = 1 << 28
+FILES_SIZE_LIMIT = 1 << 28
+_POINTS_AHEAD = 1024
+_MOST_BUILDS = 8
+
+_Tag = TypeVar("_Tag")
+
+
+class JobMaker:
+    def __init__(self, planner: Planner) -> None:
+        self.libraries: dict[str, bytes] = {}
+        """The plug-ins of the jobs made so far."""
+        self._planner = planner
+        self._contents: dict[str, Mapping[str, bytes]] = {}
+        self._programs: dict[tuple[Sources | Path, str], bytes | InputError] = {}
+        self._code_bytes = lru_cache(4096)(code_bytes)
+        added = planner.experiment.plugins.added
+        self._plugin_keys = [IMPLEMENTATION.name, *(key.name for one in added for key in one.keys)]
+        # A back end builds a loaded extension's units, whether or not anything runs on them.
+        self._added_units = defaults(
+            {
+                key.name: key
+                for one in added
+                for key in one.brought_keys
+                if key.name.startswith("units.")
+            }
+        )
+        self._added_units |= {
+            name: placeholder(planner.keys[name]) for name in keys_from_synthesis(self._added_units)
+        }
+        self._job = planner.watch.over(self._make_job)
+
+    def job(self, point: Point) -> Job:
+        """Raises InputError if the program or a plug-in cannot be built."""
+        job = self._attempt(point)
+        if isinstance(job, InputError):
+            raise job
+        return self._noted(job)
+
+    def jobs(
+        self, points: Iterable[tuple[_Tag, Point]], workers: int
+    ) -> Generator[tuple[_Tag, Point, Job | InputError], None, None]:
+        """Keeps their order. While one point waits for a compiler, later ones are built too."""
+        started: set[Hashable] = set()
+        waiting: deque[tuple[_Tag, Point, Future[Job | InputError] | None]] = deque()
+        # Twice as many, since builds often wait for a part that they share.
+        pool = ThreadPoolExecutor(min(2 * workers, _MOST_BUILDS))
+
+        def take() -> tuple[_Tag, Point, Job | InputError]:
+            tag, point, build = waiting.popleft()
+            job = build.result() if build else self._attempt(point)
+            return tag, point, job if isinstance(job, InputError) else self._noted(job)
+
+        try:
+            for tag, point in points:
+                parts = self._parts(point)
+                build = None if parts in started else pool.submit(self._attempt, point)
+                started.add(parts)
+                waiting.append((tag, point, build))
+                while waiting and (len(waiting) > _POINTS_AHEAD or _is_done(waiting[0][2])):
+                    yield take()
+            while waiting:
+                yield take()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def code_bytes(self, point: Point) -> int:
+        return self._code_bytes(self._elf(point))
+
+    @property
+    def compilers(self) -> str | None:
+        """The version of each that has built a program."""
+        versions = {
+            compiler_version(isa)
+            for (program, isa), elf in self._programs.items()
+            if isinstance(program, Sources) and isinstance(elf, bytes)
+        }
+        return "; ".join(sorted(versions)) or None
+
+    def _parts(self, point: Point) -> Hashable:
+        """Points that agree in this seldom need different builds. It decides no result."""
+        launch, machine = point.launch, point.hardware.keys
+        values = map(machine.get, self._plugin_keys)
+        return launch.program, isa_of(machine), *launch.devices, *values
+
+    def _noted(self, job: Job) -> Job:
+        self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
+        return job
+
+    def _attempt(self, point: Point) -> Job | InputError:
+        try:
+            return self._job(point)
+        except InputError as error:
+            self._planner.watch.check_all()
+            return error
+
+    def _make_job(self, point: Point) -> Job:
+        experiment, launch = self._planner.experiment, point.launch
+        machine = self._planner.machine(point)
+        return Job(
+            self._elf(point),
+            {**self._added_units, **for_simulator(machine)},
+            launch.stdin,
+            launch.args,
+            experiment.plugins.for_job(machine, launch.devices),
+            experiment.instruction_limit,
+            experiment.profile,
+            self._files(point.software.workload, launch.allowance),
+            launch.allowance.stack_bytes,
+            launch.allowance.heap_bytes,
+        )
+
+    def _files(self, workload: str, allowance: Allowance) -> Mapping[str, bytes]:
+        if workload not in self._contents:
+            files, size = {}, 0
+            for name, path in allowance.files.items():
+                files[name] = read_bytes(path, FILES_SIZE_LIMIT)
+                if (size := size + len(files[name])) > FILES_SIZE_LIMIT:
+                    raise InputError(f"{path}: brings the files of {workload} over 256 MiB.")
+            self._contents[workload] = files
+        return self._contents[workload]
+
+    def _elf(self, point: Point) -> bytes:
+        program, isa = point.launch.program, isa_of(point.hardware.keys)
+        elf = self._programs.get((program, isa))
+        if elf is None:
+            try:
+                if isinstance(program, Path):
+                    elf = _read_elf(program, isa)
+                else:
+                    elf = compile_program(program, self._planner.experiment.plugins, isa=isa)
+            except InputError as error:
+                elf = error
+            self._programs[program, isa] = elf
+            self._planner.watch.check_all()
+        if isinstance(elf, InputError):
+            raise elf.with_traceback(None)
+        return elf
+
+
+def _is_done(build: Future[Job | InputError] | None) -> bool:
+    return build is None or build.done()
+
+
+def _read_elf(path: Path, isa: str) -> bytes:
+    from opgain.targets.elf import read_program  # slow to import
+
+    elf = read_bytes(path, ELF_SIZE_LIMIT)
+    read_program(elf, str(path), isa)
+    return elf
