@@ -10,11 +10,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.base.watch import current_watch
 from opgain.toolchain.compilation import Compilation
+from opgain.toolchain.tools import Tool
 
 __all__ = ["BuildCache", "Compilation", "digest"]
 
@@ -45,6 +47,7 @@ class BuildCache:
         self._folder = folder
         self._digests: dict[str, str | None] = {}
         self._listings: dict[Path, list[str]] = {}
+        self._identity = cache(Tool.identity)
         self._watch = current_watch()
 
     def product(self, key: str, recipe: Recipe) -> bytes:
@@ -99,7 +102,7 @@ class BuildCache:
         self._report(preprocessed.files)
         if not (compilation.reusable and preprocessed.is_whole):
             return self.uncached(compilation.compile)
-        key = digest(compilation.compiler.identity(), compilation, preprocessed.text)
+        key = digest(self._identity(compilation.compiler), compilation, preprocessed.text)
         data = self._lookup(key)
         if data is None:
             data = self.uncached(compilation.compile)
@@ -120,7 +123,7 @@ class BuildCache:
         # A new header can also hide one of the system's, which the compiler does not list.
         searched = (compilation.source.parent, *compilation.include)
         headers = [self._headers(folder) for folder in searched]
-        return digest(compilation.compiler.identity(), compilation, headers)
+        return digest(self._identity(compilation.compiler), compilation, headers)
 
     def _headers(self, folder: Path) -> list[str]:
         if folder not in self._listings:
@@ -133,7 +136,7 @@ class BuildCache:
 
     def _digest_of(self, path: str) -> str | None:
         if path not in self._digests:
-            self._digests[path] = _file_digest(Path(path))
+            self._digests[path] = _file_digest(path)
         return self._digests[path]
 
     def _lookup(self, key: str) -> bytes | None:
@@ -211,9 +214,10 @@ def _changed_since(moment: int, paths: Iterable[Path]) -> bool:
     return False
 
 
-def _file_digest(path: Path) -> str | None:
+def _file_digest(path: Path | str) -> str | None:
     try:
-        return digest(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (a Path takes as long again)
+            return digest(file.readall())
     except OSError:
         return None
 
