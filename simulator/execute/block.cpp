@@ -18,7 +18,7 @@ template <class Part> std::span<const Part> BlockCache::keep(const std::vector<P
 
 void BlockCache::translate(Block &block, unsigned most, bool straddles)
 {
-    const uint32_t function = program.function_at(block.address);
+    const uint32_t boundary = program.next_boundary(block.address);
     PlaceInBlock place{.straddles = straddles};
     block.end = block.address;
     ops.clear();
@@ -27,7 +27,7 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
     bool computes_latency = false; // a path has room for one
     while (block.ending == Ending::FallThrough && !computes_latency && place.instructions < most &&
            memory.allows(block.end, Memory::Execute) &&
-           program.function_at(block.end) == function) {
+           block.end < boundary) {
         const Translation next = isa.translate(block.end, memory, extensions, place, ops);
         const StaticInstruction &it = next.instruction;
         const PlaceInBlock after{place.instructions + 1, place.loads + it.words_loaded,
@@ -55,13 +55,15 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
     block.loads = place.loads;
     block.conditionals = place.conditionals;
     const size_t latencies = computes_latency ? OPGAIN_MAX_EXTRA_LATENCY + 1 : 1;
-    block.usual_paths = allot<uint32_t>(4 * latencies << place.conditionals);
+    block.usual_paths = allot<PathId>(4 * latencies << place.conditionals);
     std::ranges::fill(block.usual_paths, NO_PATH);
 }
 
 Block &BlockCache::at(uint32_t address)
 {
-    Block *&block = pages[address / PAGE][address % PAGE / 2];
+    if (last_page.first != address / PAGE)
+        last_page = {address / PAGE, &pages[address / PAGE]};
+    Block *&block = (*last_page.second)[address % PAGE / 2];
     if (block == nullptr || block->address != address) { // an odd address is refused
         isa.check_target(address, memory);
         block = make(address, MAX_BLOCK_INSTRUCTIONS, false);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/instruction_set.hpp"
+#include "trace/bulk.hpp"
 #include "trace/path.hpp"
 
 #include <array>
@@ -11,7 +12,7 @@
 
 namespace opgain {
 
-constexpr uint32_t NO_PATH = UINT32_MAX;
+constexpr PathId NO_PATH = UINT32_MAX;
 
 // What it spans lies in its BlockCache.
 struct Block {
@@ -20,13 +21,17 @@ struct Block {
     std::span<const Op> ops;
     std::array<Block *, 2> successors{}; // not taken and taken, as last seen
     // The paths without a miss, by Cpu::passed and the flow.
-    std::span<uint32_t> usual_paths;
+    std::span<PathId> usual_paths;
     uint32_t address = 0;
     uint32_t end = 0;
     uint32_t target = 0; // as in Translation
     uint32_t loads = 0;
     uint32_t conditionals = 0;
     uint32_t last_condition = 0; // the last instruction's bit in Cpu::passed, if it has one
+    // These three are for the PathTable.
+    uint32_t first_path = UINT32_MAX;
+    uint8_t usual_count = 0;
+    uint8_t unusual_count = 0;
     Ending ending = Ending::FallThrough;
     BranchSite site;
     Code code{};
@@ -66,11 +71,13 @@ class BlockCache {
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
-    std::pmr::monotonic_buffer_resource arena; // no block is ever dropped
+    std::pmr::monotonic_buffer_resource arena{&bulk_memory()}; // no block is ever dropped
     std::vector<Block *> all;
     // By pages, so that cold code finds its neighbours' entries in the host's cache.
     static constexpr uint32_t PAGE = 256;
-    std::pmr::unordered_map<uint32_t, std::array<Block *, PAGE / 2>> pages{&arena};
+    using Page = std::array<Block *, PAGE / 2>;
+    std::pmr::unordered_map<uint32_t, Page> pages{&arena};
+    std::pair<uint32_t, Page *> last_page{UINT32_MAX, nullptr};
     std::unordered_map<uint32_t, Block *> straddling_blocks;
     std::unordered_map<uint32_t, Block *> single_blocks;
     uint32_t decoded = 0;

@@ -18,6 +18,7 @@ class DataPort {
     DataPort(const Program &program, const Predictors &shape, Bus &bus)
         : memory(program), caches(shape), bus(bus)
     {
+        misses.reserve(MAX_BLOCK_ACCESSES);
     }
 
     // The common case, a cache hit on plain memory. A line is cached only once it has been checked.
@@ -139,11 +140,12 @@ class DataPort {
         return line != nullptr;
     }
 
-    [[gnu::noinline]] void fill(uint32_t address)
+    [[gnu::noinline]] void fill(uint32_t address) { fill(address, next_fill_distance - fill_distances); }
+
+    void fill(uint32_t address, size_t place)
     {
         memory.expect(address);
-        caches.fill(caches.dcache, caches.dcache.line_of(address),
-                    next_fill_distance - fill_distances, misses);
+        caches.fill(caches.dcache, caches.dcache.line_of(address), place, misses);
     }
 
     // A bit for each byte of its word that an access covers.

@@ -40,9 +40,9 @@ Block &Executor::follow(uint32_t from, uint32_t address)
 }
 
 // Takes the running block's misses.
-uint32_t Executor::path_for(const Block &block, const Events &events)
+PathId Executor::path_for(Block &block, const Events &events)
 {
-    const uint32_t path = paths.number_of(block.code, events, fetch_misses, cpu.data.misses);
+    const PathId path = paths.id_of(block, events, fetch_misses, cpu.data.misses);
     fetch_misses.clear();
     cpu.data.misses.clear();
     return path;
@@ -67,7 +67,7 @@ void Executor::start_trace()
     cpu.data.fill_distances = cpu.data.next_fill_distance = state->fill_distances.data();
 }
 
-inline void Executor::append(uint32_t path, const Block &block)
+inline void Executor::append(PathId path, const Block &block)
 {
     DataPort &data = cpu.data;
     state->steps[state->step_count++] = {
@@ -79,14 +79,8 @@ inline void Executor::append(uint32_t path, const Block &block)
 
 inline void Executor::record(Block &block, Flow flow)
 {
-    const unsigned outcome = Block::path_index(cpu.passed, flow);
-    std::vector<Miss> &misses = cpu.data.misses;
-    uint32_t *known = nullptr;
-    if (fetch_misses.empty() && misses.empty()) [[likely]]
-        known = &block.usual_paths[outcome];
-    else if (fetch_misses.empty() && misses.size() == 1)
-        known = &one_miss_paths.of(block, outcome, misses.front());
-    uint32_t path = known != nullptr ? *known : NO_PATH;
+    PathId *known = fetch_misses.empty() ? state->known_path(block, cpu.passed, flow) : nullptr;
+    PathId path = known != nullptr ? *known : NO_PATH;
     if (path == NO_PATH) [[unlikely]] {
         path = path_for(block, {static_cast<uint8_t>(block.instructions.size()),
                                 static_cast<uint8_t>(cpu.passed), flow, false,
@@ -94,7 +88,7 @@ inline void Executor::record(Block &block, Flow flow)
         if (known != nullptr)
             *known = path;
     }
-    misses.clear();
+    cpu.data.misses.clear();
     append(path, block);
     state->instruction_count += block.code.instructions.size();
 }
@@ -284,7 +278,7 @@ void Executor::use_bus()
 void Executor::forget_paths()
 {
     paths.clear();
-    one_miss_paths.clear();
+    state->one_miss_paths.clear();
     blocks.forget_paths();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "execute/host/translator.hpp"
-#include "execute/one_miss_paths.hpp"
 #include "execute/path_table.hpp"
 #include "execute/state.hpp"
 
@@ -75,8 +74,8 @@ class Executor {
     void fetch_lines(uint32_t start, uint32_t end);
     void record(Block &block, Flow flow);
     void start_trace();
-    void append(uint32_t path, const Block &block);
-    uint32_t path_for(const Block &block, const Events &events);
+    void append(PathId path, const Block &block);
+    PathId path_for(Block &block, const Events &events);
     Block &follow(uint32_t from, uint32_t address);
     [[noreturn]] void fail(uint32_t culprit, const std::string &deed) const;
 
@@ -95,7 +94,6 @@ class Executor {
     uint64_t mark_count = 0;
 
     PathTable paths;
-    OneMissPaths one_miss_paths;
     std::vector<Miss> fetch_misses; // of the running block
 };
 

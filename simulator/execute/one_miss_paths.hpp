@@ -11,7 +11,7 @@ namespace opgain {
 class OneMissPaths {
   public:
     // `outcome` is Block::path_index. The result is NO_PATH if it is yet to be filled in.
-    uint32_t &of(const Block &block, unsigned outcome, Miss miss)
+    PathId &of(const Block &block, unsigned outcome, Miss miss)
     {
         const uint64_t run = uint64_t{block.code.serial} << 32 | outcome;
         const auto missed = std::bit_cast<uint32_t>(miss);
@@ -30,7 +30,7 @@ class OneMissPaths {
     struct Entry {
         uint64_t run = 0;
         uint32_t missed = 0;
-        uint32_t path = NO_PATH;
+        PathId path = NO_PATH;
     };
 
     std::array<Entry, size_t{1} << INDEX_BITS> entries;

@@ -1,43 +1,58 @@
 // Gives each distinct path a number.
 #pragma once
 
+#include "execute/block.hpp"
 #include "trace/hash_index.hpp"
 #include "trace/path.hpp"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 namespace opgain {
 
 class PathTable {
   public:
-    uint32_t number_of(const Code &code, const Events &events, std::span<const Miss> of_fetch,
+    PathId id_of(Block &block, const Events &events, std::span<const Miss> of_fetch,
                        std::span<const Miss> of_data)
     {
-        if (!of_fetch.empty() || of_data.size() != 1)
-            return search(code, events, of_fetch, of_data);
-        // Most that come here have one miss, and came a short while ago.
-        const uint64_t key = key_of(code, events);
-        const uint32_t miss = packed(of_data.front());
-        Recent &recent = recents[mix(mix(0, key), miss) >> (64 - RECENT_BITS)];
-        if (recent.key != key || recent.miss != miss) [[unlikely]]
-            recent = {key, miss, search(code, events, of_fetch, of_data)};
-        return recent.number;
+        const Code &code = block.code;
+        uint64_t hash = mix(of_fetch.size(), key_of(code, events));
+        for (const Miss &miss : of_fetch)
+            hash = mix(hash, packed(miss));
+        for (const Miss &miss : of_data)
+            hash = mix(hash, packed(miss));
+
+        // Much code runs only once, so a block's first path stays out of the index.
+        const auto matches = [&](uint32_t known) {
+            const Path &path = paths[known];
+            return path.code == &code && path.events == events &&
+                   std::ranges::equal(path.fetch_misses, of_fetch) &&
+                   std::ranges::equal(path.data_misses, of_data);
+        };
+        uint32_t number = block.first_path;
+        if (number >= paths.size() || paths[number].code != &code)
+            number = block.first_path = paths.size();
+        else if (!matches(number))
+            number = index.find_or_add(hash, paths.size(), matches);
+        if (number == paths.size()) {
+            // What a cold cache or predictor causes should not use up the lanes of the rest.
+            const bool is_usual = of_fetch.empty() && of_data.empty() && events.flow != Flow::Misfetched;
+            const uint8_t lane = (is_usual ? block.usual_count++ : --block.unusual_count) % PATH_LANES;
+            paths.push_back({&code, events, lane, keep(of_fetch), keep(of_data)});
+        }
+        return number * PATH_LANES + paths[number].lane;
     }
 
-    const std::vector<Path> &all() const { return paths; }
-    void clear() { *this = {}; }
+    std::span<const Path> all() const { return paths; }
+    void clear()
+    {
+        paths.clear();
+        index = {};
+        shelves.clear();
+    }
 
   private:
     static constexpr size_t MISSES_PER_SHELF = 1024;
-    static constexpr unsigned RECENT_BITS = 9;
-
-    struct Recent {
-        uint64_t key = 0; // of no path, since none is empty
-        uint32_t miss = 0;
-        uint32_t number = 0;
-    };
 
     // These read a field at a time, as it has just been written. A wider load would have to wait.
     static uint64_t key_of(const Code &code, const Events &events)
@@ -52,29 +67,11 @@ class PathTable {
         return miss.place | (miss.from_memory ? 1U : 0U) << 17 | miss.write_backs << 18;
     }
 
-    uint32_t search(const Code &code, const Events &events, std::span<const Miss> of_fetch,
-                    std::span<const Miss> of_data)
-    {
-        uint64_t hash = mix(of_fetch.size(), key_of(code, events));
-        for (const Miss &miss : of_fetch)
-            hash = mix(hash, packed(miss));
-        for (const Miss &miss : of_data)
-            hash = mix(hash, packed(miss));
-
-        const uint32_t number = index.find_or_add(hash, paths.size(), [&](uint32_t known) {
-            const Path &path = paths[known];
-            return path.code == &code && path.events == events &&
-                   std::ranges::equal(path.fetch_misses, of_fetch) &&
-                   std::ranges::equal(path.data_misses, of_data);
-        });
-        if (number == paths.size()) [[unlikely]]
-            paths.push_back({&code, events, keep(of_fetch), keep(of_data)});
-        return number;
-    }
-
     // A shelf never grows, so what is on it stays in place.
     std::span<const Miss> keep(std::span<const Miss> misses)
     {
+        if (misses.empty())
+            return {};
         if (shelves.empty() || shelves.back().size() + misses.size() > shelves.back().capacity())
             shelves.emplace_back().reserve(std::max(MISSES_PER_SHELF, misses.size()));
         std::vector<Miss> &shelf = shelves.back();
@@ -82,9 +79,8 @@ class PathTable {
         return std::span(shelf).last(misses.size());
     }
 
-    std::vector<Path> paths;
+    BulkVector<Path> paths;
     HashIndex index;
-    std::array<Recent, 1U << RECENT_BITS> recents;
     std::vector<std::vector<Miss>> shelves;
 };
 

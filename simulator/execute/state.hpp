@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/block.hpp"
+#include "execute/one_miss_paths.hpp"
 #include "uarch/branch_predictor.hpp"
 
 namespace opgain {
@@ -18,6 +19,7 @@ struct HostFrame {
     uint64_t earlier_accesses = 0;
     uint32_t farthest = NO_RECENT_STORE;
     Flow flow = Flow::Straight;
+    bool missed = false; // whether DataPort::misses may hold any
     opgain_operands operands{};
     std::array<uint32_t, OPGAIN_MAX_STATE> hidden{}; // a meaning's copy
 };
@@ -39,12 +41,23 @@ struct ExecutionState {
         return block.ending == Ending::Direct ? block.target : cpu.r[block.target];
     }
 
+    // Where the running block's path is remembered, if its fetch hit. Null for several misses.
+    PathId *known_path(Block &block, uint32_t passed, Flow flow)
+    {
+        const unsigned outcome = Block::path_index(passed, flow);
+        const std::vector<Miss> &misses = cpu.data.misses;
+        if (misses.empty()) [[likely]]
+            return &block.usual_paths[outcome];
+        return misses.size() == 1 ? &one_miss_paths.of(block, outcome, misses.front()) : nullptr;
+    }
+
     Cpu cpu;
     BranchPredictor predictor;
     Block *next = nullptr; // or the one that is running
     uint64_t instruction_count = 0;
     size_t step_count = 0;
     HostFrame host;
+    OneMissPaths one_miss_paths;
     std::array<Step, TRACE_STEPS> steps;
     std::array<StoreDistance, TRACE_STEPS * MAX_BLOCK_LOADS> store_distances;
     std::array<FillDistance, TRACE_STEPS * MAX_BLOCK_ACCESSES + SLACK> fill_distances;

@@ -39,6 +39,15 @@ struct Program {
         return inside ? found - functions.begin() : functions.size();
     }
 
+    // The next address at which a function starts or ends.
+    uint32_t next_boundary(uint32_t address) const
+    {
+        const auto found = std::ranges::upper_bound(functions, address, {}, &Function::end);
+        if (found == functions.end())
+            return UINT32_MAX;
+        return found->start <= address ? found->end : found->start;
+    }
+
     std::string locate(uint32_t address) const
     {
         const uint32_t index = function_at(address);

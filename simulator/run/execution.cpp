@@ -53,7 +53,7 @@ void Execution::time(const Trace &trace, Executor::Stride stride)
         }
     }
     if (!trace.steps.empty())
-        last_path = trace.steps.back().path;
+        last_path = number_of(trace.steps.back().path);
     if (request.profile)
         count_calls(trace);
 }
@@ -61,7 +61,7 @@ void Execution::time(const Trace &trace, Executor::Stride stride)
 void Execution::count_calls(const Trace &trace)
 {
     for (const Step step : trace.steps) {
-        const Path &path = trace.paths[step.path];
+        const Path &path = trace.path_of(step);
         const Code &code = *path.code;
         if (code.starts_function && code.function != caller)
             calls[code.function]++;

@@ -41,10 +41,10 @@ class History {
     // Forgets what it leaves out, as `restore` would, so that the next search is short.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        uint32_t count = known = reach(floor);
-        writer.put(count);
-        while (count-- > 0)
-            writer.put_after(floor, at(count));
+        known = reach(floor);
+        writer.put(known);
+        if (known != 0)
+            writer.put_each_after(floor, known, [&](uint32_t index) { return at(known - 1 - index); });
     }
 
     void restore(SnapshotReader &reader, Cycle floor)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timing/stalls.hpp"
+#include "trace/bulk.hpp"
 
 #include <utility>
 #include <vector>
@@ -40,7 +41,7 @@ class Ledger {
         bool touched = false;
     };
 
-    std::vector<Entry> entries;
+    BulkVector<Entry> entries;
     std::vector<uint32_t> touched;
 };
 

@@ -9,7 +9,8 @@ void Memo::clear()
     edges.assign(1, {});
     details.assign(1, {});
     further_guards.clear();
-    index = {};
+    later_edges = {};
+    variants = {};
     states = {};
     last = START;
 }
@@ -17,7 +18,7 @@ void Memo::clear()
 size_t Memo::bytes() const
 {
     return edges.size() * (sizeof(Edge) + sizeof(Details)) +
-           further_guards.size() * sizeof(FurtherGuard) + index.bytes() + states.bytes();
+           further_guards.size() * sizeof(FurtherGuard) + later_edges.bytes() + variants.bytes() + states.bytes();
 }
 
 Memo::State Memo::save()
@@ -112,43 +113,56 @@ bool Memo::learn(State from, const Trace &trace, const Step &step)
     Slots slots{};
     sensitivities.clear();
     edge.cycles =
-        pipeline.run(trace.paths[step.path], distances, slots, {.sensitivities = &sensitivities});
+        pipeline.run(trace.path_of(step), distances, slots, {.sensitivities = &sensitivities});
     edge.path = step.path;
     edge.next_state = save();
     std::ranges::copy(slots, detail.slots.begin());
     return set_guards(edge, detail, distances);
 }
 
-// For when the link leads elsewhere. Finds or learns the step's edge, and links it.
+// Finds or learns the step's edge. One that may not be used again gives START.
+inline uint32_t Memo::find(State from, const Trace &trace, const Step &step)
+{
+    const uint32_t fresh = edges.size();
+    const uint64_t first = states.note(from);
+    // Of one path, no two states share the upper half of this.
+    const uint64_t key = uint64_t{from * 0x9e3779b9U + step.path * 0x85ebca6bU} << 32;
+    uint32_t edge = HashIndex::NONE;
+    if (first != 0)
+        edge = first >> 32 == step.path ? static_cast<uint32_t>(first) : later_edges.find(key, [&](uint32_t known) { return edges[known].path == step.path; });
+    if (edge == HashIndex::NONE) {
+        if (!learn(from, trace, step))
+            return START;
+        if (first == 0)
+            states.note(from) = uint64_t{step.path} << 32 | fresh;
+        else
+            later_edges.add(key, fresh);
+        return fresh;
+    }
+    const Distances distances = trace.distances_of(step);
+    while (!holds(edge, distances)) {
+        const uint32_t failed = edge;
+        const uint64_t hash = hash_of_observed(failed, distances);
+        edge = variants.find(hash, [&](uint32_t known) { return details[known].varies == failed; });
+        if (edge == HashIndex::NONE) {
+            if (!learn(from, trace, step))
+                return START;
+            details[fresh].varies = failed;
+            variants.add(hash, fresh);
+            return fresh;
+        }
+    }
+    return edge;
+}
+
+// For when the link leads elsewhere.
 [[gnu::noinline]] uint32_t Memo::follow(uint32_t previous, const Trace &trace, const Step &step)
 {
-    const State state = edges[previous].next_state;
-    const Distances distances = trace.distances_of(step);
-    const uint32_t fresh = edges.size();
-    const auto link = [&](uint32_t edge) {
-        edges[previous].links[step.path % LINKS] = edge * sizeof(Edge);
-        return edge;
-    };
-    uint32_t from = state;
-    uint64_t hash = mix(mix(0, uint64_t{step.path} << 32 | state), 0);
-    for (bool is_variant = false;; is_variant = true) {
-        const uint32_t edge = index.find(hash, [&](uint32_t known) {
-            return details[known].from == from && details[known].is_variant == is_variant &&
-                   edges[known].path == step.path;
-        });
-        if (edge == HashIndex::NONE) {
-            if (!learn(state, trace, step))
-                return fresh;
-            details[fresh].from = from;
-            details[fresh].is_variant = is_variant;
-            index.add(hash, fresh);
-            return link(fresh);
-        }
-        if (holds(edge, distances))
-            return link(edge);
-        hash = hash_of_observed(edge, distances);
-        from = edge;
-    }
+    const uint32_t edge = find(edges[previous].next_state, trace, step);
+    if (edge == START)
+        return edges.size() - 1;
+    edges[previous].links[step.path % PATH_LANES] = edge * sizeof(Edge);
+    return edge;
 }
 
 Cycle Memo::run(const Trace &trace)
@@ -160,7 +174,7 @@ Cycle Memo::run(const Trace &trace)
     for (const Step &step : trace.steps) {
         const size_t previous = offset;
         const std::byte *links =
-            first + offsetof(Edge, links) + step.path % LINKS * sizeof(uint32_t);
+            first + offsetof(Edge, links) + step.path % PATH_LANES * sizeof(uint32_t);
         asm("" : "+r"(links)); // or the compiler adds the offset first, which the load then awaits
         offset = *reinterpret_cast<const uint32_t *>(links + previous);
         auto *edge = reinterpret_cast<Edge *>(first + offset);
@@ -187,7 +201,7 @@ void Memo::settle(Ledger &ledger)
     for (const uint32_t number : unsettled) {
         Edge &edge = edges[number];
         const uint64_t runs = std::exchange(edge.runs, 0);
-        ledger.add(edge.path, runs, runs * edge.cycles);
+        ledger.add(number_of(edge.path), runs, runs * edge.cycles);
         add_to(ledger.slots, details[number].slots, runs);
     }
     unsettled.clear();

@@ -35,18 +35,17 @@ class Memo {
 
   private:
     using State = StateTable::State;
-    static constexpr unsigned LINKS = 4;
     static constexpr uint32_t START = 0; // an edge of no path, to the state that was taken over
 
     // A run along a path from a state. It holds as long as each guarded access finds the same store
     // or fill, or none in reach. This is all that most steps need, in one line of the host's cache.
     struct alignas(64) Edge {
-        // The edges that last followed, by path modulo LINKS. They are offsets in bytes, which
+        // The edges that last followed, by the lanes of their paths. They are offsets in bytes, which
         // leaves one load between a step and the next.
-        std::array<uint32_t, LINKS> links{};
+        std::array<uint32_t, PATH_LANES> links{};
         Guard stores;
         Guard fills;
-        uint32_t path = UINT32_MAX;
+        PathId path = UINT32_MAX;
         uint32_t runs = 0; // since the last settlement
         uint32_t cycles : 30 = 0;
         uint32_t has_further_guards : 1 = 0;
@@ -62,8 +61,7 @@ class Memo {
     };
 
     struct Details {
-        uint32_t from = 0;       // a state, or for a variant the edge whose guards failed
-        bool is_variant = false; // the index has it under what those guards observed
+        uint32_t varies = START; // the edge whose guards failed, if it is a variant
         uint16_t guard_count = 0;
         uint32_t first_guard = 0;
         std::array<uint32_t, SLOT_COUNTS> slots{};
@@ -74,6 +72,7 @@ class Memo {
     uint64_t hash_of_observed(uint32_t edge, Distances distances) const;
     std::span<const FurtherGuard> further_guards_of(uint32_t edge) const;
     uint32_t follow(uint32_t previous, const Trace &trace, const Step &step);
+    uint32_t find(State from, const Trace &trace, const Step &step);
     bool learn(State from, const Trace &trace, const Step &step);
     bool set_guards(Edge &edge, Details &detail, Distances distances);
     State save();
@@ -83,10 +82,12 @@ class Memo {
     uint32_t last = START; // the edge that led to the current state
     State state_in_pipeline = 0;
 
-    std::vector<Edge> edges; // in the order of learning, which is often that of running
-    std::vector<Details> details;
+    BulkVector<Edge> edges; // in the order of learning, which is often that of running
+    BulkVector<Details> details;
     std::vector<FurtherGuard> further_guards;
-    HashIndex index; // of the edges
+    // A state's first edge is in its note, since most states never have another.
+    HashIndex later_edges; // by state and path
+    HashIndex variants;    // by the edge that they vary, and what its guards observed
     StateTable states;
     std::vector<uint32_t> unsettled;
     SnapshotWriter writer;

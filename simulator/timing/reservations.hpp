@@ -5,6 +5,7 @@
 #include "timing/snapshot.hpp"
 
 #include <bit>
+#include <utility>
 #include <vector>
 
 namespace opgain {
@@ -24,7 +25,7 @@ class Reservations {
     static constexpr Row one_of(unsigned unit) { return Row{1} << 4 * (unit + 1); }
 
     // Counts start at 8 less the capacity, so that a count's top bit says that it is full.
-    explicit Reservations(const Core &core) : empty(ISSUE_SLOT * (8 - core.width))
+    explicit Reservations(const Core &core) : empty(ISSUE_SLOT * (8 - core.width)), row_bytes(core.units.size() / 2 + 1)
     {
         for (unsigned unit = 0; unit < core.units.size(); unit++)
             empty += one_of(unit) * (8 - core.units[unit].count);
@@ -70,14 +71,19 @@ class Reservations {
                 take(cycle, one_of(unit));
     }
 
+    // Each row that is not empty follows its distance from `floor`.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        Cycle previous = floor;
-        for (Cycle cycle = std::max(floor + 1, first); cycle < end; cycle++) {
-            if (row(cycle) != empty) {
-                writer.put(cycle - previous);
-                writer.put(row(cycle) - empty);
-                previous = cycle;
+        const uint64_t candidates = std::rotr(std::exchange(booked, 0), static_cast<int>(floor % 64) + 1);
+        for (Cycle start = floor + 1; start < end; start += 64) {
+            uint64_t left = candidates & ~uint64_t{0} >> (64 - std::min<Cycle>(end - start, 64));
+            for (; left != 0; left &= left - 1) {
+                const Cycle cycle = start + std::countr_zero(left);
+                if (const Row taken = row(cycle) - empty; taken != 0) [[likely]] {
+                    booked |= bit_of(cycle);
+                    writer.put(cycle - floor);
+                    writer.put_fixed(taken, row_bytes);
+                }
             }
         }
         writer.put(0);
@@ -87,23 +93,23 @@ class Reservations {
     {
         epoch += end;
         first = end = floor + 1;
-        Cycle cycle = floor;
-        for (uint64_t gap = reader.get(); gap != 0; gap = reader.get()) {
-            cycle += gap;
-            take(cycle, reader.get());
-        }
+        booked = 0;
+        while (const uint64_t distance = reader.get())
+            take(floor + distance, reader.get_fixed(row_bytes));
     }
 
   private:
     struct Entry {
         Cycle stamp = UINT64_MAX; // its cycle plus the epoch
-        Row row = 0;
+        Row taken = 0;
     };
+
+    static uint64_t bit_of(Cycle cycle) { return uint64_t{1} << cycle % 64; }
 
     Row row(Cycle cycle) const
     {
         const Entry entry = ring[cycle & mask];
-        return entry.stamp == cycle + epoch ? entry.row : empty;
+        return empty + (entry.taken & -Row{entry.stamp == cycle + epoch});
     }
     bool is_free(Cycle cycle, Row wanted) const { return (row(cycle) & 8 * wanted) == 0; }
 
@@ -111,8 +117,9 @@ class Reservations {
     {
         if (cycle > first + mask) [[unlikely]]
             widen_to(cycle);
-        ring[cycle & mask] = {cycle + epoch, row(cycle) + wanted};
+        ring[cycle & mask] = {cycle + epoch, row(cycle) - empty + wanted};
         end = std::max(end, cycle + 1);
+        booked |= bit_of(cycle);
     }
 
     [[gnu::noinline]] Cycle book_several(Cycle earliest, const Demand &demand)
@@ -145,8 +152,10 @@ class Reservations {
     size_t mask = ring.size() - 1;
     Cycle epoch = 0; // keeps stamps apart when a snapshot turns the clock back
     Row empty;
+    unsigned row_bytes;
     Cycle first = 0;
     Cycle end = 0;
+    mutable uint64_t booked = 0; // no other cycles, modulo 64, can have a row; `save` narrows it
 };
 
 } // namespace opgain

@@ -4,6 +4,8 @@
 
 #include "timing/stalls.hpp"
 
+#include <bit>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -27,6 +29,31 @@ class SnapshotWriter {
     // Times up to `floor` are all written as 0.
     void put_after(Cycle floor, Cycle time) { put(std::max(time, floor) - floor); }
 
+    // The same for many, with no test for each.
+    template <class TimeAt> void put_each_after(Cycle floor, uint32_t count, TimeAt time_at)
+    {
+        SnapshotByte *to = room_for(count);
+        uint64_t all = 0;
+        for (uint32_t index = 0; index < count; index++) {
+            const uint64_t number = std::max(time_at(index), floor) - floor;
+            to[index] = static_cast<SnapshotByte>(number);
+            all |= number;
+        }
+        if (all < 0x80) [[likely]]
+            next += count;
+        else
+            for (uint32_t index = 0; index < count; index++)
+                put_after(floor, time_at(index));
+    }
+
+    // The number must fit in `size` bytes.
+    void put_fixed(uint64_t number, unsigned size)
+    {
+        static_assert(std::endian::native == std::endian::little);
+        std::memcpy(room_for(0), &number, sizeof number);
+        next += size;
+    }
+
     // What has been put since the last call, filled up to whole words.
     std::span<const SnapshotByte> finish()
     {
@@ -39,14 +66,24 @@ class SnapshotWriter {
   private:
     static constexpr size_t SPARE = 32; // for the longest number, and the filling
 
+    SnapshotByte *room_for(size_t size)
+    {
+        if (static_cast<ptrdiff_t>(size) >= limit - next) [[unlikely]]
+            grow(size);
+        return next;
+    }
+
+    [[gnu::noinline]] void grow(size_t more)
+    {
+        const size_t size = next - bytes.data();
+        bytes.resize(2 * bytes.size() + more);
+        next = bytes.data() + size;
+        limit = bytes.data() + bytes.size() - SPARE;
+    }
+
     [[gnu::noinline]] void put_slowly(uint64_t number)
     {
-        if (next >= limit) {
-            const size_t size = next - bytes.data();
-            bytes.resize(2 * bytes.size());
-            next = bytes.data() + size;
-            limit = bytes.data() + bytes.size() - SPARE;
-        }
+        room_for(0);
         for (; number >= 0x80; number >>= 7)
             *next++ = static_cast<SnapshotByte>(number | 0x80);
         *next++ = static_cast<SnapshotByte>(number);
@@ -69,6 +106,14 @@ class SnapshotReader {
             byte = static_cast<uint8_t>(*next++);
             number |= (byte & 0x7f) << shift;
         }
+        return number;
+    }
+
+    uint64_t get_fixed(unsigned size)
+    {
+        uint64_t number = 0;
+        for (unsigned byte = 0; byte < size; byte++)
+            number |= uint64_t{static_cast<uint8_t>(*next++)} << 8 * byte;
         return number;
     }
 

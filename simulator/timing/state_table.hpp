@@ -22,28 +22,30 @@ class StateTable {
             std::memcpy(&value, &snapshot[index * sizeof value], sizeof value);
             return value;
         };
-        const State fresh = words.size();
         uint64_t hash = header;
-        words.push_back(header);
         for (size_t at = 0; at < count; at++)
-            hash = mix(hash, words.emplace_back(word(at)));
+            hash = mix(hash, word(at));
 
+        const State fresh = words.size();
         const State state = index.find_or_add(mix(hash, 0), fresh, [&](State known) {
-            uint64_t difference = 0;
-            for (size_t at = 0; at <= count; at++)
-                difference |= words[known + at] ^ words[fresh + at];
-            return difference == 0;
+            return words[known] == header && std::memcmp(&words[known + HEADING], snapshot.data(), snapshot.size()) == 0;
         });
-        if (state != fresh)
-            words.resize(fresh);
+        if (state == fresh) {
+            words.resize(fresh + HEADING + count);
+            words[fresh] = header;
+            std::memcpy(&words[fresh + HEADING], snapshot.data(), snapshot.size());
+        }
         return state;
     }
+
+    // A word that the owner may keep beside a state. It starts as zero.
+    uint64_t &note(State state) { return words[state + 1]; }
 
     // Valid until the next call.
     SnapshotReader read(State state)
     {
         unpacked.resize(std::max(unpacked.size(), size_of(state)));
-        std::memcpy(unpacked.data(), &words[state + 1], size_of(state));
+        std::memcpy(unpacked.data(), &words[state + HEADING], size_of(state));
         return SnapshotReader(unpacked.data());
     }
 
@@ -51,9 +53,11 @@ class StateTable {
     size_t bytes() const { return words.size() * sizeof(uint64_t) + index.bytes(); }
 
   private:
+    static constexpr size_t HEADING = 2;
+
     size_t size_of(State state) const { return (words[state] >> 1) * SnapshotWriter::WORD; }
 
-    std::vector<uint64_t> words; // of each state: its length and its flag, then its snapshot
+    BulkVector<uint64_t> words; // of each state: its length and flag, its note, then its snapshot
     HashIndex index;
     std::vector<SnapshotByte> unpacked;
 };

@@ -57,9 +57,9 @@ void Timer::advance_plainly(const Trace &trace)
 {
     leave_memo();
     for (const Step &step : trace.steps) {
-        const Cycle cycles = pipeline->run(trace.paths[step.path], trace.distances_of(step),
+        const Cycle cycles = pipeline->run(trace.path_of(step), trace.distances_of(step),
                                            ledger.slots, {.watcher = options.watcher});
-        ledger.add(step.path, 1, cycles);
+        ledger.add(number_of(step.path), 1, cycles);
         clock += cycles;
     }
     plain_steps -= std::min<uint64_t>(plain_steps, trace.steps.size());
@@ -109,19 +109,13 @@ void Timer::count(const Path &path, uint64_t runs, Tally &tally)
     tally.instructions += runs * path.events.length;
     tally.mispredictions += path.events.flow >= Flow::Misfetched ? runs : 0;
     path.for_each([&](const StaticInstruction &it, uint32_t serial, bool executed) {
-        if (executed && it.extension != nullptr)
+        if (it.extension != nullptr && executed)
             tally.executed[it.extension->index] += runs;
-        for (const MicroOp &op : micro_ops.of(it, serial, executed)) {
-            tally.micro_ops += runs;
-            tally.issued[op.unit] += runs;
-            tally.loads += op.role == MicroOp::Load ? runs : 0;
-            tally.stores += op.role == MicroOp::Store ? runs : 0;
-            tally.branches += op.writes_pc ? runs : 0;
-        }
+        micro_ops.count(it, serial, executed, runs);
     });
 }
 
-Tally Timer::close(const std::vector<Path> &paths)
+Tally Timer::close(std::span<const Path> paths)
 {
     memo.settle(ledger);
     Tally tally;
@@ -135,6 +129,13 @@ Tally Timer::close(const std::vector<Path> &paths)
             function.cycles += cycles;
             function.instructions += runs * path.events.length;
         }
+    });
+    micro_ops.take_counts([&](const MicroOp &op, uint64_t runs) {
+        tally.micro_ops += runs;
+        tally.issued[op.unit] += runs;
+        tally.loads += op.role == MicroOp::Load ? runs : 0;
+        tally.stores += op.role == MicroOp::Store ? runs : 0;
+        tally.branches += op.writes_pc ? runs : 0;
     });
     return tally;
 }

@@ -34,7 +34,7 @@ class Timer {
     Cycle now() const { return clock; }
 
     // All since the last call.
-    Tally close(const std::vector<Path> &paths);
+    Tally close(std::span<const Path> paths);
     // Only when closed: the paths are about to be numbered afresh.
     void forget_paths();
 

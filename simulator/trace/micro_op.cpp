@@ -81,8 +81,10 @@ MicroOpCache::Split MicroOpCache::share(std::span<const MicroOp> ops)
         distinct.find_or_add(hash, std::bit_cast<uint32_t>(fresh), [&](uint32_t known) {
             return std::ranges::equal(ops_of(std::bit_cast<Split>(known)), ops);
         }));
-    if (split.first == fresh.first)
+    if (split.first == fresh.first) {
         all_ops.insert(all_ops.end(), ops.begin(), ops.end());
+        counts.resize(all_ops.size());
+    }
     return split;
 }
 

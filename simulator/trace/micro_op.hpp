@@ -81,10 +81,26 @@ class MicroOpCache {
     std::span<const MicroOp> of(const StaticInstruction &instruction, uint32_t serial,
                                 bool executed)
     {
-        const size_t index = size_t{2} * serial + (executed ? 1 : 0);
-        if (index >= splits.size() || splits[index].count == 0) [[unlikely]]
-            add(index, instruction, executed);
-        return ops_of(splits[index]);
+        return ops_of(split_of(instruction, serial, executed));
+    }
+
+    void count(const StaticInstruction &instruction, uint32_t serial, bool executed, uint64_t runs)
+    {
+        const Split split = split_of(instruction, serial, executed);
+        if (counts[split.first] == 0)
+            counted.push_back(split);
+        counts[split.first] += runs;
+    }
+
+    // Calls visit(micro-operation, runs) for all that has been counted, and starts afresh.
+    template <class Visit> void take_counts(Visit visit)
+    {
+        for (const Split split : counted) {
+            const uint64_t runs = std::exchange(counts[split.first], 0);
+            for (const MicroOp &op : ops_of(split))
+                visit(op, runs);
+        }
+        counted.clear();
     }
 
   private:
@@ -100,6 +116,13 @@ class MicroOpCache {
     };
     static constexpr unsigned RECENT_BITS = 10;
 
+    Split split_of(const StaticInstruction &instruction, uint32_t serial, bool executed)
+    {
+        const size_t index = size_t{2} * serial + (executed ? 1 : 0);
+        if (index >= splits.size() || splits[index].count == 0) [[unlikely]]
+            add(index, instruction, executed);
+        return splits[index];
+    }
     std::span<const MicroOp> ops_of(Split split) const
     {
         return {all_ops.data() + split.first, split.count};
@@ -110,8 +133,10 @@ class MicroOpCache {
 
     const Splitter &splitter;
     Core core;
-    std::vector<Split> splits; // by serial number and whether executed
+    BulkVector<Split> splits; // by serial number and whether executed
     std::vector<MicroOp> all_ops;
+    std::vector<uint64_t> counts; // of each split, at the place of its first
+    std::vector<Split> counted;
     HashIndex distinct; // splits
     std::array<Recent, 1U << RECENT_BITS> recents;
 };

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace opgain {
 
@@ -49,9 +48,19 @@ struct Miss {
     bool operator==(const Miss &) const = default;
 };
 
+// A path's number, times PATH_LANES, plus its lane. The first few paths through the same code have
+// different lanes, so whoever must guess which comes next can keep a guess for each.
+using PathId = uint32_t;
+constexpr unsigned PATH_LANES = 4;
+constexpr uint32_t number_of(PathId id)
+{
+    return id / PATH_LANES;
+}
+
 struct Path {
     const Code *code;
     Events events;
+    uint8_t lane;
     std::span<const Miss> fetch_misses;
     std::span<const Miss> data_misses;
 
@@ -94,16 +103,17 @@ struct Distances {
 
 // One run along a path, and where its distances start in the trace's.
 struct Step {
-    uint32_t path;
+    PathId path;
     uint32_t stores;
     uint32_t fills;
 };
 
 struct Trace {
-    const std::vector<Path> &paths;
+    std::span<const Path> paths;
     std::span<const Step> steps;
     Distances distances;
 
+    const Path &path_of(const Step &step) const { return paths[number_of(step.path)]; }
     Distances distances_of(const Step &step) const
     {
         return {distances.stores + step.stores, distances.fills + step.fills};

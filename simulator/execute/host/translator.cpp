@@ -40,6 +40,7 @@ class BlockTranslator final : public Translator {
         x.xor_(PASSED, PASSED);
         arithmetic.forget();
         uncounted = 0;
+        may_have_missed = false;
         for (const PlannedInstruction &it : instructions.first(instructions.size() - 1))
             write_instruction(block, it);
         write_last(block, instructions.back());
@@ -51,6 +52,7 @@ class BlockTranslator final : public Translator {
         DataPort &data = state.cpu.data;
         uint64_t &touches = data.caches.dcache.touch_count;
         frame.step = &state.steps[state.step_count];
+        frame.missed = false;
         frame.step_limit = state.steps.data() + most_steps;
         frame.first_load = data.distances - state.store_distances.data();
         frame.accesses = data.next_fill_distance - state.fill_distances.data();
@@ -84,7 +86,7 @@ class BlockTranslator final : public Translator {
             write_instruction(block, it);
             if (!plan.is_partial())
                 endings.write({.block = &block, .accesses = uncounted, .taken = branches},
-                              block.conditionals != 0);
+                              block.conditionals != 0, may_have_missed);
             return;
         }
         const HostExit straight{.block = &block, .accesses = uncounted};
@@ -92,9 +94,9 @@ class BlockTranslator final : public Translator {
         for (const Action &action : it.actions.subspan(1))
             write_action(block, it, action);
         endings.write({.block = &block, .accesses = uncounted, .passed = it.bit, .taken = true},
-                      block.conditionals > 1);
+                      block.conditionals > 1, may_have_missed);
         x.aim(skip, x.getCurr());
-        endings.write(straight, block.conditionals > 1);
+        endings.write(straight, block.conditionals > 1, may_have_missed);
     }
 
     void write_instruction(Block &block, const PlannedInstruction &it)
@@ -134,6 +136,7 @@ class BlockTranslator final : public Translator {
         case Verb::Store:
             arithmetic.address(action);
             accesses.write(action, uncounted, it.first_slot, hand_back(block, it));
+            may_have_missed = true;
             uncounted += std::popcount(action.registers);
             if (action.verb == Verb::Load && std::has_single_bit(action.registers))
                 arithmetic.note_in_eax(std::countr_zero(action.registers));
@@ -166,6 +169,7 @@ class BlockTranslator final : public Translator {
     Plan plan;
     std::deque<std::array<Op, 2>> lone_ops;
     uint16_t uncounted = 0; // accesses of the block at hand that ACCESSES lacks
+    bool may_have_missed = false;
 };
 
 } // namespace x86

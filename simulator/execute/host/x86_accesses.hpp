@@ -1,4 +1,4 @@
-// Loads and stores that hit, as x86-64 code: what DataPort and Cache::touch do in the interpreter.
+// Loads and stores, as x86-64 code: what DataPort and Cache::touch do in the interpreter.
 #pragma once
 
 #include "execute/host/x86_code.hpp"
@@ -8,18 +8,19 @@ namespace opgain::x86 {
 class Accesses {
   public:
     explicit Accesses(Code &code)
-        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache)
+        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache), filler(write_filler())
     {
     }
 
     // The address is in eax. `place` counts the block's accesses that ACCESSES lacks. A load of one
     // register leaves its value in eax.
     //
-    // All lines are looked up before anything moves. Whatever has been noted by the time of a jump
+    // A lone word that misses has its line filled, and is tried again. Of several words, all lines
+    // are looked up before anything moves. Whatever has been noted by the time of a jump
     // to `otherwise`, the interpreter notes again.
     void write(const Action &action, unsigned place, unsigned slot, const uint8_t *otherwise)
     {
-        const Access access{action.verb == Verb::Store, place, otherwise, known_line(action)};
+        Access access{action.verb == Verb::Store, place, otherwise, otherwise, known_line(action)};
         if (action.alignment > 1 && !access.line) {
             x.test(al, action.alignment - 1);
             x.jnz(otherwise);
@@ -29,6 +30,8 @@ class Accesses {
             x.jb(otherwise);
         }
         const unsigned words = std::popcount(action.registers);
+        if (words == 1)
+            access.if_absent = write_retry(place, otherwise);
         const unsigned within_two_lines = (1U << cache.shift) / 4 + 1;
         for (unsigned word = 0; word < words; word += within_two_lines)
             touch_words(access, word, std::min(within_two_lines, words - word));
@@ -49,8 +52,52 @@ class Accesses {
         bool stores;
         unsigned place;
         const uint8_t *otherwise;
+        const uint8_t *if_absent;
         std::optional<uint32_t> line;
     };
+
+    // `access` has the address, and above that its number in the trace. Returns the address, or a
+    // negative number if that is no plain memory.
+    static int64_t fill(ExecutionState &state, uint64_t access)
+    {
+        const auto address = static_cast<uint32_t>(access);
+        const uint32_t number = access >> 32;
+        DataPort &data = state.cpu.data;
+        if (on_bus(address) || !data.memory.allows(address, Memory::Read))
+            return -1;
+        data.caches.dcache.touch_count = state.host.earlier_accesses + number;
+        data.fill(address, number - state.host.step->fills);
+        state.host.missed = true;
+        return address;
+    }
+
+    // Takes the access's place in ecx, and leaves the result of `fill` in rax and the flags.
+    const uint8_t *write_filler()
+    {
+        return x.write_aside([&] {
+            x.add(ecx, ACCESSES.cvt32());
+            x.shl(rcx, 32);
+            x.or_(rcx, rax);
+            x.mov(x.qword[x.at(&x.state.host.step)], STEP);
+            x.mov(rdx, Code::number(&x.state));
+            x.push(rax); // aligns the stack
+            x.call_function(fill);
+            x.pop(rcx);
+            x.test(rax, rax);
+            x.ret();
+        });
+    }
+
+    const uint8_t *write_retry(unsigned place, const uint8_t *otherwise)
+    {
+        const uint8_t *again = x.getCurr();
+        return x.write_aside([&] {
+            x.mov(ecx, place);
+            x.call(filler);
+            x.jns(again);
+            x.jmp(otherwise);
+        });
+    }
 
     // That of a literal, say, if its address has been found good.
     std::optional<uint32_t> known_line(const Action &action) const
@@ -92,7 +139,7 @@ class Accesses {
         x.mov(edx, ecx);
         x.shr(edx, std::countr_zero(decltype(cache.lines)::PART));
         x.cmp(x.byte[x.at(cache.lines.reserved_parts()) + rdx], 0);
-        x.je(access.otherwise);
+        x.je(access.otherwise); // to reserve it may throw, which host code cannot pass on
         x.add(ecx, ecx);
         return LINES + rcx * 8;
     }
@@ -102,7 +149,7 @@ class Accesses {
     {
         const Xbyak::RegExp line = find_line(access, word);
         x.cmp(x.qword[line + offsetof(Cache::Line, last_use)], 0);
-        x.je(access.otherwise);
+        x.je(access.if_absent);
         x.lea(rsi, x.ptr[EARLIER_ACCESSES + ACCESSES + (access.place + word + 1)]);
         x.mov(x.qword[line + offsetof(Cache::Line, last_use)], rsi);
         if (access.stores)
@@ -242,6 +289,7 @@ class Accesses {
     Code &x;
     DataPort &data;
     Cache &cache;
+    const uint8_t *filler;
 };
 
 } // namespace opgain::x86

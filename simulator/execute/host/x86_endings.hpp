@@ -15,7 +15,7 @@ class Endings {
     }
 
     // One way out of a block. `passed_varies` is whether PASSED can be other than 0.
-    void write(HostExit way, bool passed_varies)
+    void write(HostExit way, bool passed_varies, bool may_have_missed)
     {
         const Block &block = *way.block;
         if (way.accesses != 0)
@@ -23,7 +23,7 @@ class Endings {
         way.op = &block.ops.back();
         HostExit &exit = x.keep(way);
         fetch_lines(exit);
-        find_path(exit, passed_varies);
+        find_path(exit, passed_varies, may_have_missed);
 
         x.mov(x.dword[STEP + offsetof(Step, path)], eax);
         if (block.loads != 0)
@@ -91,15 +91,19 @@ class Endings {
             x.mov(x.qword[x.at(&icache.touch_count)], rax);
     }
 
-    static uint32_t resolve(ExecutionState &state, const HostExit &exit)
+    static PathId resolve(ExecutionState &state, const HostExit &exit)
     {
-        const Block &block = *exit.block;
+        Block &block = *exit.block;
         state.host.flow = block.ending == Ending::FallThrough
                               ? Flow::Straight
                               : state.predictor.resolve(block.site, exit.taken,
                                                         state.address_after(block, exit.taken));
-        return block
-            .usual_paths[Block::path_index(state.cpu.passed | exit.passed, state.host.flow)];
+        const PathId *known = state.known_path(block, state.cpu.passed | exit.passed, state.host.flow);
+        if (known == nullptr || *known == NO_PATH)
+            return NO_PATH;
+        state.cpu.data.misses.clear();
+        state.host.missed = false;
+        return *known;
     }
 
     void call_resolve(const HostExit &exit)
@@ -112,7 +116,7 @@ class Endings {
     }
 
     // Leaves it in eax. The common cases are written out, and the predictor is called for the rest.
-    void find_path(const HostExit &exit, bool passed_varies)
+    void find_path(const HostExit &exit, bool passed_varies, bool may_have_missed)
     {
         const Block &block = *exit.block;
         const BranchSite &site = block.site;
@@ -121,6 +125,10 @@ class Endings {
             return call_resolve(exit);
 
         const uint8_t *otherwise = x.next_aside();
+        if (may_have_missed) {
+            x.cmp(x.byte[x.at(&state.host.missed)], 0);
+            x.jne(otherwise);
+        }
         Flow flow = exit.taken ? Flow::Taken : Flow::Straight;
         size_t if_unsure = 0;
         if (guesses && counts(site)) {
@@ -134,7 +142,7 @@ class Endings {
         else if (!guesses && block.ending != Ending::FallThrough)
             flow = predictor.resolve(site, exit.taken, 0);
 
-        const uint32_t &path = block.usual_paths[Block::path_index(exit.passed, flow)];
+        const PathId &path = block.usual_paths[Block::path_index(exit.passed, flow)];
         if (passed_varies) {
             x.mov(rax, Code::number(&path));
             x.imul(ecx, PASSED, Block::path_index(1, Flow::Straight));

@@ -30,8 +30,10 @@ unsigned moved_registers(const Instruction &instruction)
 
 unsigned Instruction::words_moved() const
 {
-    if (kind == Kind::Transfer || kind == Kind::Multiple)
-        return std::popcount(moved_registers(*this));
+    if (kind == Kind::Transfer)
+        return width == Width::Double ? 2 : 1;
+    if (kind == Kind::Multiple)
+        return std::popcount(immediate);
     return kind == Kind::Swap ? 2 : kind == Kind::Preload ? 1 : 0;
 }
 

@@ -109,7 +109,7 @@ class Accesses {
     // `moved` is a set of one or two of r0 to r15.
     void access(bool loads, unsigned moved, ResourceSet address)
     {
-        const auto words = static_cast<uint8_t>(std::popcount(moved));
+        const uint8_t words = (moved & (moved - 1)) == 0 ? 1 : 2;
         if (loads)
             ops.push_back(
                 {address, registers(moved), 0, MicroOp::Load, MEM, words, moved >> PC != 0});
