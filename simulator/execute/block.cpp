@@ -26,8 +26,7 @@ void BlockCache::translate(Block &block, unsigned most, bool straddles)
     instruction_of_op.clear();
     bool computes_latency = false; // a path has room for one
     while (block.ending == Ending::FallThrough && !computes_latency && place.instructions < most &&
-           memory.allows(block.end, Memory::Execute) &&
-           block.end < boundary) {
+           memory.allows(block.end, Memory::Execute) && block.end < boundary) {
         const Translation next = isa.translate(block.end, memory, extensions, place, ops);
         const StaticInstruction &it = next.instruction;
         const PlaceInBlock after{place.instructions + 1, place.loads + it.words_loaded,
@@ -63,12 +62,13 @@ Block &BlockCache::at(uint32_t address)
 {
     if (last_page.first != address / PAGE)
         last_page = {address / PAGE, &pages[address / PAGE]};
-    Block *&block = (*last_page.second)[address % PAGE / 2];
-    if (block == nullptr || block->address != address) { // an odd address is refused
+    uint32_t &place = (*last_page.second)[address % PAGE / 2];
+    if (place == 0 || all[place]->address != address) { // an odd address is refused
         isa.check_target(address, memory);
-        block = make(address, MAX_BLOCK_INSTRUCTIONS, false);
+        make(address, MAX_BLOCK_INSTRUCTIONS, false);
+        place = all.size() - 1;
     }
-    return *block;
+    return *all[place];
 }
 
 Block &BlockCache::straddling(uint32_t address)
@@ -105,7 +105,7 @@ Block *BlockCache::make(uint32_t address, unsigned most, bool straddles)
 
 void BlockCache::forget_paths()
 {
-    for (const Block *block : all)
+    for (const Block *block : std::span(all).subspan(1))
         std::ranges::fill(block->usual_paths, NO_PATH);
 }
 

@@ -1,12 +1,11 @@
 // Straight-line code, decoded once into ops.
 #pragma once
 
+#include "execute/arena.hpp"
 #include "execute/instruction_set.hpp"
-#include "trace/bulk.hpp"
 #include "trace/path.hpp"
 
 #include <array>
-#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -71,11 +70,11 @@ class BlockCache {
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
-    std::pmr::monotonic_buffer_resource arena{&bulk_memory()}; // no block is ever dropped
-    std::vector<Block *> all;
+    Arena arena; // no block is ever dropped
+    std::vector<Block *> all{nullptr};
     // By pages, so that cold code finds its neighbours' entries in the host's cache.
     static constexpr uint32_t PAGE = 256;
-    using Page = std::array<Block *, PAGE / 2>;
+    using Page = std::array<uint32_t, PAGE / 2>; // places in `all`
     std::pmr::unordered_map<uint32_t, Page> pages{&arena};
     std::pair<uint32_t, Page *> last_page{UINT32_MAX, nullptr};
     std::unordered_map<uint32_t, Block *> straddling_blocks;

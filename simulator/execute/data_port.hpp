@@ -140,7 +140,10 @@ class DataPort {
         return line != nullptr;
     }
 
-    [[gnu::noinline]] void fill(uint32_t address) { fill(address, next_fill_distance - fill_distances); }
+    [[gnu::noinline]] void fill(uint32_t address)
+    {
+        fill(address, next_fill_distance - fill_distances);
+    }
 
     void fill(uint32_t address, size_t place)
     {

@@ -142,11 +142,11 @@ inline const Op *Executor::run_host_code(size_t most_steps)
 {
     const uint64_t before = state->instruction_count;
     const auto [exit, progress] = translator->run(most_steps);
+    if (progress == Translator::Progress::Resolved)
+        record(*exit->block, state->host.flow);
     translated_count += state->instruction_count - before;
     if (progress == Translator::Progress::Unfinished)
         return exit->op;
-    if (progress == Translator::Progress::Resolved)
-        record(*exit->block, state->host.flow);
     state->next = &successor_of(*exit->block, exit->taken);
     if (state->next->host_code != nullptr)
         translator->link(*exit, *state->next);

@@ -13,7 +13,7 @@ namespace opgain {
 class PathTable {
   public:
     PathId id_of(Block &block, const Events &events, std::span<const Miss> of_fetch,
-                       std::span<const Miss> of_data)
+                 std::span<const Miss> of_data)
     {
         const Code &code = block.code;
         uint64_t hash = mix(of_fetch.size(), key_of(code, events));
@@ -36,8 +36,10 @@ class PathTable {
             number = index.find_or_add(hash, paths.size(), matches);
         if (number == paths.size()) {
             // What a cold cache or predictor causes should not use up the lanes of the rest.
-            const bool is_usual = of_fetch.empty() && of_data.empty() && events.flow != Flow::Misfetched;
-            const uint8_t lane = (is_usual ? block.usual_count++ : --block.unusual_count) % PATH_LANES;
+            const bool is_usual =
+                of_fetch.empty() && of_data.empty() && events.flow != Flow::Misfetched;
+            const uint8_t lane =
+                (is_usual ? block.usual_count++ : --block.unusual_count) % PATH_LANES;
             paths.push_back({&code, events, lane, keep(of_fetch), keep(of_data)});
         }
         return number * PATH_LANES + paths[number].lane;
@@ -79,7 +81,7 @@ class PathTable {
         return std::span(shelf).last(misses.size());
     }
 
-    BulkVector<Path> paths;
+    std::vector<Path> paths;
     HashIndex index;
     std::vector<std::vector<Miss>> shelves;
 };

@@ -38,6 +38,13 @@ HostPages::~HostPages()
         munmap(first, bytes);
 }
 
+void HostPages::populate() const
+{
+#ifdef MADV_POPULATE_WRITE
+    madvise(first, bytes, MADV_POPULATE_WRITE);
+#endif
+}
+
 FlatSpace::FlatSpace()
 {
     // The host hands out addresses from beside its libraries, so halfway there nothing else comes.

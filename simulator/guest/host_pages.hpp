@@ -19,6 +19,8 @@ class HostPages {
     ~HostPages();
 
     void *start() const { return first; }
+    // For when all will be touched: one call costs far less than a fault for each page.
+    void populate() const;
 
   private:
     void *first;

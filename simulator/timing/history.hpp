@@ -44,7 +44,8 @@ class History {
         known = reach(floor);
         writer.put(known);
         if (known != 0)
-            writer.put_each_after(floor, known, [&](uint32_t index) { return at(known - 1 - index); });
+            writer.put_each_after(floor, known,
+                                  [&](uint32_t index) { return at(known - 1 - index); });
     }
 
     void restore(SnapshotReader &reader, Cycle floor)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "timing/stalls.hpp"
-#include "trace/bulk.hpp"
 
 #include <utility>
 #include <vector>
@@ -41,7 +40,7 @@ class Ledger {
         bool touched = false;
     };
 
-    BulkVector<Entry> entries;
+    std::vector<Entry> entries;
     std::vector<uint32_t> touched;
 };
 

@@ -18,7 +18,8 @@ void Memo::clear()
 size_t Memo::bytes() const
 {
     return edges.size() * (sizeof(Edge) + sizeof(Details)) +
-           further_guards.size() * sizeof(FurtherGuard) + later_edges.bytes() + variants.bytes() + states.bytes();
+           further_guards.size() * sizeof(FurtherGuard) + later_edges.bytes() + variants.bytes() +
+           states.bytes();
 }
 
 Memo::State Memo::save()
@@ -129,7 +130,10 @@ inline uint32_t Memo::find(State from, const Trace &trace, const Step &step)
     const uint64_t key = uint64_t{from * 0x9e3779b9U + step.path * 0x85ebca6bU} << 32;
     uint32_t edge = HashIndex::NONE;
     if (first != 0)
-        edge = first >> 32 == step.path ? static_cast<uint32_t>(first) : later_edges.find(key, [&](uint32_t known) { return edges[known].path == step.path; });
+        edge = first >> 32 == step.path ? static_cast<uint32_t>(first)
+                                        : later_edges.find(key, [&](uint32_t known) {
+                                              return edges[known].path == step.path;
+                                          });
     if (edge == HashIndex::NONE) {
         if (!learn(from, trace, step))
             return START;

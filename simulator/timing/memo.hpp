@@ -40,8 +40,8 @@ class Memo {
     // A run along a path from a state. It holds as long as each guarded access finds the same store
     // or fill, or none in reach. This is all that most steps need, in one line of the host's cache.
     struct alignas(64) Edge {
-        // The edges that last followed, by the lanes of their paths. They are offsets in bytes, which
-        // leaves one load between a step and the next.
+        // The edges that last followed, by the lanes of their paths. They are offsets in bytes,
+        // which leaves one load between a step and the next.
         std::array<uint32_t, PATH_LANES> links{};
         Guard stores;
         Guard fills;
@@ -82,8 +82,8 @@ class Memo {
     uint32_t last = START; // the edge that led to the current state
     State state_in_pipeline = 0;
 
-    BulkVector<Edge> edges; // in the order of learning, which is often that of running
-    BulkVector<Details> details;
+    std::vector<Edge> edges; // in the order of learning, which is often that of running
+    std::vector<Details> details;
     std::vector<FurtherGuard> further_guards;
     // A state's first edge is in its note, since most states never have another.
     HashIndex later_edges; // by state and path

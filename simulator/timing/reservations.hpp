@@ -25,7 +25,8 @@ class Reservations {
     static constexpr Row one_of(unsigned unit) { return Row{1} << 4 * (unit + 1); }
 
     // Counts start at 8 less the capacity, so that a count's top bit says that it is full.
-    explicit Reservations(const Core &core) : empty(ISSUE_SLOT * (8 - core.width)), row_bytes(core.units.size() / 2 + 1)
+    explicit Reservations(const Core &core)
+        : empty(ISSUE_SLOT * (8 - core.width)), row_bytes(core.units.size() / 2 + 1)
     {
         for (unsigned unit = 0; unit < core.units.size(); unit++)
             empty += one_of(unit) * (8 - core.units[unit].count);
@@ -74,7 +75,8 @@ class Reservations {
     // Each row that is not empty follows its distance from `floor`.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        const uint64_t candidates = std::rotr(std::exchange(booked, 0), static_cast<int>(floor % 64) + 1);
+        const uint64_t candidates =
+            std::rotr(std::exchange(booked, 0), static_cast<int>(floor % 64) + 1);
         for (Cycle start = floor + 1; start < end; start += 64) {
             uint64_t left = candidates & ~uint64_t{0} >> (64 - std::min<Cycle>(end - start, 64));
             for (; left != 0; left &= left - 1) {

@@ -28,7 +28,8 @@ class StateTable {
 
         const State fresh = words.size();
         const State state = index.find_or_add(mix(hash, 0), fresh, [&](State known) {
-            return words[known] == header && std::memcmp(&words[known + HEADING], snapshot.data(), snapshot.size()) == 0;
+            return words[known] == header &&
+                   std::memcmp(&words[known + HEADING], snapshot.data(), snapshot.size()) == 0;
         });
         if (state == fresh) {
             words.resize(fresh + HEADING + count);
@@ -57,7 +58,7 @@ class StateTable {
 
     size_t size_of(State state) const { return (words[state] >> 1) * SnapshotWriter::WORD; }
 
-    BulkVector<uint64_t> words; // of each state: its length and flag, its note, then its snapshot
+    std::vector<uint64_t> words; // of each state: its length and flag, its note, then its snapshot
     HashIndex index;
     std::vector<SnapshotByte> unpacked;
 };

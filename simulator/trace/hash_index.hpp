@@ -1,11 +1,10 @@
 // Finds things by their hash, for an owner that keeps them side by side and numbers them.
 #pragma once
 
-#include "trace/bulk.hpp"
-
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 namespace opgain {
 
@@ -70,12 +69,12 @@ class HashIndex {
     [[gnu::noinline]] void grow()
     {
         shift--;
-        for (const Slot slot : std::exchange(slots, BulkVector<Slot>(2 * slots.size())))
+        for (const Slot slot : std::exchange(slots, std::vector<Slot>(2 * slots.size())))
             if (slot.number != NONE)
                 place(slot);
     }
 
-    BulkVector<Slot> slots = BulkVector<Slot>(1U << FIRST_BITS); // open addressing
+    std::vector<Slot> slots = std::vector<Slot>(1U << FIRST_BITS); // open addressing
     unsigned shift = 32 - FIRST_BITS;
     size_t count = 0;
 };

@@ -11,7 +11,8 @@ namespace opgain {
 namespace {
 
 constexpr ResourceSet OPERAND = ResourceSet{1} << MEMORY_OPERAND;
-constexpr size_t SPLITS_AHEAD = 256; // to make room for at once
+constexpr size_t MOST_FORMS = 1 << 14; // more would not stay in the host's cache
+constexpr size_t SPLITS_AHEAD = 256;   // to make room for at once
 
 // With no offset to add, an access needs no micro-operation for its address.
 std::vector<MicroOp> accesses(const opgain_memory_operand &memory, ResourceSet base,
@@ -107,13 +108,24 @@ MicroOpCache::Split MicroOpCache::split_anew(const StaticInstruction &it, bool e
 
 void MicroOpCache::add(size_t index, const StaticInstruction &it, bool executed)
 {
-    const uint64_t key = uint64_t{it.word} << 2 | (it.straddles ? 2 : 0) | (executed ? 1 : 0);
-    Recent &recent = recents[mix(0, key) >> (64 - RECENT_BITS)];
-    if (recent.key != key)
-        recent = {key, split_anew(it, executed)};
+    const bool is_standard = it.extension == nullptr;
+    const uint64_t word = it.word & ~(is_standard ? splitter.constant_bits(it.word) : 0);
+    const uint64_t key =
+        word << 3 | (is_standard ? 4 : 0) | (it.straddles ? 2 : 0) | (executed ? 1 : 0);
+    const uint64_t hash = mix(0, key);
+    uint32_t form = form_index.find(hash, [&](uint32_t known) { return forms[known].key == key; });
+    if (form == HashIndex::NONE) {
+        if (forms.size() == MOST_FORMS) {
+            forms.clear();
+            form_index = {};
+        }
+        form = forms.size();
+        forms.push_back({key, split_anew(it, executed)});
+        form_index.add(hash, form);
+    }
     if (index >= splits.size())
         splits.resize(index + SPLITS_AHEAD);
-    splits[index] = recent.split;
+    splits[index] = forms[form].split;
 }
 
 } // namespace opgain

@@ -5,7 +5,6 @@
 #include "trace/hash_index.hpp"
 #include "trace/instruction.hpp"
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -66,6 +65,8 @@ class Splitter {
   public:
     virtual ~Splitter() = default;
     virtual RegisterFile registers() const = 0;
+    // The bits of a standard instruction's word that hold a constant, which `split` ignores.
+    virtual uint32_t constant_bits(uint32_t word) const = 0;
     // `executed` is whether the instruction's condition held. Its address must not matter.
     virtual std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed,
                                        const Core &core) const = 0;
@@ -109,12 +110,11 @@ class MicroOpCache {
         uint32_t count : 6 = 0;
     };
 
-    // A word that was split a short while ago. Its extension, if any, follows from it.
-    struct Recent {
-        uint64_t key = UINT64_MAX;
+    // For all words that differ in their constant alone.
+    struct KnownForm {
+        uint64_t key;
         Split split;
     };
-    static constexpr unsigned RECENT_BITS = 10;
 
     Split split_of(const StaticInstruction &instruction, uint32_t serial, bool executed)
     {
@@ -133,12 +133,13 @@ class MicroOpCache {
 
     const Splitter &splitter;
     Core core;
-    BulkVector<Split> splits; // by serial number and whether executed
+    std::vector<Split> splits; // by serial number and whether executed
     std::vector<MicroOp> all_ops;
     std::vector<uint64_t> counts; // of each split, at the place of its first
     std::vector<Split> counted;
     HashIndex distinct; // splits
-    std::array<Recent, 1U << RECENT_BITS> recents;
+    std::vector<KnownForm> forms;
+    HashIndex form_index;
 };
 
 } // namespace opgain

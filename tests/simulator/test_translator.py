@@ -179,6 +179,34 @@ def test_many_words_at_once_while_lines_are_on_their_way(seed):
         compare(job_for(elf, settings | {"core.width": 4}, machine), share=0.05)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_lone_words_that_miss_stay_in_host_code(seed):
+    rng = random.Random(seed)
+    kinds = ["ldr", "str", "ldrb", "strb", "ldrsh", "strh", "ldrmi", "strcs"]
+    body = "\n".join(
+        f"movs r11, r11, ror #7; mov r8, r11, lsr #20; add r8, sp, r8, lsl #2\n"
+        f"{rng.choice(kinds)} r0, [r8]; {rng.choice(['', 'bmi 2f', 'ldr r1, [r8, #64]'])}\n2:"
+        for _ in range(8)
+    )
+    elf = assemble(f"""
+        sub sp, sp, #32768; mov r10, #1024; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        {body}
+        subs r10, r10, #1; bne 1b
+        exit""")
+    settings = {
+        "dcache.size": 2048,
+        "dcache.ways": rng.choice([1, 4, 32]),
+        "l2.size": rng.choice([0, 8192]),
+        "memory.bandwidth": rng.choice(CHOICES["memory.bandwidth"]),
+        "core.order": rng.choice(CHOICES["core.order"]),
+    }
+    counters = (
+        compare(job_for(elf, settings, rng.choice(["xscale", "gem5"])), 0.95).regions[0].counters
+    )
+    assert counters["dcache.misses"] > counters["dcache.accesses"] / 2
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_calls_returns_and_computed_jumps(seed):
     rng = random.Random(seed)

@@ -8,7 +8,8 @@ namespace opgain::x86 {
 class Accesses {
   public:
     explicit Accesses(Code &code)
-        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache), filler(write_filler())
+        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache),
+          filler(write_filler())
     {
     }
 

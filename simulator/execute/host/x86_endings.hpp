@@ -98,7 +98,8 @@ class Endings {
                               ? Flow::Straight
                               : state.predictor.resolve(block.site, exit.taken,
                                                         state.address_after(block, exit.taken));
-        const PathId *known = state.known_path(block, state.cpu.passed | exit.passed, state.host.flow);
+        const PathId *known =
+            state.known_path(block, state.cpu.passed | exit.passed, state.host.flow);
         if (known == nullptr || *known == NO_PATH)
             return NO_PATH;
         state.cpu.data.misses.clear();

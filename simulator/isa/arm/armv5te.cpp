@@ -118,6 +118,13 @@ class Armv5te final : public InstructionSet {
 
     RegisterFile registers() const override { return REGISTERS; }
 
+    uint32_t constant_bits(uint32_t word) const override
+    {
+        // By bits 27 to 25: data processing and transfers with an immediate, and branches.
+        static constexpr std::array<uint32_t, 8> BITS = {0, 0xfff, 0xfff, 0, 0, 0xffffff, 0, 0};
+        return BITS[word >> 25 & 7];
+    }
+
     std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
                                const Core &core) const override
     {

@@ -1,6 +1,7 @@
 #include "isa/arm/decoder.hpp"
 
 #include "execute/extension_ops.hpp"
+#include "execute/first_rows.hpp"
 
 #include <array>
 #include <bit>
@@ -237,19 +238,7 @@ constexpr unsigned telling_bits(uint32_t word)
     return (word >> 18 & 0x3fc) | (word >> 6 & 2) | (word >> 4 & 1);
 }
 
-// By those bits, the first row that can match.
-constexpr auto FIRST_ROWS = [] {
-    std::array<uint8_t, telling_bits(UINT32_MAX) + 1> first{};
-    first.fill(ROWS.size());
-    for (size_t row = ROWS.size(); row-- > 0;) {
-        const unsigned mask = telling_bits(ROWS[row].mask);
-        const unsigned match = telling_bits(ROWS[row].match);
-        for (unsigned value = 0; value < first.size(); value++)
-            if ((value & mask) == match)
-                first[value] = row;
-    }
-    return first;
-}();
+constexpr auto FIRST_ROWS = first_rows<telling_bits>(ROWS);
 
 bool extension_operands(const Instruction &it)
 {

@@ -1,9 +1,11 @@
 #include "isa/riscv/decoder.hpp"
 
+#include "execute/first_rows.hpp"
 #include "isa/riscv/compressed.hpp"
 #include "isa/riscv/meanings.hpp"
 #include "isa/riscv/ops.hpp"
 
+#include <span>
 #include <string_view>
 
 namespace opgain::riscv {
@@ -228,6 +230,14 @@ constexpr std::array ROWS = {
 };
 // clang-format on
 
+// The major opcode and funct3, which tell most rows apart.
+constexpr unsigned telling_bits(uint32_t word)
+{
+    return (word >> 7 & 0xe0) | (word >> 2 & 0x1f);
+}
+
+constexpr auto FIRST_ROWS = first_rows<telling_bits>(ROWS);
+
 Instruction with_operands(const Row &found, uint32_t word)
 {
     const auto rd = static_cast<uint8_t>(bits(word, 11, 7));
@@ -265,7 +275,7 @@ Instruction with_operands(const Row &found, uint32_t word)
 Instruction decode(uint32_t word)
 {
     const uint32_t full = size_of(word) == 4 ? word : expand(word);
-    for (const Row &each : ROWS)
+    for (const Row &each : std::span(ROWS).subspan(FIRST_ROWS[telling_bits(full)]))
         if ((full & each.mask) == each.match)
             return with_operands(each, full);
     return {};

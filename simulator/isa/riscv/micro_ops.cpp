@@ -30,6 +30,25 @@ std::vector<MicroOp> accesses(const Instruction &it, unsigned words, const Core 
 
 } // namespace
 
+uint32_t constant_bits(uint32_t word)
+{
+    switch (word & 0x7f) {
+    case 0x13: // arithmetic; in a shift, those bits also tell which
+        return (word >> 12 & 3) == 1 ? 0 : 0xfff00000;
+    case 0x03: // loads
+        return 0xfff00000;
+    case 0x23: // stores
+    case 0x63: // branches
+        return 0xfe000f80;
+    case 0x17: // auipc
+    case 0x37: // lui
+    case 0x6f: // jal
+        return 0xfffff000;
+    default:
+        return 0;
+    }
+}
+
 std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core)
 {
     if (instruction.extension != nullptr)

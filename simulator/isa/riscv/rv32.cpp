@@ -144,6 +144,8 @@ class Rv32 final : public InstructionSet {
 
     RegisterFile registers() const override { return REGISTERS; }
 
+    uint32_t constant_bits(uint32_t word) const override { return riscv::constant_bits(word); }
+
     std::vector<MicroOp> split(const StaticInstruction &it, bool executed,
                                const Core &core) const override
     {
