@@ -126,6 +126,9 @@ class Canvas:
             axes.set_xlabel(wrap(label(x), int(self.panel_width / CHARACTER_INCHES)))
             axes.set_ylabel(wrap(label(y), 36))
             return
+        for axes in self._axes.values():  # or each drawing seeks a place for their empty labels
+            axes.xaxis.set_label_coords(0, 0)
+            axes.yaxis.set_label_coords(0, 0)
         self.figure.supxlabel(wrap(label(x), 100))
         if y:
             self.figure.supylabel(wrap(label(y), 36 * self.rows))

@@ -36,8 +36,8 @@ def families() -> list[str]:
 def _write_part(path: Path) -> None:
     from fontTools import subset
 
-    options = subset.Options(layout_features=["kern", "liga"], name_IDs=["*"], glyph_names=True)
-    options.drop_tables += ["FFTM", "MATH"]
+    options = subset.Options(name_IDs=["*"], glyph_names=True)
+    options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
     options.legacy_kern = True
     whole = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
     draft = path.with_suffix(f".{os.urandom(6).hex()}")
