@@ -5,6 +5,7 @@ STUDIES ?=
 SIMPLESCALAR ?=
 QEMU ?=
 PROGRAMS ?=
+RELEASE ?=
 GEM5 ?= $(OPGAIN_GEM5)
 
 BIN := .venv/bin
@@ -55,6 +56,7 @@ bench: setup riscv-library synthesis-tools
 	$(BIN)/python bench/ibex_speed.py
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py
+	$(BIN)/python bench/studies.py $(if $(RELEASE),--release "$(RELEASE)")
 
 lint: test-packages synthesis-tools
 	$(BIN)/ruff check

@@ -10,7 +10,7 @@ from typing import TypeVar
 from opgain.base.errors import InputError
 from opgain.base.textfile import read_bytes
 from opgain.model.design_keys import IMPLEMENTATION, for_simulator, keys_from_synthesis
-from opgain.model.job import Job
+from opgain.model.job import Job, Plugin
 from opgain.model.machine import defaults, isa_of
 from opgain.model.workload import Allowance, Sources
 from opgain.runner.plan import Planner, Point
@@ -24,6 +24,7 @@ _POINTS_AHEAD = 1024
 _MOST_BUILDS = 8
 
 _Tag = TypeVar("_Tag")
+_Plugins = tuple[Plugin, ...]
 
 
 class JobMaker:
@@ -48,6 +49,7 @@ class JobMaker:
         self._added_units |= {
             name: placeholder(planner.keys[name]) for name in keys_from_synthesis(self._added_units)
         }
+        self._plugins = planner.watch.over(self._make_plugins)
         self._job = planner.watch.over(self._make_job)
 
     def job(self, point: Point) -> Job:
@@ -58,13 +60,13 @@ class JobMaker:
         return self._noted(job)
 
     def jobs(
-        self, points: Iterable[tuple[_Tag, Point]], workers: int
+        self, points: Iterable[tuple[_Tag, Point]]
     ) -> Generator[tuple[_Tag, Point, Job | InputError], None, None]:
         """Keeps their order. While one point waits for a compiler, later ones are built too."""
         started: set[Hashable] = set()
         waiting: deque[tuple[_Tag, Point, Future[Job | InputError] | None]] = deque()
-        # Twice as many, since builds often wait for a part that they share.
-        pool = ThreadPoolExecutor(min(2 * workers, _MOST_BUILDS))
+        # The compilers take turns on the cores, and many builds only wait for a shared part.
+        pool = ThreadPoolExecutor(_MOST_BUILDS)
 
         def take() -> tuple[_Tag, Point, Job | InputError]:
             tag, point, build = waiting.popleft()
@@ -74,8 +76,11 @@ class JobMaker:
         try:
             for tag, point in points:
                 parts = self._parts(point)
-                build = None if parts in started else pool.submit(self._attempt, point)
-                started.add(parts)
+                build = None
+                if parts not in started:
+                    started.add(parts)
+                    plugins = pool.submit(self._plugins, point)
+                    build = pool.submit(self._attempt, point, plugins)
                 waiting.append((tag, point, build))
                 while waiting and (len(waiting) > _POINTS_AHEAD or _is_done(waiting[0][2])):
                     yield take()
@@ -107,14 +112,14 @@ class JobMaker:
         self.libraries.update((plugin.name, plugin.library) for plugin in job.plugins)
         return job
 
-    def _attempt(self, point: Point) -> Job | InputError:
+    def _attempt(self, point: Point, plugins: Future[_Plugins] | None = None) -> Job | InputError:
         try:
-            return self._job(point)
+            return self._job(point, plugins)
         except InputError as error:
             self._planner.watch.check_all()
             return error
 
-    def _make_job(self, point: Point) -> Job:
+    def _make_job(self, point: Point, plugins: Future[_Plugins] | None) -> Job:
         experiment, launch = self._planner.experiment, point.launch
         machine = self._planner.machine(point)
         return Job(
@@ -122,13 +127,17 @@ class JobMaker:
             {**self._added_units, **for_simulator(machine)},
             launch.stdin,
             launch.args,
-            experiment.plugins.for_job(machine, launch.devices),
+            plugins.result() if plugins else self._make_plugins(point),
             experiment.instruction_limit,
             experiment.profile,
             self._files(point.software.workload, launch.allowance),
             launch.allowance.stack_bytes,
             launch.allowance.heap_bytes,
         )
+
+    def _make_plugins(self, point: Point) -> _Plugins:
+        machine = self._planner.machine(point)
+        return self._planner.experiment.plugins.for_job(machine, point.launch.devices)
 
     def _files(self, workload: str, allowance: Allowance) -> Mapping[str, bytes]:
         if workload not in self._contents:

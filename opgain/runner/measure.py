@@ -116,7 +116,7 @@ class SweepRunner:
         return ClusterPool(self._scheduler, self.backend.name, self.identity)
 
     def _orders(self) -> Generator[Order[tuple[ResultSlot, Point, str]], None, None]:
-        with closing(self.maker.jobs(self._places(), self._jobs)) as jobs:
+        with closing(self.maker.jobs(self._places())) as jobs:
             for slot, point, job in jobs:
                 if isinstance(job, InputError):
                     self.build_error = self.build_error or job
