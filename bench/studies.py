@@ -3,13 +3,12 @@
 python bench/studies.py [--release PATH] [--rounds 1]
 
 PATH is the Python of an environment that has the release. The commands take turns, and each
-figure is the median of the rounds.
+figure is the best of the rounds.
 """
 
 import argparse
 import os
 import tempfile
-from statistics import median
 
 from runner import Cost, measure
 
@@ -45,8 +44,8 @@ def main() -> None:
             (first.wall, first.cpu, first.mebibytes, repeat.wall)
             for first, repeat in (each[name] for each in rounds)
         )
-        medians = (f"{median(column):.0f}" for column in zip(*figures, strict=True))
-        print(f"| {name} | {' | '.join(medians)} |")
+        best = (f"{min(column):.0f}" for column in zip(*figures, strict=True))
+        print(f"| {name} | {' | '.join(best)} |")
 
 
 if __name__ == "__main__":
