@@ -44,12 +44,15 @@ class Linker:
         runtime = self.runtime
         archive = self.cache.generated({"runtime.a": self._archive()}) / "runtime.a"
         start = ["-static", "-nostartfiles", *runtime.linker_flags]
-        if self.target is not ARMV5TE:
-            return [*start, "-Wl,--start-group", str(archive), *runtime.libraries]
+        names = [one for one in runtime.libraries if one.startswith("-l")]
+        options = [one for one in runtime.libraries if one not in (*names, "-nostdlib")]
         # The compiler ends every link with -lc, and the linker finds this script under that name.
-        group = (f'"{runtime.archive}"' if one == "-lc" else one for one in runtime.libraries)
-        script = f'GROUP("{archive}" {" ".join(group)})\n'
-        return [*start, f"-L{self.cache.generated({'libc.a': script})}"]
+        group = (f'"{runtime.archive}"' if one == "-lc" else one for one in names)
+        scripts = {"libc.a": f'GROUP("{archive}" {" ".join(group)})\n'}
+        if self.target is not ARMV5TE:
+            # It also asks for these, which RISC-V does not have.
+            scripts |= dict.fromkeys(("libgloss.a", "libstdc++.a"), "/* empty */\n")
+        return [*start, f"-L{self.cache.generated(scripts)}", *options]
 
     def _archive(self) -> bytes:
         """From an archive the linker takes only what is missing, so _start can be replaced."""

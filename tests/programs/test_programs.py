@@ -163,3 +163,25 @@ def test_elf_files_of_ones_own_build_are_compared(tmp_path):
     )
     assert list(results["executed.mix"]) == [0, 1]
     assert results["verified"].iloc[1]
+
+
+@pytest.mark.parametrize("sources_first", [False, True])
+@pytest.mark.parametrize("driver", ["gcc", "g++"])
+@pytest.mark.parametrize(
+    ("isa", "prefix"), [("armv5te", "arm-none-eabi"), ("rv32imc", "riscv64-unknown-elf")]
+)
+def test_ones_own_build_links_without_a_warning(tmp_path, isa, prefix, driver, sources_first):
+    (tmp_path / "main.c").write_text(
+        "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+        'int main(void) { printf("%g %d", sqrt(atof("6.25")), malloc(9) != 0); return 0; }\n'
+    )
+    flags = shlex.split(CliRunner().invoke(app, ["flags", "--isa", isa]).output)
+    arguments = ["main.c", *flags] if sources_first else [*flags, "main.c"]
+    built = subprocess.run(
+        [f"{prefix}-{driver}", *arguments, "-o", "main.elf"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (built.returncode, built.stderr) == (0, "")
+    assert opgain.run(tmp_path / "main.elf", settings={"core.isa": isa}).stdout == "2.5 1"
