@@ -31,8 +31,12 @@ def timed(command: Sequence[str | Path], *, check: bool = True) -> tuple[str, fl
     return done.stdout + done.stderr, seconds
 
 
-def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> float | None:
-    """Instructions a second, on its nearest to the machine `xscale`. None if it fails."""
+def simplescalar_speed(
+    binary: Path, program: Path, length: int, order: str, width: int
+) -> float | None:
+    """Instructions a second, on its nearest to the machine `xscale`. None if it fails.
+
+    `length` is how many instructions the program runs in its build for opgain."""
     options = f"""
         -max:inst {SIMPLESCALAR_INSTRUCTIONS} -issue:inorder {str(order == "in-order").lower()}
         -decode:width {width} -issue:width {width} -commit:width {width} -fetch:ifqsize 8
@@ -43,6 +47,9 @@ def simplescalar_speed(binary: Path, program: Path, order: str, width: int) -> f
     output, seconds = timed([binary, *options.split(), program], check=False)
     counts = re.findall(r"sim_num_insn +(\d+)", output)
     if not counts or re.search(r"^(fatal|panic)", output, re.MULTILINE):
+        return None
+    # It may also go astray and stop without a word. The time would then be that of its start-up.
+    if int(counts[0]) < min(length, SIMPLESCALAR_INSTRUCTIONS) / 2:
         return None
     return int(counts[0]) / seconds
 

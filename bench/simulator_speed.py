@@ -95,7 +95,10 @@ def measure(program: Path, peers: Peers) -> tuple[Speeds, int]:
             job = Job(riscv.read_bytes(), machine_for(core, "rv32imc"))
             speeds[f"RV {core}"], _ = rate([job], ours)
         if peers.simplescalar and for_simplescalar.exists():
-            if speed := simplescalar_speed(peers.simplescalar, for_simplescalar, order, width):
+            speed = simplescalar_speed(
+                peers.simplescalar, for_simplescalar, instructions, order, width
+            )
+            if speed:
                 speeds[f"SS {core}"] = speed
             else:
                 say(f"SimpleScalar fails on {program.stem} ({core}), which its ratios leave out.")
