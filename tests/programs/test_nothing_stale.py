@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import threading
+from unittest import mock
 
 import pytest
 from support.plugins import PROBE, write_extension
@@ -11,6 +13,7 @@ import opgain
 from opgain.base.errors import ChangedInputError, InputError
 from opgain.model.workload import Sources
 from opgain.plugins import load_plugins
+from opgain.runner import jobs
 from opgain.runner.one_run import plan_job
 from opgain.toolchain import compile_program
 
@@ -144,12 +147,23 @@ def test_a_header_that_only_has_to_exist_is_seen_by_extensions_and_devices(tmp_p
 
 
 def sweep_with_edit(file, edit):
+    """The edit falls between the builds of two variants, which would otherwise overlap."""
+    built, compile_program = threading.Event(), jobs.compile_program
+
+    def announce(*arguments, **options):
+        try:
+            return compile_program(*arguments, **options)
+        finally:
+            built.set()
+
     def where(choice):
         if choice["accel"] == "mulgf":
+            assert built.wait(timeout=120)
             edit()
         return True
 
-    return opgain.sweep(file, jobs=1, where=where)
+    with mock.patch.object(jobs, "compile_program", announce):
+        return opgain.sweep(file, jobs=1, where=where)
 
 
 @pytest.fixture
@@ -179,5 +193,9 @@ def test_an_edit_during_a_sweep_stops_it_and_is_named(tmp_path, two_variants, na
 
 
 def test_a_file_that_is_saved_unchanged_stops_nothing(tmp_path, two_variants):
-    table = sweep_with_edit(two_variants, lambda: write(tmp_path / "far/n.h", DEFINE.format(n=5)))
+    def save():
+        shutil.copyfile(tmp_path / "far/n.h", tmp_path / "saved")
+        (tmp_path / "saved").replace(tmp_path / "far/n.h")
+
+    table = sweep_with_edit(two_variants, save)
     assert list(table.status) == ["ok", "ok"]

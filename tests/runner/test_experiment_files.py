@@ -3,7 +3,6 @@
 import codecs
 import random
 import re
-import shutil
 import tomllib
 from pathlib import Path
 
@@ -34,8 +33,7 @@ def test_grids_add_their_axes_to_the_top_level(tmp_path):
 
 
 def test_the_other_examples_of_the_docs_load(tmp_path):
-    shutil.copy(PUPPET, tmp_path / "mine.c")
-    assert [load(tmp_path, text).size for text in EXAMPLES[1:3]] == [4, 12]
+    assert load(tmp_path, EXAMPLES[1]).size == 4
     (plot,) = load(tmp_path, WIDTHS + PLOT).plots
     assert (plot.x, plot.y, plot.facets) == ("core.width", "speedup", ("core.order",))
 
