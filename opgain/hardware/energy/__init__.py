@@ -1,0 +1,1 @@
+"""The energy of a synthesised netlist, from the gates that switch."""
