@@ -55,8 +55,27 @@ ON_FPGA = _columns(
     ("lut_cost", "integer", "Its LUTs when it is built with no DSP and no block RAM"),
 )
 """Only in results that set `synthesis.fpga`. In others, the names are the user's to take."""
-COLUMNS = {**LABELS, **STATUS, **MEASURES, **CHECKS, **DESIGN, **ESTIMATE, **SYNTHESIS, **ON_FPGA}
-FIGURES = (*MEASURES, "gates", "code_bytes", *ESTIMATE, *SYNTHESIS, *ON_FPGA)
+ENERGY = _columns(
+    ("nanojoules", "number", "The energy of region 0; empty if one of its three shares is"),
+    ("nanojoules_interval", "number", "Half the width of its 95% interval, from sampling"),
+    ("core_nanojoules", "number", "The core's share"),
+    ("design_nanojoules", "number", "The share of the added units and devices"),
+    ("memory_nanojoules", "number", "The share of fetches, accesses and DMA"),
+    ("estimated_nanojoules", "number", "The part of the design's share that rests on an estimate"),
+    ("milliwatts", "number", "The average power"),
+    ("energy_delay", "number", "`nanojoules` times `microseconds`"),
+    ("energy_gain", "number", "The baseline's energy divided by this run's"),
+    ("energy_source", "text", "For each share, whether it is measured or how else it is known"),
+)
+"""Only in results that set `energy.measure`. In others, the names are the user's to take."""
+COLUMNS = {
+    **{**LABELS, **STATUS, **MEASURES, **CHECKS, **DESIGN},
+    **{**ESTIMATE, **SYNTHESIS, **ON_FPGA, **ENERGY},
+}
+FIGURES = (
+    *(*MEASURES, "gates", "code_bytes", *ESTIMATE, *SYNTHESIS, *ON_FPGA),
+    *(name for name, column in ENERGY.items() if column.kind == "number"),
+)
 """The columns that can be plotted and computed with, beside the counters."""
 
 UNCHECKED = "unchecked"
@@ -103,4 +122,4 @@ def is_counter(name: str) -> bool:
 
 def is_taken(name: str) -> bool:
     """Whether results have such a column, whatever the workload and the machine."""
-    return name.lower() in COLUMNS.keys() - ON_FPGA or is_counter(name.lower())
+    return name.lower() in COLUMNS.keys() - ON_FPGA - ENERGY.keys() or is_counter(name.lower())

@@ -2,6 +2,7 @@
 
 from opgain.base.keys import Key
 from opgain.model.design import CLOCK
+from opgain.model.energy_keys import ENERGY_KEYS
 from opgain.model.job import Machine
 
 SYNTHESIS = "synthesis"
@@ -86,7 +87,7 @@ DESIGN_KEYS = (
     FPGA,
     IN_CORE,
 )
-_NAMES = frozenset(key.name for key in DESIGN_KEYS)
+_NAMES = frozenset(key.name for key in (*DESIGN_KEYS, *ENERGY_KEYS))
 
 
 def for_simulator(machine: Machine) -> Machine:

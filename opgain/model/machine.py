@@ -12,6 +12,7 @@ from opgain.base.textfile import flatten, read_toml
 from opgain.base.wording import find_name, listed, shown
 from opgain.model.core_keys import CORE_KEYS, DIVIDER_KEYS, unit_keys
 from opgain.model.design_keys import DESIGN_KEYS
+from opgain.model.energy_keys import ENERGY_KEYS, settle_energy_keys
 from opgain.model.instruction_sets import DEFAULT_ISA, INSTRUCTION_SETS
 from opgain.model.migration import migrated
 
@@ -51,7 +52,7 @@ def shipped_machines() -> dict[str, Path]:
 
 def machine_keys(extra_keys: Iterable[Key] = ()) -> dict[str, Key]:
     """Every machine's keys, and those that plug-ins add."""
-    return {key.name: key for key in (*CORE_KEYS, *DESIGN_KEYS, *extra_keys)}
+    return {key.name: key for key in (*CORE_KEYS, *DESIGN_KEYS, *ENERGY_KEYS, *extra_keys)}
 
 
 def find_machine(word: object, folder: Path = Path()) -> str:
@@ -140,6 +141,7 @@ def complete(values: dict[str, Value], by_hand: Collection[str]) -> dict[str, Va
             values.setdefault(name, value)
     if 0 in (values["icache.size"], values["dcache.size"]) and "memory.bandwidth" not in by_hand:
         values["memory.bandwidth"] = "unlimited"
+    settle_energy_keys(values)
     _check_together(values)
     return values
 

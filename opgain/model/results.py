@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from opgain.base.errors import InputError, RunError
 from opgain.base.wording import listed
 from opgain.model.design import Design, Limit
+from opgain.model.energy import Energy
 from opgain.model.job import FunctionCost, Machine, Outcome, Region
 from opgain.model.kept_files import kept_files
 from opgain.model.workload import Params, Workload
@@ -40,6 +41,8 @@ class Run:
     """Code and constants of the program."""
     limits: tuple[Limit, ...] = field(default=(), repr=False)
     """The best clock and latencies that the critical paths of its design allow."""
+    energy: Energy | None = field(default=None, repr=False)
+    """With `energy.measure`."""
 
     @property
     def design(self) -> str | None:
@@ -104,6 +107,11 @@ class Run:
     @property
     def microseconds(self) -> float:
         return self.cycles / float(self.machine["core.mhz"])
+
+    @property
+    def nanojoules(self) -> float | None:
+        """None without `energy.measure`, or if a share is unknown."""
+        return self.energy.total if self.energy else None
 
     @property
     def counters(self) -> Mapping[str, int]:
@@ -192,6 +200,7 @@ class Run:
             "gates_source": self.gates_source,
             "estimated_gates": self.estimated_gates,
             **(self.fpga or {}),
+            **(self.energy.figures(self.microseconds) if self.energy else {}),
             "limits": {limit.key: limit.best for limit in self.limits},
             "code_bytes": self.code_bytes,
             "verified": self.verified,

@@ -10,7 +10,7 @@ from opgain.base.progress import progress_bar
 from opgain.model.columns import EXTENSION_UNUSED, UNCHECKED
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
-from opgain.runner.output.further import Further, FurtherRun
+from opgain.runner.output.further import ENERGY_FIELDS, Further, FurtherRun
 from opgain.runner.output.rows import Row, make_row
 from opgain.runner.plan import Choice
 
@@ -147,7 +147,9 @@ class FurtherRunner:
         is_software = original.design is None or original.design.kind == "software"
         cleared = {UNCHECKED, *[EXTENSION_UNUSED] * is_software}.difference(original.flags)
         flags = " ".join(flag for flag in row.flags if flag not in cleared)
-        return FurtherRun(*place, OK, row.regions[0].cycles, row.microseconds, flags)
+        figures = row.energy.figures(row.microseconds) if row.energy else {}
+        energy = (figures.get(name) for name in ENERGY_FIELDS)
+        return FurtherRun(*place, OK, row.regions[0].cycles, row.microseconds, flags, *energy)
 
 
 def _plain(value: float) -> float:

@@ -1,7 +1,7 @@
 """From an experiment to its points."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,8 +20,9 @@ from opgain.hardware.block import Block
 from opgain.hardware.fpga.mapper import Mapper
 from opgain.hardware.synthesiser import Synthesiser
 from opgain.model.accel import parts_of
-from opgain.model.columns import ON_FPGA
+from opgain.model.columns import ENERGY, ON_FPGA
 from opgain.model.design_keys import FPGA, SYNTHESISED_GATES, asks_for_synthesis, for_simulator
+from opgain.model.energy_keys import MEASURE
 from opgain.model.job import Machine, Region
 from opgain.model.machine import (
     MachineFile,
@@ -101,7 +102,10 @@ class Planner:
         )
         self.on_fpga = any(FPGA.name in one for one in self._settings())
         if self.on_fpga:
-            _refuse_fpga_names(experiment)
+            _refuse_names(experiment, FPGA.name, ON_FPGA)
+        self.measures_energy = any(one.get(MEASURE.name) for one in self._settings())
+        if self.measures_energy:
+            _refuse_names(experiment, MEASURE.name, ENERGY)
         self._may_run_tools = any(map(asks_for_synthesis, self._settings())) or any(
             plugin.verilog for plugin in added
         )
@@ -330,8 +334,8 @@ def describe(choice: Mapping[str, Value | None]) -> str:
     )
 
 
-def _refuse_fpga_names(experiment: Experiment) -> None:
-    parameters = (key for one in experiment.workloads.values() for key in one.parameters)
-    for name in (*(key.name for key in parameters), *(one.name for one in experiment.derived)):
-        if name.lower() in ON_FPGA:
-            raise InputError(f"With {FPGA.name}, {name} is a column of opgain's; rename yours.")
+def _refuse_names(experiment: Experiment, key: str, columns: Collection[str]) -> None:
+    parameters = (own for one in experiment.workloads.values() for own in one.parameters)
+    for name in (*(own.name for own in parameters), *(one.name for one in experiment.derived)):
+        if name.lower() in columns:
+            raise InputError(f"With {key}, {name} is a column of opgain's; rename yours.")

@@ -84,4 +84,4 @@ def _result(row: Row) -> Hashable:
         )
         for region in row.regions
     )
-    return row.program, row.output_hash, row.total_instructions, regions
+    return row.program, row.output_hash, row.total_instructions, regions, row.energy

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from opgain_analysis.checksum import checksum
 
+from opgain.model.columns import ENERGY
 from opgain.model.results import OK
 
 _COLUMNS = {
@@ -18,6 +19,8 @@ _COLUMNS = {
     "microseconds": ("number", "The cycles at `core.mhz`"),
     "flags": ("text", "Reasons to doubt the row, separated by spaces"),
 }
+ENERGY_FIELDS = ("nanojoules", "nanojoules_interval", "estimated_nanojoules")
+_ENERGY = {name: ("number", ENERGY[name].meaning) for name in ENERGY_FIELDS}
 
 
 class FurtherRun(NamedTuple):
@@ -29,6 +32,9 @@ class FurtherRun(NamedTuple):
     cycles: int | None = None
     microseconds: float | None = None
     flags: str = ""
+    nanojoules: float | None = None
+    nanojoules_interval: float | None = None
+    estimated_nanojoules: float | None = None
 
 
 @dataclass(frozen=True)
@@ -37,14 +43,19 @@ class Further:
     impossible: Collection[tuple[str, float, float, int, int]] = ()
     """An axis, two of its values with no possible one between, and a run of each of two designs."""
 
+    @property
+    def columns(self) -> dict[str, tuple[str, str]]:
+        has_energy = any(run.nanojoules is not None for run in self.runs)
+        return _COLUMNS | _ENERGY if has_energy else _COLUMNS
+
     def manifest(self) -> dict[str, Any]:
-        guarded = (name for name in _COLUMNS if name != "status")
+        guarded = (name for name in self.columns if name != "status")
         return {
             "runs": len(self.runs),
             "failed": sum(run.status != OK for run in self.runs),
             "columns": {
                 name: {"kind": kind, "meaning": meaning}
-                for name, (kind, meaning) in _COLUMNS.items()
+                for name, (kind, meaning) in self.columns.items()
             },
             "checksums": {
                 name: checksum(getattr(run, name) for run in self.runs) for name in guarded

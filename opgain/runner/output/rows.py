@@ -16,6 +16,7 @@ from opgain.model.columns import (
 )
 from opgain.model.design import Design
 from opgain.model.design_keys import SYNTHESIS
+from opgain.model.energy import Energy
 from opgain.model.results import OK, Run
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet
@@ -69,6 +70,7 @@ class Row:
     followed_keys: tuple[str, ...] = field(default=(), kw_only=True)
     """The unset clock and latencies, which follow its design."""
     from_store: bool = field(default=False, kw_only=True)
+    energy: Energy | None = field(default=None, kw_only=True)
     baseline: "Row | None" = None
 
     @property
@@ -177,6 +179,7 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
             tuple(key for key in point.paced.decided if key not in point.hardware.by_hand)
         ),
         from_store=run.from_store,
+        energy=run.energy,
     )
 
 

@@ -14,10 +14,11 @@ from opgain_analysis.tables import FORMAT, to_cell
 from opgain.base.keys import Key, Value
 from opgain.base.version import VERSION
 from opgain.experiment.derived import derive
-from opgain.model.columns import CHECKS, DESIGN, LABELS, MEASURES, STATUS
+from opgain.model.columns import CHECKS, DESIGN, ENERGY, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
 from opgain.runner.measure import SweepRunner
-from opgain.runner.output.further import Further, FurtherRun
+from opgain.runner.output.energy_columns import energy_cells
+from opgain.runner.output.further import Further
 from opgain.runner.output.rows import RegionRow, Row
 from opgain.runner.output.synthesis_columns import SynthesisColumns
 
@@ -40,6 +41,7 @@ class Tables:
         layouts = {region.counter_names for row in rows for region in row.regions}
         self._counters = sorted({name for layout in layouts for name in layout})
         self._synthesis = SynthesisColumns(rows, measurement.planner.on_fpga)
+        self._energy = ENERGY if measurement.planner.measures_energy else {}
         self._arrangers = {layout: self._arranger(layout) for layout in layouts}
 
     @property
@@ -81,7 +83,7 @@ class Tables:
         experiment, measurement = self._experiment, self._measurement
         keys = {**LABELS, **self._parameters, **self._machine_keys, **STATUS, **MEASURES, **CHECKS}
         derived = {column.name: column.arithmetic.text for column in experiment.derived}
-        keys |= DESIGN | self._synthesis.keys
+        keys |= DESIGN | self._synthesis.keys | self._energy
         keys |= {name: Key(name, "number", None, text) for name, text in derived.items()}
         baseline = dict(experiment.baseline)
         if "machine" in baseline:
@@ -156,6 +158,10 @@ class Tables:
         )
         for name in {"bus.transfer_cycles", "bus.wait_cycles"}.intersection(self._counters):
             sums[name] = checksum(_count(row, name) for row in self._rows)
+        energies = list(map(energy_cells, self._rows)) if self._energy else []
+        for name in self._energy:
+            if "nanojoules" in name:
+                sums[name] = checksum(cells[name] for cells in energies)
         derived = [self._derived(row) for row in self._rows] if self._experiment.derived else []
         for column in self._experiment.derived:
             sums[column.name] = checksum(values[column.name] for values in derived)
@@ -181,6 +187,7 @@ class Tables:
                 *CHECKS,
                 *DESIGN,
                 *self._synthesis.keys,
+                *self._energy,
                 *(column.name for column in self._experiment.derived),
                 *self._counters,
             ]
@@ -204,6 +211,7 @@ class Tables:
                 row.program[:16],
                 *_cells(_design(row)),
                 *self._synthesis.cells(row).values(),
+                *(_cells(energy_cells(row).values()) if self._energy else ()),
                 *self._derived(row).values(),
                 *(self._counts(row.regions[0]) if row.regions else [None] * len(self._counters)),
             )
@@ -216,6 +224,7 @@ class Tables:
         figures: dict[str, Any] = {
             **row.params,
             **self._synthesis.cells(row),
+            **(energy_cells(row) if self._energy else {}),
             **dict(zip(region.counter_names, region.counts, strict=True)),
             **dict(zip((*MEASURES, *DESIGN), (*_measures(row), *_design(row)), strict=True)),
         }
@@ -252,8 +261,9 @@ class Tables:
             yield _cells([*map(choice.get, columns), reason])
 
     def _further(self) -> _Lines:
-        yield FurtherRun._fields
-        yield from map(_cells, self.further.runs)
+        names = list(self.further.columns)
+        yield names
+        yield from (_cells(run[: len(names)]) for run in self.further.runs)
 
 
 def _described(key: Key) -> dict[str, object]:
