@@ -37,7 +37,7 @@ setup: .venv/opgain.stamp
 reproduce: setup
 	$(BIN)/opgain reproduce $(STUDIES)
 
-# Verilator, Yosys, OpenSTA, nextpnr, the cell library and Ibex. `make reproduce` needs none of them.
+# Verilator, Yosys, OpenSTA, nextpnr, the cell library, Ibex and Z3. `make reproduce` needs none of them.
 synthesis-tools: .venv/opgain.stamp .venv/yosys.stamp
 	@.ci/install-packages $(VERILOG_PACKAGES)
 	@$(BIN)/opgain toolchain cells
@@ -106,7 +106,7 @@ $(BIN)/uv: | packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes -r .venv/uv.lock
 
 .venv/requirements.stamp: requirements.lock | $(BIN)/uv
-	awk '/^[a-z]/ { wanted = !/^(pyosys|pythondata-cpu-ibex|wasmtime|yowasp-.*)==/ } wanted' requirements.lock > .venv/base.lock
+	awk '/^[a-z]/ { wanted = !/^(pyosys|pythondata-cpu-ibex|wasmtime|yowasp-.*|z3-solver)==/ } wanted' requirements.lock > .venv/base.lock
 	$(INSTALL) --require-hashes -r .venv/base.lock
 	@touch $@
 
