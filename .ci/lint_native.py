@@ -84,7 +84,9 @@ def main() -> int:
     sources = [f for f in files if f.endswith(SOURCES) and not f.startswith(FORMAT_ONLY)]
     # The example with DMA has the same name as the one without.
     examples = [TEMPLATES / kind for kind in ("instruction", "device")]
-    of_tests = [ROOT / "tests/plugins" / name for name in ("probe", "mover", "operands")]
+    of_tests = [
+        ROOT / "tests/plugins" / name for name in ("probe", "mover", "operands", "indexing")
+    ]
     of_tests.append(ROOT / "tests/verilog/clocked")
     portable = [*shipped_extensions().values(), *examples, *of_tests]
     plugins = load_plugins([*portable, ROOT / "tests/plugins/carrying"])

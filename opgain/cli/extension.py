@@ -114,9 +114,9 @@ def _described(plugin: "Extension | Device", plugins: "PluginSet") -> Iterator[s
         clocked = clocked_mnemonics(plugin)
         for item in plugin.instructions:
             heading = clocked_heading if item.mnemonic in clocked else module_heading
-            operands = ("#" * (o in item.immediates) + item.written(o) for o in item.operands)
+            operands = {name: "#" * item.is_immediate(name) + name for name in item.operands}
             condition = "{cond}" if has_conditions and not item.writes_carry else ""
-            yield f"\n{item.mnemonic}{condition} {', '.join(operands)}"
+            yield f"\n{item.mnemonic}{condition} {item.operand_text(operands, '#')}"
             for label, of_each in patterns.items():
                 yield f"  {label:10} {of_each[item.mnemonic]}"
             yield f"  unit       {item.unit}"

@@ -116,7 +116,7 @@ def _show_figures(measured: Run, settings: str) -> None:
 
 def _notes(measured: Run) -> Iterator[str]:
     yield from measured.too_fast
-    yield from (limit.explanation(measured.machine) for limit in measured.limits if limit.added)
+    yield from (limit.explanation(measured.machine) for limit in measured.limits if limit.slows)
     cycles, waited = measured.cycles, measured.counters.get("waited.extensions", 0)
     if waited > WAITS_WORTH_SAYING * cycles:
         yield (

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,9 +14,13 @@ from opgain.model.design import CLOCK, CORE_CLOCK, Limit
 from opgain.model.design_keys import LIBERTY, SYNTHESIS
 from opgain.model.job import Machine
 from opgain.model.workload import Params
+from opgain.plugins.model import Extension, beside_an_access
 
 _MOST_ADDED_CYCLES = 255
 """OPGAIN_MAX_EXTRA_LATENCY."""
+ACCESS_SHARE = 0.7
+"""What an access leaves of a cycle for logic on a two-stage core. Ibex's own constraints for
+synthesis let a load's data come at 30% of the period, and want a store's at 70%."""
 
 
 class Allowed(NamedTuple):
@@ -52,8 +57,13 @@ class Pace:
             for limit in self._limits(member, params, machine, by_hand):
                 if _whole_path(limit) >= _whole_path(limits.get(limit.key, limit)):
                     limits[limit.key] = limit
-                if limit.added and (unit := self._timed_keys(member)[limit.key]):
-                    added.setdefault(member.plugin.name, {})[unit] = limit.added
+                if limit.slows and (unit := self._timed_keys(member)[limit.key]):
+                    cycles = {
+                        unit: limit.added,
+                        beside_an_access(unit): 1 * bool(limit.access_share),
+                    }
+                    of_plugin = added.setdefault(member.plugin.name, {})
+                    of_plugin.update(pair for pair in cycles.items() if pair[1])
         values: dict[str, int] = {}
         for key in dict.fromkeys(key for member in members for key in self._timed_keys(member)):
             if key == CLOCK:
@@ -109,7 +119,24 @@ class Pace:
                         f"{member.plugin.name} needs {best} cycles on the unit {unit}, and the "
                         f"most is {int(machine[key]) + _MOST_ADDED_CYCLES}."
                     )
-                yield Limit(key, best, path, circuit.margin, is_estimate, added)
+                limit = Limit(key, best, path, circuit.margin, is_estimate, added)
+                if unit and self._misses_its_access(member, unit, limit, machine, by_hand):
+                    limit = replace(limit, access_share=ACCESS_SHARE)
+                yield limit
+
+    def _misses_its_access(
+        self, member: Member, unit: str, limit: Limit, machine: Machine, by_hand: Collection[str]
+    ) -> bool:
+        """A two-stage core lets a unit of latency 1 work within its access's cycles."""
+        instructions = member.plugin.instructions if isinstance(member.plugin, Extension) else ()
+        has_access = any(item.memory and item.unit == unit for item in instructions)
+        if not has_access or machine.get("core.pipeline") != "two-stage":
+            return False
+        latency = machine[limit.key]
+        if self._is_settable(limit.key):
+            latency = self._unit(limit.key, limit, machine, by_hand).get(limit.key, latency)
+        needed = whole_cycles(_whole_path(limit) / ACCESS_SHARE, int(machine["core.mhz"]))
+        return latency == 1 and needed > 1
 
     def _is_settable(self, key: str) -> bool:
         """A unit that also runs the core's own instructions keeps its latency for them."""

@@ -81,6 +81,13 @@ class Limit:
     added: int = 0
     """The cycles that the instruction adds to the latency of a unit of the core's own."""
     is_whole_core: bool = False
+    access_share: float | None = None
+    """What a memory operand's access leaves of a cycle, if the path is too long for it."""
+
+    @property
+    def slows(self) -> bool:
+        """Whether instructions take longer than their unit's latency says."""
+        return bool(self.added or self.access_share)
 
     def is_exceeded(self, machine: Machine) -> bool:
         value = int(machine[self.key])
@@ -102,7 +109,10 @@ class Limit:
                 f"{stated}, but {path} in a clocked instruction{further} allows at most {self.best}"
             )
         outcome = "; the extension's instructions take that long" * bool(self.added)
-        return (
-            f"{stated}, but {path}, with {self.margin:.2f} ns for operands and write-back, "
-            f"needs {self.best} cycles at {machine['core.mhz']} MHz{outcome}"
-        )
+        stated += f", but {path}, with {self.margin:.2f} ns for operands and write-back,"
+        if self.access_share and self.best == 1:
+            return (
+                f"{stated} exceeds the {self.access_share:.0%} of a cycle that an access leaves at "
+                f"{machine['core.mhz']} MHz; instructions with a memory operand take a cycle more"
+            )
+        return f"{stated} needs {self.best} cycles at {machine['core.mhz']} MHz{outcome}"

@@ -12,6 +12,7 @@ from opgain.base.textfile import known_entries, read_toml
 from opgain.base.wording import find_name, listed, shown
 from opgain.model.core_keys import unit_keys
 from opgain.plugins import description as read
+from opgain.plugins.address import split_operands
 from opgain.plugins.declared_cost import read_cost
 from opgain.plugins.encoding import parse_pattern
 from opgain.plugins.model import (
@@ -38,7 +39,7 @@ _INSTRUCTION_ENTRIES = (
     "syntax",
     *(target.encodings.pattern_entry for target in FAMILIES.values()),
     *("intrinsic", "datapath", "keeps_state"),
-    *("reads", "writes", "immediates", "signed", "bytes", "unit"),
+    *("reads", "writes", "immediates", "signed", "bytes", "scale", "increment", "unit"),
 )
 _KEEPS_STATE = Key("keeps_state", "flag", False, "")
 _ONLY = Key("only", "choice", None, "", choices=tuple(FAMILIES))
@@ -168,7 +169,7 @@ def _read_syntax(entries: Mapping[str, Any], only: str | None) -> tuple[str, tup
         raise InputError('it needs a syntax, such as syntax = "mix Rd, Rn, #shift".')
     first, _, rest = read.text(entries["syntax"], "syntax").partition(" ")
     mnemonic = check_mnemonic(re.sub(r"\{(c|cond)\}$", "", first, flags=re.IGNORECASE), only)
-    parts = rest.split(",") if rest else []
+    parts = split_operands(rest)
     if len(parts) > MAX_SOURCES + MAX_RESULTS + MAX_IMMEDIATES:
         raise InputError(f"{mnemonic} has more operands than an instruction can hold.")
     return mnemonic, tuple(parts)

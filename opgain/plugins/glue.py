@@ -9,6 +9,7 @@ C_TYPES = ("void", "uint32_t", "uint64_t")
 
 DESCRIBED_ENTRY = "opgain_described_entry"
 TRAITS = "opgain_traits"
+DISPLACEMENTS = "opgain_displacements"
 
 
 def extension_glue(extension: Extension, revision: str) -> str:
@@ -41,7 +42,7 @@ def _table(
 static const opgain_instruction opgain_instructions[] = {{
 {rows}
 }};
-{_traits(extension)}
+{_traits(extension)}{_displacements(extension)}
 const opgain_plugin *opgain_plugin_entry(void)
 {{
     static const opgain_plugin plugin = {{OPGAIN_PLUGIN_VERSION, "{extension.name}",
@@ -62,6 +63,30 @@ def _traits(extension: Extension) -> str:
     ]
     definition = f"const uint8_t {TRAITS}[] = {_braces(traits)};"
     return f'__attribute__((visibility("default"))) {definition}\n' if any(traits) else ""
+
+
+def _displacements(extension: Extension) -> str:
+    """For `displacement.h`, unless every address is one that `plugin.h` can describe."""
+    operands = [item.memory for item in extension.instructions if item.memory]
+    if not any(one.added or one.constant != one.bytes * one.after for one in operands):
+        return ""
+    rows = _braces(map(_displacement, extension.instructions))
+    return f"""\
+#include <opgain/displacement.h>
+__attribute__((visibility("default"))) const opgain_displacement {DISPLACEMENTS}[] = {rows};
+"""
+
+
+def _displacement(instruction: Instruction) -> str:
+    if not (memory := instruction.memory):
+        return "{0}"
+    kind, field = "NO", "{0, 0}"
+    if added := memory.added:
+        kind = "REGISTER" if memory.index else "UN" * (added not in instruction.signed) + "SIGNED"
+        field = _braces((instruction.bits.shifts[added], instruction.width(added)))
+    return _braces(
+        (f"OPGAIN_{kind}_FIELD", field, memory.scale, int(memory.after), memory.constant)
+    )
 
 
 def sign_extended(value: str, bits: int) -> str:
@@ -217,10 +242,11 @@ def _row(extension: Extension, instruction: Instruction, may_fail: bool) -> str:
     def state_mask(names: Iterable[str]) -> str:
         return f"{sum(1 << word for name in names for word in extension.words_of(name)):#x}ull"
 
+    placeholders = {name: _placeholder(instruction, name) for name in instruction.operands}
     function = "slowed" if instruction.added_cycles else "execute"
     fields = {
         "mnemonic": f'"{instruction.mnemonic}"',
-        "syntax": f'"{", ".join(_placeholder(instruction, o) for o in instruction.operands)}"',
+        "syntax": f'"{instruction.operand_text(placeholders, "#")}"',
         "unit": f'"{instruction.unit}"',
         "mask": hex(instruction.bits.mask),
         "match": hex(instruction.bits.match),
@@ -266,8 +292,8 @@ def _placeholder(instruction: Instruction, operand: str) -> str:
         return f"%r{instruction.results.index(operand)}"
     if operand in instruction.sources:
         return f"%s{instruction.sources.index(operand)}"
-    if operand not in instruction.immediates:
-        return instruction.written(operand, "%m0")
+    if (memory := instruction.memory) and operand in (memory.base, memory.added):
+        return "%m0" if operand == memory.base else "#" * (operand == memory.immediate) + "%d0"
     return f"#%i{list(instruction.immediates).index(operand)}"
 
 

@@ -25,6 +25,9 @@ def intrinsic_prototype(instruction: Instruction) -> str:
     if memory := instruction.memory:
         target = "T *" if memory.stores else "const T *"
         declared.append(f"{target}{'*' * memory.increments}{memory.base}")
+    if added := _only_added(instruction):
+        kind = instruction.c_type(added) if instruction.is_immediate(added) else "int32_t"
+        declared.append(f"{kind} {added}")
     if carry := _carry_type(instruction):
         declared.append(f"{carry}carry")
     result = C_TYPES[len(instruction.results)]
@@ -40,6 +43,9 @@ def _intrinsic(instruction: Instruction) -> str:
     }
     if instruction.memory:
         types[_POINTER] = f"__typeof__(&*({_POINTER}_given)) "
+    added = _only_added(instruction)
+    if added and not instruction.is_immediate(added):
+        types[_variable(instruction, added)] = "uint32_t "
     if carry := _carry_type(instruction):
         types[_CARRY] = carry
     declared = [kind + name for name, kind in types.items()]
@@ -52,6 +58,8 @@ def _intrinsic(instruction: Instruction) -> str:
     # Only in a macro is an immediate still a constant at -O0, and a pointer of any type welcome.
     formal = [f"{name}_given" for name in types]
     copies = [f"{left} = ({right});" for left, right in zip(declared, formal, strict=True)]
+    if added and instruction.is_immediate(added):
+        formal.insert(len(arguments) + 1, _variable(instruction, added))
     formal[len(arguments) : len(arguments)] = (
         _variable(instruction, name) for name in instruction.immediates
     )
@@ -61,6 +69,12 @@ def _intrinsic(instruction: Instruction) -> str:
 
 def _name(instruction: Instruction) -> str:
     return instruction.intrinsic or instruction.symbol
+
+
+def _only_added(instruction: Instruction) -> str | None:
+    """The operand that gives a displacement, unless the meaning gets it too."""
+    added = instruction.memory.added if instruction.memory else None
+    return None if added in instruction.sources else added
 
 
 def _carry_type(instruction: Instruction) -> str:
@@ -98,15 +112,22 @@ def _assembly(instruction: Instruction, variable: Mapping[str, str]) -> str:
     }
     inputs = {name: f'"r"({variable[name]})' for name in instruction.sources if name not in outputs}
     inputs |= {name: f'"n"({variable[name]})' for name in instruction.immediates}
+    if added := _only_added(instruction):
+        inputs[added] = f'"{"n" if instruction.is_immediate(added) else "r"}"({variable[added]})'
+    # Told the place of an indexed access, the compiler would spend an instruction to compute it.
+    anywhere = bool(memory and memory.index and memory.is_displaced)
     if memory:
         pointer = "*" * memory.increments + _POINTER
         if memory.increments:
             outputs[memory.base] = f'"+r"({pointer})'
         else:
             inputs[memory.base] = f'"r"({pointer})'
-        if memory.stores:
+        if memory.is_displaced and not anywhere:
+            offset = memory.immediate and f"(int)({variable[memory.immediate]}) * {memory.scale}"
+            pointer = f"((char *)(uintptr_t){pointer} + {offset or memory.constant})"
+        if memory.stores and not anywhere:
             outputs["[]"] = f'"=m"(*(char (*)[{memory.bytes}]){pointer})'
-        else:
+        elif not anywhere:
             inputs["[]"] = f'"m"(*(const char (*)[{memory.bytes}]){pointer})'
     if instruction.writes_carry:
         outputs["()"] = f'"{"+" if instruction.reads_carry else "="}r"(*{_CARRY})'
@@ -114,15 +135,17 @@ def _assembly(instruction: Instruction, variable: Mapping[str, str]) -> str:
         inputs["()"] = f'"r"({_CARRY})'
 
     number = {name: f"%{index}" for index, name in enumerate([*outputs, *inputs])}
-    operands = (instruction.written(name, number[name]) for name in instruction.operands)
     syntax = instruction.target.syntax
-    lines = [f"{instruction.spelling} {', '.join(operands)}"]
+    lines = [f"{instruction.spelling} {instruction.operand_text(number)}"]
     # The compiler keeps no flag from one statement to the next, so the carry travels as a number.
     if instruction.reads_carry:
         lines[:0] = (line.format(number["()"]) for line in syntax.carry_from)
     if instruction.writes_carry:
         lines += (line.format(number["()"]) for line in syntax.carry_to)
-    lists = [", ".join(side.values()) for side in (outputs, inputs)] + ['"cc"'] * ("()" in number)
+    lists = [", ".join(side.values()) for side in (outputs, inputs)]
+    if clobbered := ['"cc"'] * ("()" in number) + ['"memory"'] * anywhere:
+        lists.append(", ".join(clobbered))
     # The compiler cannot see hidden state, so it must keep these in order and keep them all.
-    volatile = " __volatile__" if instruction.has_state or instruction.is_clocked else ""
+    is_unseen = instruction.has_state or instruction.is_clocked
+    volatile = " __volatile__" if is_unseen or (anywhere and memory and memory.stores) else ""
     return f'__asm__{volatile}("{"; ".join(lines)}" : {" : ".join(lists)});'

@@ -29,11 +29,31 @@ _VERILOG_GATES = ("and", "nand", "or", "nor", "xor", "xnor", "not", "buf")
 
 @dataclass(frozen=True)
 class MemoryOperand:
+    """Its displacement is `scale` times its index or immediate, or else `constant`."""
+
     base: str
     """The register that holds the address."""
     stores: bool
     bytes: int
     increments: bool
+    """Whether `base` grows by the displacement."""
+    index: str | None = None
+    immediate: str | None = None
+    immediate_bits: int = 0
+    constant: int = 0
+    scale: int = 1
+    after: bool = False
+    """Whether the access goes to `base` itself, or else to the sum."""
+
+    @property
+    def added(self) -> str | None:
+        """The operand that gives the displacement."""
+        return self.index or self.immediate
+
+    @property
+    def is_displaced(self) -> bool:
+        """Whether the displacement is part of the address, and so stands in the brackets."""
+        return not self.after and bool(self.added or self.constant)
 
 
 @dataclass(frozen=True)
@@ -60,7 +80,7 @@ class Instruction:
     sources: tuple[str, ...]
     results: tuple[str, ...]
     immediates: Mapping[str, int]
-    """The width of each."""
+    """The width of each that the meaning gets, as it does not a memory operand's."""
     state_reads: tuple[str, ...]
     state_writes: tuple[str, ...]
     """Hidden words and whole banks."""
@@ -118,15 +138,27 @@ class Instruction:
         assert self.encoding is not None
         return self.encoding
 
+    def is_immediate(self, operand: str) -> bool:
+        return operand in self.immediates or bool(self.memory and operand == self.memory.immediate)
+
     def width(self, operand: str) -> int:
+        if self.memory and operand == self.memory.immediate:
+            return self.memory.immediate_bits
         return self.immediates.get(operand, self.target.encodings.register_bits)
 
-    def written(self, operand: str, text: str | None = None) -> str:
-        """An operand as assembly language has it, around `text` or its own name."""
-        text = text or operand
-        if self.memory and operand == self.memory.base:
-            return f"[{text}]" + "!" * self.memory.increments
-        return text
+    def operand_text(self, texts: Mapping[str, str], number_sign: str = "") -> str:
+        """What follows the mnemonic, from the text of each operand.
+
+        `number_sign` goes before a fixed offset. Every assembler takes one without.
+        """
+        parts = {name: texts[name] for name in self.operands}
+        if memory := self.memory:
+            inside = parts[memory.base]
+            if memory.is_displaced:
+                fixed = f"{number_sign}{memory.constant}"
+                inside += f", {parts.pop(memory.added) if memory.added else fixed}"
+            parts[memory.base] = f"[{inside}]" + "!" * memory.increments
+        return ", ".join(parts.values())
 
     def c_type(self, immediate: str) -> str:
         return "int32_t" if immediate in self.signed else "uint32_t"
@@ -254,8 +286,16 @@ class Extension(Description):
         return range(first, first + self.banks.get(name, 1))
 
     def slowed(self, added_cycles: Mapping[str, int]) -> "Extension":
-        """With instructions that take so many further cycles, by their unit."""
-        slower = (replace(i, added_cycles=added_cycles.get(i.unit, 0)) for i in self.instructions)
+        """With instructions that take so many further cycles, by their unit.
+
+        Those with a memory operand also take the cycles under `beside_an_access(unit)`.
+        """
+
+        def added(item: Instruction) -> int:
+            own_cycle = added_cycles.get(beside_an_access(item.unit), 0) if item.memory else 0
+            return added_cycles.get(item.unit, 0) + own_cycle
+
+        slower = (replace(item, added_cycles=added(item)) for item in self.instructions)
         return replace(self, instructions=tuple(slower))
 
     def with_clocked(self, mnemonics: Collection[str]) -> "Extension":
@@ -303,6 +343,10 @@ class Extension(Description):
 class Device(Description):
     base: int | None
     """None only until a free address has been picked."""
+
+
+def beside_an_access(unit: str) -> str:
+    return f"{unit}[]"
 
 
 def constant_macro(key: str, value: int) -> tuple[str, str]:

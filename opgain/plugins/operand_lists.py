@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from opgain.base.errors import InputError
 from opgain.base.wording import find_name, listed, shown, suggest
 from opgain.plugins import description as read
+from opgain.plugins.address import WrittenAddress, read_address, read_memory_operand
 from opgain.plugins.model import (
     MAX_IMMEDIATES,
     MAX_INDEXED,
@@ -22,7 +23,6 @@ from opgain.plugins.model import (
 _CARRY = "carry"
 _EXTRA_LATENCY = "extra_latency"
 _WIDEST_IMMEDIATE = 24
-_ACCESS_SIZES = (1, 2, 4, 8)
 _SUBSCRIPTED = re.compile(r"\s*([^\s\[\]]*)\s*\[([^\[\]]*)\]\s*(!?)\s*")
 
 
@@ -50,7 +50,8 @@ def read_operands(
     entries: Mapping[str, Any], mnemonic: str, syntax: Sequence[str], state: State, unit: str
 ) -> Instruction:
     """`syntax` has the operands as they are written."""
-    operands, addresses = _read_syntax(syntax)
+    operands, address = _read_syntax(syntax)
+    addresses = [address.base] if address else []
     read.refuse_repeats((*operands, *state.names), "the syntax, with state,")
     widths = {
         _find(name, [o for o in operands if o not in addresses], "immediates"): read.integer(
@@ -58,6 +59,8 @@ def read_operands(
         )
         for name, width in read.named(entries.get("immediates", {}), "immediates").items()
     }
+    memory = read_memory_operand(entries, address, operands, widths)
+    added = memory.added if memory else None
     registers = [name for name in operands if name not in widths and name not in addresses]
     accesses = [f"[{base}]" for base in addresses]
     # An operand or a hidden word may have one of these names, and then that is meant.
@@ -68,7 +71,7 @@ def read_operands(
     known = [*registers, *accesses, *state.names, *carry]
     reads = _read_names(entries, "reads", known, operands, state)
     writes = _read_names(entries, "writes", known + latency, operands, state)
-    if unused := [name for name in registers + accesses if name not in reads + writes]:
+    if unused := [name for name in registers + accesses if name not in (*reads, *writes, added)]:
         also = "" if unused[0] in accesses else " or to immediates"
         raise InputError(f"add {unused[0]} to reads{',' if also else ' or'} to writes{also}.")
     signed = [
@@ -79,13 +82,13 @@ def read_operands(
         operands=operands,
         sources=tuple(name for name in reads if name in registers),
         results=tuple(name for name in writes if name in registers),
-        immediates={name: widths[name] for name in operands if name in widths},
+        immediates={name: widths[name] for name in operands if name in widths and name != added},
         signed=tuple(name for name in operands if name in signed),
         state_reads=tuple(name for name in state.names if name in reads),
         state_writes=tuple(name for name in state.names if name in writes),
         unit=unit,
         encoding=None,
-        memory=_memory_operand(entries, addresses, reads, writes),
+        memory=memory and _with_direction(memory, reads, writes),
         indexed=_indexed_words(reads, writes, state),
         reads_carry=bool(carry) and _CARRY in reads,
         writes_carry=bool(carry) and _CARRY in writes,
@@ -95,20 +98,20 @@ def read_operands(
     return instruction
 
 
-def _read_syntax(syntax: Sequence[str]) -> tuple[tuple[str, ...], dict[str, bool]]:
-    """The operands' names, and for each that holds an address whether it is incremented."""
-    operands, addresses = [], {}
+def _read_syntax(syntax: Sequence[str]) -> tuple[tuple[str, ...], WrittenAddress | None]:
+    """The operands' names, and the address among them."""
+    operands: list[str] = []
+    addresses = []
     for part in syntax:
-        address = _SUBSCRIPTED.fullmatch(part)
-        if address and not address[1]:
-            operands.append(read.identifier(address[2], "an operand"))
-            addresses[operands[-1]] = bool(address[3])
+        if address := read_address(part):
+            operands += address.operands
+            addresses.append(address)
         else:
             operands.append(read.identifier(part.strip().removeprefix("#"), "an operand"))
     read.refuse_repeats(operands, "the syntax")
     if len(addresses) > 1:
         raise InputError(f"it has {len(addresses)} memory operands; the most is 1.")
-    return tuple(operands), addresses
+    return tuple(operands), next(iter(addresses), None)
 
 
 def _read_names(
@@ -124,7 +127,7 @@ def _read_names(
         if not subscripted:
             names.append(_find(word, known, what))
         elif not subscripted[1]:
-            names.append(_find(f"[{subscripted[2].strip()}]", known, what))
+            names.append(_find(f"[{subscripted[2].partition(',')[0].strip()}]", known, what))
         elif bank := find_name(subscripted[1], state.banks):
             names.append(f"{bank}[{_find(subscripted[2], operands, f'the index of {bank}')}]")
         else:
@@ -136,21 +139,15 @@ def _read_names(
     return names
 
 
-def _memory_operand(
-    entries: Mapping[str, Any], addresses: Mapping[str, bool], reads: list[str], writes: list[str]
-) -> MemoryOperand | None:
-    if not addresses:
-        if "bytes" in entries:
-            raise InputError("bytes needs a memory operand, such as [Rn], in the syntax.")
-        return None
-    ((base, increments),) = addresses.items()
-    access = f"[{base}]"
+def _with_direction(memory: MemoryOperand, reads: list[str], writes: list[str]) -> MemoryOperand:
+    access = f"[{memory.base}]"
     if access in reads and access in writes:
         raise InputError(f"{access} is a load or a store, not both; keep it in reads or in writes.")
-    size = read.integer(entries.get("bytes", 4), "bytes", 1, max(_ACCESS_SIZES))
-    if size not in _ACCESS_SIZES:
-        raise InputError(f"bytes must be {listed(map(str, _ACCESS_SIZES))}, not {size}.")
-    return MemoryOperand(base, access in writes, size, increments)
+    if memory.index in writes and access in writes:
+        raise InputError(f"{memory.index} is part of a store's address; take it out of writes.")
+    if memory.index in writes and memory.index not in reads:
+        raise InputError(f"{memory.index} is part of the address, so add it to reads too.")
+    return replace(memory, stores=access in writes)
 
 
 def _indexed_words(reads: list[str], writes: list[str], state: State) -> tuple[IndexedWord, ...]:

@@ -100,7 +100,14 @@ void call_any(const Op *op, Cpu &cpu)
         operands.source[i] = register_at(it.source_shift[i]);
     for (unsigned i = 0; i < it.immediate_count; i++)
         operands.immediate[i] = host::immediate_of(it, word, i);
-    const uint32_t address = it.memory.use != 0 ? register_at(it.memory.base_shift) : 0;
+    uint32_t sum = 0;
+    uint32_t address = 0;
+    if (it.memory.use != 0) {
+        const host::Displacement &added = extension.displacement;
+        const uint32_t base = register_at(it.memory.base_shift);
+        sum = base + added.value(word, added.has_index() ? register_at(added.field.shift) : 0);
+        address = added.after != 0 ? base : sum;
+    }
     if (it.memory.use == OPGAIN_READS)
         operands.memory = load(cpu.data, address, it.memory.bytes, op->rs);
 
@@ -109,7 +116,7 @@ void call_any(const Op *op, Cpu &cpu)
     if (it.memory.use == OPGAIN_WRITES)
         store(cpu.data, address, it.memory.bytes, operands.memory);
     if (it.memory.use != 0 && it.memory.increments != 0)
-        register_at(it.memory.base_shift) = address + it.memory.bytes;
+        register_at(it.memory.base_shift) = sum;
     for (unsigned i = 0; i < it.result_count; i++)
         register_at(it.result_shift[i]) = operands.result[i];
     host::for_each_bit(use.writes, [&](unsigned index) { hidden[index] = state[index]; });
@@ -179,9 +186,9 @@ uint8_t words_loaded_by(const Extension &extension)
 
 bool has_clashing_registers(const Extension &extension, uint32_t word, RegisterFile registers)
 {
-    return host::has_clashing_registers(*extension.definition, [&](uint8_t shift) {
-        return ResourceSet{1} << (word >> shift & registers.field_mask) & registers.tracked;
-    });
+    const auto set_at = [&](uint8_t shift) { return registers.at(word, shift); };
+    return host::has_clashing_registers(*extension.definition, set_at) ||
+           extension.displacement.clashes(*extension.definition, set_at);
 }
 
 } // namespace opgain

@@ -13,6 +13,7 @@ constexpr uint8_t KEEPS_STATE = 0x20;
 
 void add_traits(Extension &extension, const PluginTraits &traits)
 {
+    extension.displacement = traits.displacements[extension.place];
     if (traits.of_instructions == nullptr)
         return;
     const uint8_t bits = traits.of_instructions[extension.place];
@@ -24,7 +25,8 @@ void add_traits(Extension &extension, const PluginTraits &traits)
 
 } // namespace
 
-PluginTraits::PluginTraits(const std::string &path)
+PluginTraits::PluginTraits(const host::Plugin &plugin, const std::string &path)
+    : displacements(host::displacements_of(plugin, path))
 {
     const std::unique_ptr<void, int (*)(void *)> library(
         dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose);
@@ -77,9 +79,12 @@ std::string operand_text(const StaticInstruction &instruction, char register_pre
                        std::to_string((host::immediate_of(it, instruction.word, i) ^ sign) - sign));
     }
     it.syntax = syntax.c_str();
-    return host::operand_text(it, instruction.word, [&](unsigned shift) {
-        return register_prefix + std::to_string(instruction.word >> shift & register_mask);
-    });
+    const uint32_t word = instruction.word;
+    const auto name_at = [&](unsigned shift) {
+        return register_prefix + std::to_string(word >> shift & register_mask);
+    };
+    return instruction.extension->displacement.put_in(host::operand_text(it, word, name_at), word,
+                                                      name_at);
 }
 
 } // namespace opgain

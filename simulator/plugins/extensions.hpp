@@ -14,11 +14,12 @@ namespace opgain {
 
 // What a plug-in that opgain has built tells of its instructions, beyond plugin.h.
 struct PluginTraits {
-    // The file must be loaded, and stay so.
-    explicit PluginTraits(const std::string &path);
+    // `plugin` was loaded from the file, and must stay so.
+    PluginTraits(const host::Plugin &plugin, const std::string &path);
 
     const uint8_t *of_instructions = nullptr; // as opgain/plugins/glue.py writes them, if any
     ClockedPlugin clocked;
+    std::vector<host::Displacement> displacements;
 };
 
 // Throws a RunError if two of them overlap, or if their hidden words are too many.

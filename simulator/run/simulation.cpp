@@ -21,8 +21,8 @@ struct Plugins {
     {
         for (const PluginFile &file : files) {
             have_device |= libraries.emplace_back(file.path).device != nullptr;
-            traits.emplace_back(file.path).clocked.parameters.assign(file.parameters.begin(),
-                                                                     file.parameters.end());
+            traits.emplace_back(libraries.back(), file.path)
+                .clocked.parameters.assign(file.parameters.begin(), file.parameters.end());
         }
         extensions = list_extensions(libraries, traits);
         for (const Extension &extension : extensions)

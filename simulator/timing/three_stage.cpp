@@ -230,7 +230,8 @@ void ThreeStage::pass(const Instance &it)
         retire(it, op, decoded, issued);
     }
 
-    if (it.moves_one_value())
+    // By the end of a meaning that follows its load, the base has long moved.
+    if (it.moves_one_value() && (last.is_access() || it.is_bookkeeping(last)))
         next.written |= moved_bases;
     next.takes_if_then = shape.folds_if_then && instruction.size == 2 && sees_next &&
                          !instruction.conditional && it.accesses == 0 && last.unit == ALU &&

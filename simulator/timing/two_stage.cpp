@@ -46,7 +46,9 @@ Cycle TwoStage::latency_of(const MicroOp &op) const
 // From the micro-operation's first cycle to its last.
 void TwoStage::execute(const MicroOp &op, MicroOpEvents events, Timeline &time, Slots &charged)
 {
-    time.dispatched = time.ready = now;
+    time.dispatched = time.ready = time.issued = now;
+    if (op.variety == MicroOp::Hidden)
+        return;
     stall(std::max(unit_free_at[op.unit], now) - now, UNIT, charged);
     time.issued = now;
     const Cycle computed = op.computes_latency ? events.extra_latency : 0;
@@ -93,7 +95,7 @@ Cycle TwoStage::run(const Path &path, Distances /*distances*/, Slots &slots, Pro
             Slots charged{};
             if (index == 0)
                 time.fetched = fetch(it, charged);
-            else
+            else if (op.variety != MicroOp::SharesCycle && op.variety != MicroOp::Hidden)
                 stall(1, BASE_SLOTS, charged);
             execute(op,
                     {.follows_access = index != 0 && ops[index - 1].is_access(),

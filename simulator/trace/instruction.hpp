@@ -1,7 +1,7 @@
 // What is known of an instruction outside its instruction set.
 #pragma once
 
-#include <opgain/host_plugin.h>
+#include <opgain/host_displacement.h>
 
 #include <cstdint>
 
@@ -21,6 +21,7 @@ struct Extension {
     const ClockedPlugin *clocked = nullptr; // if a handshake gives its results and latency
     bool keeps_state = false;               // in its module, where nothing could take it back
     uint8_t signed_immediates = 0;          // a bit each
+    host::Displacement displacement{};      // of its memory operand
 };
 
 // What the instructions before one tell of how to decode it, such as the state of Thumb's IT block.

@@ -35,7 +35,10 @@ struct MicroOp {
         SummedTarget, // a jump by an offset from a register or a table
         RegisterList,
         FloatStore,
-        FloatPair // moves two registers to or from the FPU
+        FloatPair, // moves two registers to or from the FPU
+        // Of an extension's instruction with a memory operand, on a two-stage core.
+        SharesCycle, // it starts in the last cycle of the one before it
+        Hidden       // it uses what the access leaves idle, and takes no time
     };
 
     ResourceSet sources = 0;
@@ -63,16 +66,34 @@ struct MicroOp {
     bool operator==(const MicroOp &) const = default;
 };
 
+// Beyond the first, for so many registers to pass through the ports.
+inline unsigned further_cycles(unsigned registers, uint32_t ports)
+{
+    return registers == 0 || ports >= RESOURCES ? 0 : (registers - 1) / ports;
+}
+
 // How an instruction set's registers appear in an extension's words and micro-operations.
 struct RegisterFile {
     uint8_t field_mask;
     ResourceSet tracked; // those that an instruction can wait for, by their numbers
     ResourceSet link;    // the one that a call leaves its return address in
+
+    // The one whose number starts at that bit, unless nothing waits for it.
+    ResourceSet at(uint32_t word, uint8_t shift) const
+    {
+        return ResourceSet{1} << (word >> shift & field_mask) & tracked;
+    }
 };
 
-// `carry` is what holds the carry flag.
+// What an extension's instruction takes over from the instruction set's own.
+struct Habits {
+    ResourceSet address;     // passes from an address calculation to its access
+    ResourceSet carry = 0;   // holds the carry flag
+    bool increments = false; // its accesses can, with a micro-operation like any other
+};
+
 std::vector<MicroOp> split_extension(const Extension &extension, uint32_t word, const Core &core,
-                                     RegisterFile registers, ResourceSet carry);
+                                     RegisterFile registers, Habits habits);
 
 class Splitter {
   public:

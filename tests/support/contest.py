@@ -13,6 +13,7 @@ from opgain.runner.one_run import plan_job, single_point
 
 FIXTURES = Path(__file__).parent.parent / "plugins"
 OPERANDS, CARRYING, MOVER = (FIXTURES / name for name in ("operands", "carrying", "mover"))
+INDEXING = FIXTURES / "indexing"
 PROGRAMS = FIXTURES / "programs"
 
 

@@ -18,7 +18,7 @@ from opgain.plugins.build import (
     plugin_cache,
     table_object,
 )
-from opgain.plugins.glue import DESCRIBED_ENTRY, TRAITS
+from opgain.plugins.glue import DESCRIBED_ENTRY, DISPLACEMENTS, TRAITS
 from opgain.plugins.model import Device, Extension
 from opgain.plugins.verilog.clocked_harness import ClockedModule, clocked_harness
 from opgain.plugins.verilog.clocked_state import as_timed, keeps_state
@@ -64,7 +64,8 @@ def extension_library(extension: Extension, machine: Machine) -> bytes:
     harness += clocked_harness(extension, clocked, compared) if clocked else ""
     objects = compile_models(cache, [*models, *(one.model for one in clocked)], harness, _INCLUDE)
     if compared and clocked:
-        renamed = {"opgain_plugin_entry": DESCRIBED_ENTRY, TRAITS: f"{TRAITS}_described"}
+        renamed = {name: f"{name}_described" for name in (TRAITS, DISPLACEMENTS)}
+        renamed["opgain_plugin_entry"] = DESCRIBED_ENTRY
         objects.append(meanings_object(cache, extension.slowed({}), constants | renamed))
 
     def linked(with_state: Collection[str] = ()) -> bytes:

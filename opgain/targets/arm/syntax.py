@@ -33,19 +33,7 @@ _FORMS = (
 )
 
 _MACROS = r"""
-@ An expression cannot start with '#', and a macro cannot cut its argument. So the argument is
-@ copied a character at a time, by a macro that redefines itself around what it has so far.
-.macro opgain_collect text
-  .macro opgain_append character
-    .purgem opgain_append
-    .ifb \character
-      .set .Lopgain_value, \text
-    .else
-      opgain_collect "\text\character"
-    .endif
-  .endm
-.endm
-
+@ An expression cannot start with '#'.
 .macro opgain_immediate mnemonic, given, shift, limit
   opgain_collect "0+"
   .irpc character, "\given"

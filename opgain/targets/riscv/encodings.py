@@ -57,7 +57,7 @@ def _field(instruction: Operands, operand: str, shift: int) -> int:
 def _in_standard_fields(instruction: Operands) -> dict[str, int] | None:
     """A core can then read its registers before it has decoded it."""
     shifts = dict.fromkeys(instruction.results[:1], _RESULT_FIELD)
-    registers = (name for name in instruction.operands if name not in instruction.immediates)
+    registers = (name for name in instruction.operands if not instruction.is_immediate(name))
     others = sorted(
         (name for name in registers if name not in shifts), key=instruction.results.__contains__
     )

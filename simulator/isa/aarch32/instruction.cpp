@@ -30,6 +30,9 @@ bool has_allowed_operands(const Instruction &it)
         return false;
     if (definition.memory.use != 0 && it.register_at(definition.memory.base_shift) == PC)
         return false;
+    const host::Displacement &added = it.extension->displacement;
+    if (added.has_index() && it.register_at(added.field.shift) == PC)
+        return false;
     return !it.reads_pc() && !it.writes_pc() &&
            !has_clashing_registers(*it.extension, it.word, REGISTERS);
 }

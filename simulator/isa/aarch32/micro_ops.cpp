@@ -213,7 +213,9 @@ std::vector<MicroOp> split(const Instruction &it, const Core &core)
 {
     if (it.kind == Kind::Extension)
         return split_extension(*it.extension, it.word, core, REGISTERS,
-                               core.split_flags ? only(CARRY_FLAG) : FLAGS);
+                               {.address = only(ADDRESS),
+                                .carry = core.split_flags ? only(CARRY_FLAG) : FLAGS,
+                                .increments = true});
     if (it.words_moved() != 0)
         return Accesses(it, core).split();
     return {computation(it, core)};

@@ -61,7 +61,8 @@ uint32_t constant_bits(uint32_t word)
 std::vector<MicroOp> split(const StaticInstruction &instruction, bool executed, const Core &core)
 {
     if (instruction.extension != nullptr)
-        return split_extension(*instruction.extension, instruction.word, core, REGISTERS, 0);
+        return split_extension(*instruction.extension, instruction.word, core, REGISTERS,
+                               {.address = ADDRESS});
     const Instruction it = decode(instruction.word);
     if (it.row == nullptr)
         return {MicroOp{}};
