@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 CAUSES: list[str]
 HAS_TRANSLATOR: bool
+OPERATORS: list[str]
 SOURCE_HASH: str
 VERBS: list[str]
 
@@ -76,6 +77,65 @@ class Block:
     instructions: list[Instruction]
     target: Source | None
     """Where the last instruction jumps to once its actions are done, unless its guard fails."""
+
+class Decoded:
+    outline: tuple[int, int, int, str, int, float, bool, bool, int, int]
+    """The fields of `opgain.rewrite.actions.Decoded`, from `address` to `writes`."""
+    key: bytes
+    """The same for two instructions exactly if their actions are."""
+    actions: list[Action]
+    target: Source | None
+
+class Decoder:
+    """simulator/search/ says what this and the next four do."""
+
+    overlaps: bool
+    """Whether the core starts an instruction before the one before it is done."""
+    def __init__(
+        self,
+        machine: Mapping[str, bool | int | float | str],
+        plugins: Sequence[tuple[bytes, Mapping[str, str]]],
+    ) -> None: ...
+    def decode(
+        self, content: bytes, address: int, spans: Sequence[tuple[int, int]]
+    ) -> list[list[Decoded]]: ...
+    def time(self, code: Sequence[Decoded]) -> float: ...
+    def call(self, mnemonic: str, rows: bytes) -> bytes:
+        """A row is ten words: four sources, four immediates, and the low and high word of memory.
+        Each gives five: two results, the two words of memory, and 1 if the meaning failed."""
+    def keeps_state(self, mnemonic: str) -> bool: ...
+    def is_clocked(self, mnemonic: str) -> bool: ...
+
+class Question:
+    def __init__(
+        self,
+        nodes: Sequence[Sequence[int]],
+        tables: Sequence[Sequence[int]],
+        inputs: Sequence[Sequence[int]],
+        demanded: int,
+        at_hand: Sequence[int],
+        is_stored: bool,
+    ) -> None: ...
+
+class Output:
+    mnemonic: str
+    which: int
+    sources: list[int]
+    immediates: list[int]
+    uses_loaded: bool
+    most_extra_latency: int
+
+class Hit:
+    output: int
+    sources: list[int]
+    immediates: list[int]
+    is_exact: bool
+
+class Matcher:
+    outputs: list[Output]
+    def __init__(self, decoder: Decoder, mnemonics: Sequence[str]) -> None: ...
+    def find(self, question: Question) -> list[Hit]: ...
+    def nearest(self, question: Question) -> tuple[int, float]: ...
 
 class Region:
     cycles: int

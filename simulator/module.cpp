@@ -2,6 +2,7 @@
 #include "execute/host/translator.hpp"
 #include "isa/instruction_sets.hpp"
 #include "module_actions.hpp"
+#include "module_search.hpp"
 #include "run/simulation.hpp"
 
 #include <nanobind/nanobind.h>
@@ -184,6 +185,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
              "skip"_a, "count"_a, "logs_retirements"_a = false);
     bind_actions(module);
     bind_results(module);
+    bind_search(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
                "files"_a = nb::list(), "core_library"_a = nb::bytes(""),

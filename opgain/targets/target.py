@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from opgain.model.instruction_sets import INSTRUCTION_SETS
+from opgain.targets.dialect import Dialect
 from opgain.targets.patterns import Encoding, Taken, decoder_rows
 from opgain.targets.program import ElfHeader, Program
 
@@ -187,6 +188,8 @@ class Target:
     """The program as the core finds it, where the file says more than its headers do."""
     conventions: Mapping[str, "Target"] = field(default_factory=dict, compare=False)
     """The same core under each flag that changes how functions are called, and so the runtime."""
+    dialect: Dialect | None = field(default=None, compare=False, repr=False)
+    """None if its compiled code cannot be rewritten."""
 
     @property
     def family(self) -> str:

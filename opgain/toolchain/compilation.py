@@ -17,6 +17,8 @@ _LINE_MARK = re.compile(
 _READ_LATER = re.compile(
     rb'(?:incbin|\.include|pch_preprocess)\b\s*(?:\\?"([^"\\\n]+))?', re.IGNORECASE
 )
+_FUNCTION_NOTE = re.compile(rb"^;; +(?:Function|exit block uses) .*", re.MULTILINE)
+_HOST_ADDRESS = re.compile(rb"(<[a-z_]+_(?:decl|cst)) 0x[0-9a-f]{8,}")  # differs from run to run
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Compilation:
     """False if the flags may have the compiler read what the preprocessed text does not show."""
     folder: Path | None = None
     """Where relative paths start."""
+    to_assembly: bool = False
+    """Whether the product is the compiler's assembly, with its remarks on each instruction.
+    After a zero byte follow its notes on each function."""
 
     def preprocess(self, scratch: Path) -> Preprocessed:
         """Writes nothing, so that what was built before serves on a full disk too."""
@@ -63,7 +68,10 @@ class Compilation:
         """Writes `product`. Returns the files that were read, and those that could hide them."""
         listing = ["-Xassembler", f"--MD={scratch}/assembled.d"] if self.gnu_assembler else []
         listing += ["-MMD", "-MF", str(scratch / "compiled.d")]
-        self._run(scratch, *listing, "-c", "-o", str(scratch / "product"))
+        if self.to_assembly:
+            self._write_assembly(scratch, listing)
+        else:
+            self._run(scratch, *listing, "-c", "-o", str(scratch / "product"))
         start = self.folder or scratch
         listed = {start / name for rule in scratch.glob("*.d") for name in _prerequisites(rule)}
         read = {path for path in listed if path.is_file() and path.parent != scratch}
@@ -72,6 +80,14 @@ class Compilation:
         searched = {*self.include, self.source.parent, *(path.parent for path in read)}
         names = {p.relative_to(top) for p in read for top in searched if p.is_relative_to(top)}
         return sorted({self.source, *read, *(top / name for top in searched for name in names)})
+
+    def _write_assembly(self, scratch: Path, listing: list[str]) -> None:
+        product, dump = scratch / "product", scratch / "dump"
+        remarks = ("-dP", f"-fdump-rtl-pro_and_epilogue={dump}")
+        self._run(scratch, *listing, "-S", *remarks, "-o", str(product))
+        notes = _FUNCTION_NOTE.findall(dump.read_bytes()) if dump.is_file() else []
+        text = _HOST_ADDRESS.sub(rb"\1", product.read_bytes())
+        product.write_bytes(text + b"\0" + b"\n".join(notes))
 
     def _run(self, scratch: Path, *action: str) -> bytes:
         start = self.folder or scratch

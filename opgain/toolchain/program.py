@@ -1,7 +1,7 @@
 """Compiles and links a program for the simulated core."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
@@ -30,6 +30,8 @@ SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp", ".cxx")
 OBJECT_SUFFIXES = (".o", ".a")
 
 Assembler = Literal["auto", "patched", "macros"]
+MakeObjects = Callable[[BuildCache, list[Compilation], Target], list[bytes]]
+"""Takes the place of the compiler alone, and gives an object for each compilation."""
 
 _LARGEST_OBJECT = 1 << 30
 _CLASH_OF_TYPES = re.compile(r"int32_t|long (unsigned )?int|ambiguous|conflicting|incompatible")
@@ -76,6 +78,7 @@ def compile_program(
     assembler: Assembler = "auto",
     isa: str = DEFAULT_ISA,
     bitmanip: bool = True,
+    make_objects: MakeObjects = lambda cache, compilations, _: cache.objects(compilations),
 ) -> bytes:
     """A static ELF file. Its bytes do not depend on the assembler or on where the sources lie."""
     target, cache = (
@@ -86,7 +89,7 @@ def compile_program(
     build = _build(sources, plugins, cache, assembler, target)
     files = [path.absolute() for path in sources.files]
     try:
-        objects = iter(_objects(cache, build.compilations))
+        objects = iter(_objects(lambda some: make_objects(cache, some, target), build.compilations))
         inputs = {
             _link_name(index, path): next(objects)
             if path.suffix in SOURCE_SUFFIXES
@@ -167,14 +170,16 @@ def _build(
     return _Build(compilations, flags, own_flags)
 
 
-def _objects(cache: BuildCache, compilations: list[Compilation]) -> list[bytes]:
+def _objects(
+    make: Callable[[list[Compilation]], list[bytes]], compilations: list[Compilation]
+) -> list[bytes]:
     """Here int32_t is a long. Code that takes it for an int, as on the host, gets its way."""
     try:
-        return cache.objects(compilations)
+        return make(compilations)
     except InputError as error:
         if not _CLASH_OF_TYPES.search(str(error)) or any(one.shipped for one in compilations):
             raise
-    return cache.objects([replace(one, flags=(*_INT32_AS_INT, *one.flags)) for one in compilations])
+    return make([replace(one, flags=(*_INT32_AS_INT, *one.flags)) for one in compilations])
 
 
 def _is_ours(source: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from opgain.targets.program import ElfHeader
+from opgain.targets.riscv.dialect import RiscvDialect
 from opgain.targets.riscv.encodings import RiscvEncodings
 from opgain.targets.riscv.syntax import RiscvSyntax
 from opgain.targets.riscv.toolchain import RiscvToolchain
@@ -37,6 +38,7 @@ def _target(name: str, title: str, compressed: bool) -> Target:
         elf_flaw=_elf_flaw,
         also_runs=("rv32im",) if compressed else (),
         bitmanip=("zba", "zbb"),
+        dialect=RiscvDialect(),
     )
 
 

@@ -5,7 +5,7 @@ import re
 from opgain.targets.patterns import decoder_rows
 from opgain.targets.target import Syntax
 
-_REGISTER_NAMES = (
+REGISTER_NAMES = (
     *("zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"),
     *(f"a{number}" for number in range(8)),
     *(f"s{number}" for number in range(2, 12)),
@@ -14,7 +14,7 @@ _REGISTER_NAMES = (
 
 _REGISTERS = {
     **{f"x{number}": number for number in range(32)},
-    **{name: number for number, name in enumerate(_REGISTER_NAMES)},
+    **{name: number for number, name in enumerate(REGISTER_NAMES)},
     "fp": 8,
 }
 
@@ -48,5 +48,5 @@ class RiscvSyntax(Syntax):
 
     def like_objdump(self, text: str) -> str:
         mnemonic, _, operands = text.partition(" ")
-        named = re.sub(r"\bx(\d+)", lambda number: _REGISTER_NAMES[int(number[1])], operands)
+        named = re.sub(r"\bx(\d+)", lambda number: REGISTER_NAMES[int(number[1])], operands)
         return f"{mnemonic} {named.replace('#', '').replace(', ', ',')}".strip()

@@ -1,0 +1,1 @@
+"""Puts extensions' instructions into compiled code. docs/rewrite.md describes the method."""
