@@ -14,11 +14,14 @@ import pandas as pd
 from opgain_analysis.axes import is_numeric
 from opgain_analysis.checksum import agrees, checksum
 from opgain_analysis.errors import ReportError
+from opgain_analysis.tables import MEASURE
 from opgain_analysis.wording import counted, exact
 
 _MEASURES = ("run", "cycles", "instructions", "ipc", "microseconds", "speedup", "baseline_run")
 _NEEDED = (*_MEASURES, "workload", "machine", "core.mhz", "status", "verified", "flags")
 _TOLERANCE = 1e-6
+_ENERGY = ("nanojoules", "milliwatts", "energy_delay", "energy_gain")
+_ENERGY_TOLERANCE = 1e-3  # the shortest runs have few digits of nanojoules
 
 
 def _present(results: pd.DataFrame, names: Iterable[str]) -> Iterator[str]:
@@ -75,6 +78,25 @@ def _figures(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[str
             )
 
 
+def _energies(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[str]:
+    if MEASURE not in results or not results[MEASURE].any():
+        return
+    yield from _present(results, _ENERGY)
+    rows = results[[*_ENERGY, "run", "baseline_run", "microseconds"]]
+    rows = rows.apply(pd.to_numeric, errors="coerce").astype(float)
+    energy, time = rows["nanojoules"], rows["microseconds"]
+    baselines = rows["baseline_run"].map(rows.set_index("run")["nanojoules"])
+    for name, expected in (
+        ("milliwatts", energy / time),
+        ("energy_delay", energy * time),
+        ("energy_gain", baselines / energy),
+    ):
+        same = np.isclose(rows[name], expected, _ENERGY_TOLERANCE, equal_nan=True)
+        if not (wrong := rows[~same & (energy * time * baselines.fillna(1) > 0)]).empty:
+            run = exact(wrong["run"].iloc[0])
+            yield f"was changed: the {name} of run {run} does not follow from its nanojoules"
+
+
 def _checksums(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[str]:
     ordered = results.sort_values("run")
     for name, recorded in manifest.get("checksums", {}).items():
@@ -86,7 +108,9 @@ def _checksums(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[s
 def checked(results: pd.DataFrame, manifest: Mapping[str, Any], path: Path) -> pd.DataFrame:
     """The rows in the order of their runs."""
     needed = (*_NEEDED, *manifest["axes"], *manifest.get("checksums", ()))
-    checks = (check(results, manifest) for check in (_numbers, _rows, _figures, _checksums))
+    checks = (
+        check(results, manifest) for check in (_numbers, _rows, _figures, _energies, _checksums)
+    )
     return _passed(results, chain(_present(results, needed), *checks), path)
 
 

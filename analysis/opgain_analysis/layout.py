@@ -22,6 +22,7 @@ from opgain_analysis.axes import (
 )
 from opgain_analysis.content import Bars, Lines
 from opgain_analysis.plot import Plot
+from opgain_analysis.tables import RATIOS
 from opgain_analysis.wording import exact, listed
 
 MOST_COLOURS = 8
@@ -143,7 +144,7 @@ def lay_out(
         rows = _thin(rows, axis, most, remarks)
 
     column, row = (*roles.facets, None, None)[:2]
-    ratio = y == "speedup"
+    ratio = y in RATIOS
     wide_range = bool(rows[y].min() > 0 and rows[y].max() > 50 * rows[y].min())
     wide_range &= as_lines or plot.kind != "bar"  # bars that were asked for start from zero
     if wide_range:

@@ -11,7 +11,7 @@ import pandas as pd
 from opgain_analysis.axes import is_numeric, spread, varying
 from opgain_analysis.integrity import checked, checked_further
 from opgain_analysis.stats import summarise
-from opgain_analysis.tables import TOO_FAST, read_manifest, read_table
+from opgain_analysis.tables import MEASURE, RATIOS, TOO_FAST, read_manifest, read_table
 from opgain_analysis.wording import listed, settings
 
 GEOMETRIC_MEAN = "geometric mean"
@@ -73,6 +73,17 @@ class SweepResults:
         """Those that `synthesis.fpga` names. With any, costs and the budget are in LUTs."""
         named = self.results.get("synthesis.fpga")
         return [] if named is None else list(named.dropna().unique())
+
+    @cached_property
+    def with_energy(self) -> pd.DataFrame:
+        """The finished runs that measured it. In other sweeps, its columns are the user's."""
+        rows = self.finished
+        asked = rows[MEASURE].fillna(False).astype(bool) if MEASURE in rows else False
+        return rows[(rows["cycles"] > 0) & asked]
+
+    @property
+    def has_energy(self) -> bool:
+        return not self.with_energy.empty
 
     @property
     def seeds(self) -> int:
@@ -214,7 +225,7 @@ class SweepResults:
         """A row for each point, with the mean and interval of `value`; and the axes that vary."""
         axes = [axis for axis in self.axes if rows[axis].nunique(dropna=False) > 1]
         by = axes or ["workload"]
-        mean = summarise(rows, by, value, "geometric" if value == "speedup" else "arithmetic")
+        mean = summarise(rows, by, value, "geometric" if value in RATIOS else "arithmetic")
         flagged = rows.groupby(by, sort=False, dropna=False)["flagged"].any().to_numpy()
         return mean.reset_index().assign(flagged=flagged), axes
 

@@ -8,19 +8,21 @@ from dataclasses import replace
 import pandas as pd
 
 from opgain_analysis import problems
-from opgain_analysis.answer import exhibits
+from opgain_analysis.answer import energy_exhibits, exhibits
 from opgain_analysis.answer.answer import Answer
+from opgain_analysis.answer.shares import parts
 from opgain_analysis.answer.units import LUTS
 from opgain_analysis.axes import count_points, is_numeric, join
 from opgain_analysis.chapters import plotted
 from opgain_analysis.content import Chapter, Figure, Stack, Table
+from opgain_analysis.energy_findings import assumptions
 from opgain_analysis.errors import ReportError
 from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.plot import Plot
 from opgain_analysis.stats import is_visible, summarise
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_findings import findings
-from opgain_analysis.tables import ANSWER_TABLES
+from opgain_analysis.tables import ANSWER_TABLES, RATIOS
 from opgain_analysis.wording import exact, interval, label
 
 _MOST_STACKED_POINTS = 32
@@ -57,13 +59,13 @@ def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
         return f"The {sweep.seeds} seeds give the same figures."
     if not wide.any():
         return f"Means of {sweep.seeds} seeds; no 95% interval is wide enough to draw."
-    paired = " of the ratios paired by seed" if y == "speedup" else ""
+    paired = " of the ratios paired by seed" if y in RATIOS else ""
     some = "" if wide.all() else " where they are wide enough to draw"
     return f"Means of {sweep.seeds} seeds, with 95% intervals{paired}{some}."
 
 
 def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
-    subject = f"Over {sweep.baseline_name}." if y == "speedup" else ""
+    subject = f"Over {sweep.baseline_name}." if y in RATIOS else ""
     drawn = list(layout.data[sweep.contrast].dropna().unique()) if sweep.contrast else []
     if subject and len(drawn) == 1:
         name = sweep.accel_names.get(drawn[0]) if sweep.contrast == "accel" else None
@@ -72,6 +74,8 @@ def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
         )
     if y == "ipc" and sweep.contrast == "accel":
         subject = "Designs execute different instructions, so this does not say which is faster."
+    if y == "nanojoules" and sweep.has_energy:
+        subject = assumptions(sweep)
     flagged = "Crosses mark flagged runs." if layout.data["flagged"].any() else ""
     sentences = [subject, _seeds_remark(sweep, y, layout), flagged, *layout.remarks]
     return " ".join(filter(None, sentences))
@@ -118,28 +122,42 @@ def _stalls(sweep: SweepResults) -> Iterator[Figure]:
     """In cycles: per instruction, the design that needs the fewest would look the worst."""
     rows = sweep.finished
     columns = [f"cycles.{stall}" for stall in _STALLS if f"cycles.{stall}" in rows]
-    axes = sweep.independent_axes or ["workload"]
-    if not columns or not 0 < count_points(rows, axes) <= _MOST_STACKED_POINTS:
-        return
     stalls = rows[columns].astype(float)
     stalls = stalls.loc[:, stalls.sum() > 0].rename(columns=lambda name: name.split(".")[1])
     if sweep.duration != "cycles":
         stalls = stalls.div(rows["core.mhz"].astype(float), axis="index")
+    yield from _stacked(sweep, stalls, "Cause", sweep.duration, "stalls", "Where the cycles go")
+
+
+def _energy_shares(answer: Answer) -> Iterator[Figure]:
+    """By point, for a sweep whose designs are not ranked."""
+    sweep = answer.sweep
+    rows = sweep.with_energy.dropna(subset="nanojoules")
+    name, title = energy_exhibits.NAME, energy_exhibits.TITLE
+    for figure in _stacked(sweep, parts(rows), "Share", "nanojoules", name, title):
+        yield replace(figure, caption=figure.caption + energy_exhibits.left_out(answer))
+
+
+def _stacked(
+    sweep: SweepResults, amounts: pd.DataFrame, part: str, value: str, name: str, title: str
+) -> Iterator[Figure]:
+    """A bar for each point. `amounts` has a column for each part, and a row for each run drawn."""
+    rows, axes = sweep.finished.loc[amounts.index], sweep.independent_axes or ["workload"]
+    if amounts.empty or count_points(rows, axes) > _MOST_STACKED_POINTS:
+        return
     # What changes the amount of work gets panels, each on a scale of its own.
     sizes = [axis for axis in axes if axis == "workload" or is_numeric(rows[axis])]
     sizes = [axis for axis in sizes if "." not in axis and axis != sweep.contrast]
     panel = next((axis for axis in sizes if len(axes) > 1 and rows[axis].notna().all()), None)
     named, column = join(rows, [axis for axis in axes if axis != panel])
     places = {column: named[column]} | ({panel: rows[panel]} if panel else {})
-    data = stalls.assign(**places).melt(list(places), None, "Cause", sweep.duration)
-    if not data.empty:
-        yield Figure(
-            "stalls",
-            "Where the cycles go",
-            "By cause." + f" Means of {sweep.seeds} seeds." * (sweep.seeds > 1),
-            data,
-            Stack(bar=column, value=sweep.duration, part="Cause", column=panel, share_x=False),
-        )
+    yield Figure(
+        name,
+        title,
+        f"By {part.lower()}." + f" Means of {sweep.seeds} seeds." * (sweep.seeds > 1),
+        amounts.assign(**places).melt(list(places), None, part, value),
+        Stack(bar=column, value=value, part=part, column=panel, share_x=False),
+    )
 
 
 def _points_table(sweep: SweepResults) -> Iterator[Table]:
@@ -154,6 +172,7 @@ def _points_table(sweep: SweepResults) -> Iterator[Table]:
         table[label("design")] = designs
     costs = [LUTS.column, *LUTS.beside] if sweep.fpga_families else ["gates"]
     measures = ["cycles", sweep.duration, "instructions", "ipc", "speedup", *costs, "code_bytes"]
+    measures += ["nanojoules", "energy_gain", "milliwatts", "energy_delay"] * sweep.has_energy
     for value in dict.fromkeys([*measures, *sweep.derived]):
         if value in rows and rows[value].notna().any():
             means = sweep.points(rows, value)[0]
@@ -188,9 +207,22 @@ def _opening(answer: Answer, own: Sequence[Figure], usual: Sequence[Figure]) -> 
     return next(iter([*crossings, *usual]), None)
 
 
+def _energy_exhibits(answer: Answer) -> Iterator[Figure | Table]:
+    if not answer.sweep.has_energy:
+        return
+    energy, assumed = answer.in_energy, assumptions(answer.sweep)
+    shown: list[Figure | Table] = [
+        *(list(energy_exhibits.shares_figure(energy)) or _energy_shares(answer)),
+        *exhibits.figures(energy),
+        energy_exhibits.shares_table(answer),
+        *exhibits.tables(energy),
+    ]
+    yield from (replace(one, caption=f"{one.caption} {assumed}") for one in shown)
+
+
 def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     """A plot with no `y` is drawn for each usual measure. Those not asked for follow."""
-    usual = ["speedup", sweep.duration, *sweep.derived, "ipc"]
+    usual = ["speedup", sweep.duration, *["nanojoules"] * sweep.has_energy, *sweep.derived, "ipc"]
     for plot in plots:
         _check(plot, sweep.results)
     wanted = [(y, plot) for plot in plots for y in ([plot.y] if plot.y else usual)]
@@ -202,7 +234,9 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         if plot.y and sweep.finished[plot.y].isna().all()
     ]
     answer = Answer(sweep)
-    own = list(_with_file_names(exhibits.figures(answer), set()))
+    in_energy = list(_energy_exhibits(answer))
+    own = [*exhibits.figures(answer), *(one for one in in_energy if isinstance(one, Figure))]
+    own = list(_with_file_names(own, set()))
     taken = {"points", "problems", *ANSWER_TABLES, *(figure.name for figure in own)}
     figures = [_worded(sweep, one) for one in _with_file_names([*figures, *_stalls(sweep)], taken)]
     opening = _opening(answer, own, figures)
@@ -213,6 +247,7 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
             for figure in (*figures[:asked], *own, *figures[asked:])
         ),
         *exhibits.tables(answer),
+        *(one for one in in_energy if isinstance(one, Table)),
         *problems.table(sweep, ""),
         *_points_table(sweep),
     ]

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from opgain_analysis import extension_waits
+from opgain_analysis import energy_findings, extension_waits
 from opgain_analysis.answer import sentences
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.axes import describe, is_numeric
@@ -127,7 +127,7 @@ def _of_any_sweep(sweep: SweepResults) -> Iterator[Finding]:
 def findings(answer: Answer) -> list[Finding]:
     """Headlines first. The first of them also says what all runs share."""
     sweep = answer.sweep
-    found = [*sentences.findings(answer), *_of_any_sweep(sweep)]
+    found = [*sentences.findings(answer), *energy_findings.findings(answer), *_of_any_sweep(sweep)]
     first, *others = sorted(found, key=lambda finding: not finding.headline)
     if sweep.finished.empty:
         return [first, *others]

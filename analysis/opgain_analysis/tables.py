@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-ANSWER_TABLES = ("break-even", "pareto", "split")
-"""What a sweep with a baseline gets in `tables/`."""
+ANSWER_TABLES = ("break-even", "pareto", "split", "energy", "energy-break-even", "energy-pareto")
+"""What a sweep gets in `tables/` if it has a baseline, or measures energy, or both."""
+MEASURE = "energy.measure"
+RATIOS = ("speedup", "energy_gain")
+"""The columns whose mean is geometric."""
 TOO_FAST = "too-fast"
 ESTIMATED_CLOCK = "estimated-clock"
 

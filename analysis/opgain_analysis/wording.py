@@ -33,6 +33,16 @@ _LABELS = {
     "dcache.size": "Data cache (bytes)",
     "design_kind": "Kind",
     "dsps": "DSPs",
+    "core_nanojoules": "Core (nJ)",
+    "design_nanojoules": "Design (nJ)",
+    "energy_delay": "Energy × time (nJ µs)",
+    "energy_source": "Energy from",
+    "energy.clock_gating": "Clock gating",
+    "energy.core_picojoules": "A cycle of the core (pJ)",
+    "energy.isolate_operands": "Operand isolation",
+    "energy.read_picojoules": "Reading a word (pJ)",
+    "energy.write_picojoules": "Writing a word (pJ)",
+    "estimated_nanojoules": "Of the design's, estimated (nJ)",
     "flip_flops": "Flip-flops",
     "gates": "Cost (NAND2 equivalents)",
     "gates_source": "Cost from",
@@ -44,9 +54,13 @@ _LABELS = {
     "luts": "LUTs",
     "machine": "Machine",
     "memory.latency": "Memory latency (cycles)",
+    "memory_nanojoules": "Memory (nJ)",
     "method": "Method",
     "microseconds": "Time (µs)",
+    "milliwatts": "Average power (mW)",
     "mul": "Multiplication",
+    "nanojoules": "Energy (nJ)",
+    "nanojoules_interval": "95% interval (± nJ)",
     "on_front": "Pareto front",
     "opt": "Optimisation",
     "speedup": "Speed-up",
@@ -118,6 +132,14 @@ def rounded(value: object) -> str:
         return f"{number:,.0f}"
     decimals = max(1, 2 - math.floor(math.log10(abs(number))))
     return f"{number:.{min(decimals, 6)}f}"
+
+
+def joules(nanojoules: float) -> str:
+    """`412 µJ`."""
+    for unit, size in (("J", 1e9), ("mJ", 1e6), ("µJ", 1e3), ("nJ", 1)):
+        if nanojoules >= size:
+            return f"{rounded(nanojoules / size)} {unit}"
+    return f"{rounded(nanojoules * 1e3)} pJ"
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:

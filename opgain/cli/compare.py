@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from opgain.base.errors import RunError
+from opgain.base.keys import Value
 from opgain.base.watch import InputWatch
 from opgain.base.wording import find_name
 from opgain.cli import options
@@ -15,10 +16,29 @@ from opgain.cli.run import FUNCTIONS_SHOWN
 from opgain.cli.text import say, say_json, say_table
 from opgain.insight import comparison as comparing
 from opgain.insight.comparison import Change
+from opgain.insight.energy import EnergyComparison
 from opgain.model.accel import parts_of
 from opgain.model.columns import EXTENSION_UNUSED, FLAGS, TOO_FAST, UNCHECKED
+from opgain.model.energy_keys import CLOCK_GATING, ISOLATE_OPERANDS
 from opgain.model.results import OK, Run
 from opgain.runner.one_run import measure_point, single_point
+
+_ENERGY_ROWS = {
+    "core_nanojoules": "core (nJ)",
+    "design_nanojoules": "design (nJ)",
+    "estimated_nanojoules": "  of which estimated",
+    "memory_nanojoules": "memory (nJ)",
+    "nanojoules": "total (nJ)",
+    "nanojoules_interval": "  95% interval, ±",
+    "milliwatts": "average power (mW)",
+    "energy_delay": "energy × time (nJ µs)",
+}
+_COMPARED = _ENERGY_ROWS.keys() - {"estimated_nanojoules", "nanojoules_interval"}
+_ASSUMED = {
+    "energy_source": "sources",
+    CLOCK_GATING.name: "clock gating",
+    ISOLATE_OPERANDS.name: "operand isolation",
+}
 
 
 @takes_a_point
@@ -36,7 +56,7 @@ def compare(
     region: Annotated[int, typer.Option(metavar="ID", help="The region to compare.")] = 0,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Compare two runs by stall cause and by function.
+    """Compare two runs by stall cause, by function and, if it is measured, in energy.
 
     For example: opgain compare kp --to accel=mulgf
     """
@@ -64,12 +84,16 @@ def compare(
     )
     _note("first", before, set(comparison.flags_before) - expected)
     _note("second", after, set(comparison.flags_after) - {UNCHECKED})
+    if (before.energy or after.energy) and not comparison.energy:
+        say("Note: energy is compared only in region 0, and if both runs measure it.", error=True)
     if as_json:
         say_json(asdict(comparison))
         return
     speedup = f", a speed-up of {comparison.speedup:.3f}" if comparison.speedup else ""
     total = comparison.total
     say(f"{' '.join(to)}: from {total.before:,} to {total.after:,} cycles{speedup}")
+    if comparison.energy:
+        _show_energy(comparison.energy)
     _show("cause", comparison.stalls)
     if len(comparison.activities) > 1:
         _show("activity", comparison.activities)
@@ -80,6 +104,33 @@ def _note(which: str, measured: Run, flags: Collection[str]) -> None:
     for flag in sorted(flags):
         for reason in measured.too_fast if flag == TOO_FAST else [FLAGS[flag]]:
             say(f"Note: in the {which} run, {reason} ({flag}).", error=True)
+
+
+def _show_energy(energy: EnergyComparison) -> None:
+    def row(name: str, heading: str) -> tuple[str, ...]:
+        before, after = (figures[name] for figures in (energy.before, energy.after))
+        if not (isinstance(before, int | float) and isinstance(after, int | float)):
+            return heading, _figure(before), _figure(after), ""
+        change = f"{after / before - 1:+.1%}" if before and name in _COMPARED else ""
+        return heading, _figure(before), _figure(after), change
+
+    say(energy.verdict)
+    say()
+    shown = (
+        name
+        for name in _ENERGY_ROWS
+        if name in _COMPARED or energy.before[name] or energy.after[name]
+    )
+    say_table(("energy", "before", "after", "change"), (row(n, _ENERGY_ROWS[n]) for n in shown))
+    for name, heading in _ASSUMED.items():
+        first, second = (_figure(figures[name]) for figures in (energy.before, energy.after))
+        say(f"{heading}: {first}" + f"; then {second}" * (first != second))
+
+
+def _figure(value: Value | None) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "unknown" if value is None else value if isinstance(value, str) else f"{value:,.3f}"
 
 
 def _show(heading: str, changes: Sequence[Change]) -> None:

@@ -1,10 +1,11 @@
-"""Where two runs differ: by stall cause, by activity and by function."""
+"""Where two runs differ: by stall cause, by activity, by function and in energy."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opgain.base.errors import InputError, RunError
+from opgain.insight.energy import EnergyComparison, compare_energy
 from opgain.model.columns import CLOCK_ADVICE, EXTENSION_UNUSED
 from opgain.model.results import Run
 
@@ -35,6 +36,8 @@ class Comparison:
     flags_before: tuple[str, ...] = ()
     flags_after: tuple[str, ...] = ()
     """Reasons to doubt each run, such as `too-fast`."""
+    energy: EnergyComparison | None = None
+    """Of region 0, if both runs measured it."""
 
 
 def compare(before: Run, after: Run, region: int = 0) -> Comparison:
@@ -59,6 +62,7 @@ def compare(before: Run, after: Run, region: int = 0) -> Comparison:
         _changes(*(_function_cycles(run, region) for run in runs)),
         before.flags,
         (*after.flags, *[EXTENSION_UNUSED] * _is_variant_in_name_only(before, after)),
+        compare_energy(before, after) if region == 0 else None,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from opgain.base.errors import InputError, RunError
@@ -38,19 +39,23 @@ class FurtherRunner:
         """Every round's points run together. It uses up `answer`."""
         from opgain_analysis.answer.narrowing import Narrowing
 
-        narrowing = Narrowing(answer, cache(self._is_possible))
+        answers, is_possible = answer.in_every_goal, cache(self._is_possible)
+        narrowings = [Narrowing(one, is_possible) for one in answers]
         runs: list[FurtherRun] = []
-        for points in narrowing.rounds():
+        for points in chain.from_iterable(one.rounds() for one in narrowings):
             wanted = [(run, one.axis, one.value) for one in points for run in one.entry.runs]
             new = [
                 self._described(number, variation, result)
                 for number, (variation, result) in enumerate(self._checked(wanted), len(runs) + 1)
             ]
-            answer.contest.add_further(run._asdict() for run in new)
+            for one in answers:  # a run serves both time and energy
+                one.contest.add_further(run._asdict() for run in new)
             runs += new
         impossible = [
             (axis, low, high, design, rival)
-            for axis, low, high, design, rival in narrowing.impossible
+            for axis, low, high, design, rival in set().union(
+                *(one.impossible for one in narrowings)
+            )
             if not any(name == axis and low < value < high for name, value in self._unwanted)
         ]
         return Further(runs, impossible)

@@ -59,6 +59,7 @@ class Sweep:
         """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`.
 
         Or, with rows only if there is a baseline, `further`, `break-even`, `pareto` or `split`.
+        With `energy.measure`, there are `energy`, `energy-break-even` and `energy-pareto`.
         """
         if name in ANSWER_TABLES:
             return self._answer.table(name)

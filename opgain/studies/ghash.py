@@ -9,13 +9,13 @@ from itertools import cycle
 import pandas as pd
 from opgain_analysis.answer.break_even import Race
 from opgain_analysis.answer.crossings import Crossing
-from opgain_analysis.answer.pareto import Ranking
+from opgain_analysis.answer.pareto import Ranking, doubt_of_fronts
 from opgain_analysis.content import Figure, Finding, Lines, Scatter, Table
 from opgain_analysis.wording import counted, listed
 
 from opgain.studies.base import Item, MissingError, Results, Study
 from opgain.studies.naming import core_name, factor
-from opgain.studies.verdicts import doubt_of_fronts, duel
+from opgain.studies.verdicts import duel
 
 _SIZE, _BURSTS = "ghash-size", "ghash-bursts"
 _LATENCY, _DMA = "bus.latency", "coprocessor.engine.dma"
@@ -99,7 +99,7 @@ def _by_size(results: Results) -> Iterator[Item]:
             race.setting[_LATENCY],
             _name(entry.values),
             size,
-            entry.time / size,
+            entry.amount / size,
         )
         for race in sorted(races, key=lambda race: race.setting[_LATENCY])
         for curve in race.curves
@@ -127,8 +127,7 @@ def _by_size(results: Results) -> Iterator[Item]:
 
 def _front(ranking: Ranking) -> str:
     return listed(
-        f"{_the(_name(offer.entry.values))} "
-        f"({factor(offer.speedup)} times, {offer.gates:,.0f} gates)"
+        f"{_the(_name(offer.entry.values))} ({factor(offer.gain)} times, {offer.gates:,.0f} gates)"
         for offer in ranking.front
         if offer.gates
     )
@@ -145,7 +144,7 @@ def _fronts(results: Results) -> Iterator[Item]:
             "bytes": ranking.setting["bytes"],
             "Design": _name(offer.entry.values),
             "gates": offer.gates,
-            _SPEEDUP: offer.speedup,
+            _SPEEDUP: offer.gain,
             "on_front": offer in ranking.front,
         }
         for ranking in rankings

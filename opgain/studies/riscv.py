@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
-from opgain_analysis.answer.pareto import Offer, fastest
+from opgain_analysis.answer.pareto import Offer, doubt_of_order, leaders
 from opgain_analysis.answer.sentences import left_out
 from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain_analysis.wording import counted, exact, listed, rounded
@@ -15,7 +15,7 @@ from opgain.studies.base import Item, MissingError, Results, Study, Where, mean,
 from opgain.studies.cores import CORE, SPEEDUPS, UNITS, by_core, gain_from_units
 from opgain.studies.naming import core_name, named, subject
 from opgain.studies.riscv_in_core import inside_the_core
-from opgain.studies.verdicts import better_devices, doubt_of_cheapest, doubt_of_speed
+from opgain.studies.verdicts import better_devices, doubt_of_cheapest
 from opgain.targets import FAMILIES, TARGETS
 
 _ISA, _PORTS = "core.isa", "core.write_ports"
@@ -149,7 +149,7 @@ def beside_the_core(results: Results) -> Iterator[Item]:
     if ranking is None or not instructions:
         raise MissingError("no instruction of known cost has a speed-up")
     bitmanip = "core.bitmanip" not in runs or bool(runs["core.bitmanip"].all())
-    core, best = core_with(bitmanip).gates, fastest(instructions)[0]
+    core, best = core_with(bitmanip).gates, leaders(instructions)[0]
     equipped = "with Zba and Zbb, which its software uses," if bitmanip else "without Zba and Zbb"
     smallest = "that has Zba and Zbb" if bitmanip else "that has no bit manipulation"
 
@@ -159,7 +159,7 @@ def beside_the_core(results: Results) -> Iterator[Item]:
     def placed(offer: Offer) -> str:
         hedge = "an estimated " * (offer.entry.gates_source == "estimate")
         return (
-            f"{rounded(offer.speedup)}× for {hedge}{offer.gates:,.0f} gates, "
+            f"{rounded(offer.gain)}× for {hedge}{offer.gates:,.0f} gates, "
             f"{share(offer):.0f}% of that"
         )
 
@@ -175,7 +175,7 @@ def beside_the_core(results: Results) -> Iterator[Item]:
     yield Finding(
         f"Ibex {equipped} synthesises to {core:,} gates. For "
         f"{subject(runs)}, {best.name} gives {placed(best)}. {rival}"
-        f"{doubt_of_speed([best], priced)}{left_out(ranking)}",
+        f"{doubt_of_order([best], priced)}{left_out(ranking)}",
         headline=True,
     )
     yield Table(
@@ -190,7 +190,7 @@ def beside_the_core(results: Results) -> Iterator[Item]:
                 "Gates": round(offer.gates or 0),
                 "Gates from": offer.entry.gates_source,
                 "Percent of the core": round(share(offer), 1),
-                "Speed-up": round(offer.speedup, 2),
+                "Speed-up": round(offer.gain, 2),
                 "Pareto front": offer in ranking.front,
             }
             for offer in priced
@@ -201,10 +201,10 @@ def beside_the_core(results: Results) -> Iterator[Item]:
 def against_coprocessors(results: Results) -> Iterator[Item]:
     races = results.answer("riscv-versus").races
     passed = [
-        f"{one.faster_below.name} {one.crossing.place} cycles"
+        f"{one.better_below.name} {one.crossing.place} cycles"
         for race in races
         for one in race.break_evens
-        if race.axis == "bus.latency" and one.faster_above.first.values.get("accel") == "zbc"
+        if race.axis == "bus.latency" and one.better_above.first.values.get("accel") == "zbc"
     ]
     if passed:
         yield Finding(

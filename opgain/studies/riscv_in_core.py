@@ -83,8 +83,8 @@ def _against_devices(results: Results, zbc: _Design) -> str:
         zbc.in_time * zbc.cost.charged_nanoseconds / (zbc.cost.charged_nanoseconds + change)
         for change in (-zbc.cost.noise.nanoseconds, zbc.cost.noise.nanoseconds)
     )
-    passed = [one.name for one in devices if best < one.speedup <= zbc.in_cycles]
-    unclear = [one.name for one in devices if worst <= one.speedup <= best]
+    passed = [one.name for one in devices if best < one.gain <= zbc.in_cycles]
+    unclear = [one.name for one in devices if worst <= one.gain <= best]
     if not (passed or unclear):
         return " No coprocessor changes its place against Zbc." * bool(devices)
     now = f" Zbc now falls behind {listed(passed)}." * bool(passed)

@@ -1,13 +1,12 @@
 """The verdicts that several studies ask of a sweep's answer. Each says what could overturn it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 from opgain_analysis.answer.break_even import Curve, Race
 from opgain_analysis.answer.crossings import Crossing
 from opgain_analysis.answer.estimates import Price, caveat, could_swap
-from opgain_analysis.answer.pareto import Offer, Ranking, doubts_of_speed, fastest, is_faster
+from opgain_analysis.answer.pareto import Offer, Ranking, is_ahead, leaders
 
 
 def of_kind(ranking: Ranking, kind: str) -> list[Offer]:
@@ -18,8 +17,8 @@ def of_kind(ranking: Ranking, kind: str) -> list[Offer]:
 
 def better_devices(ranking: Ranking) -> list[Offer]:
     """Those that are faster than every instruction, in the order of `of_kind`."""
-    best = fastest(of_kind(ranking, "instruction"))[:1]
-    return [one for one in of_kind(ranking, "device") if all(is_faster(one, b) for b in best)]
+    best = leaders(of_kind(ranking, "instruction"))[:1]
+    return [one for one in of_kind(ranking, "device") if all(is_ahead(one, b) for b in best)]
 
 
 def doubt_of_cheapest(offers: list[Offer]) -> str:
@@ -27,18 +26,6 @@ def doubt_of_cheapest(offers: list[Offer]) -> str:
     first, *others = (offer for offer in offers if offer.gates is not None)
     close = [one for one in others if could_swap(one.price, first.price)]
     return caveat(one.name for one in [first] * bool(close) + close if one.price.estimated)
-
-
-def doubt_of_speed(winners: Iterable[Offer], rivals: Iterable[Offer]) -> str:
-    """To follow a sentence that says which are the faster."""
-    return caveat(doubts_of_speed(winners, rivals), "clock")
-
-
-def doubt_of_fronts(*rankings: Ranking) -> str:
-    """To follow a sentence that says which designs are on these Pareto fronts."""
-    costs = (name for one in rankings for name in one.doubts_of_front())
-    clocks = (name for one in rankings for name in one.clock_doubts_of_front())
-    return caveat(costs) + caveat(clocks, "clock")
 
 
 def doubt_of_least_product(runs: pd.DataFrame, times: "pd.Series[float]") -> str:

@@ -9,7 +9,9 @@ import pandas as pd
 from opgain_analysis.answer.break_even import BreakEven, Race, all_races, break_even_table
 from opgain_analysis.answer.contest import Contest
 from opgain_analysis.answer.entry import Entry, anchor_of
+from opgain_analysis.answer.goals import ENERGY, TIME, Goal
 from opgain_analysis.answer.pareto import Ranking, pareto_table, rankings
+from opgain_analysis.answer.shares import shares_table
 from opgain_analysis.answer.split import Split, split_table, splits
 from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
 
@@ -17,10 +19,19 @@ _MOST_TOLD = 3
 
 
 class Answer:
-    def __init__(self, sweep: SweepResults) -> None:
-        self.sweep = sweep
-        self.contest = Contest(sweep)
+    def __init__(self, sweep: SweepResults, goal: Goal = TIME) -> None:
+        self.sweep, self.goal = sweep, goal
+        self.contest = Contest(sweep, goal)
         self.budget: float | None = sweep.manifest.get("budget")
+
+    @cached_property
+    def in_energy(self) -> "Answer":
+        """The same designs by their energy. Only those whose total is known take part."""
+        return Answer(self.sweep, ENERGY)
+
+    @property
+    def in_every_goal(self) -> list["Answer"]:
+        return [self, self.in_energy] if self.sweep.has_energy else [self]
 
     @cached_property
     def races(self) -> list[Race]:
@@ -36,10 +47,16 @@ class Answer:
 
     def table(self, name: str) -> pd.DataFrame:
         """One of ANSWER_TABLES."""
+        if name == "energy":
+            return shares_table(self.sweep)
+        if name.startswith(ENERGY.prefix):
+            return self.in_energy.table(name.removeprefix(ENERGY.prefix))
         if name == "break-even":
-            return break_even_table(self.races, self.sweep.axes)
+            return break_even_table(self.races, self.sweep.axes, self.goal)
         if name == "pareto":
-            return pareto_table(self.rankings, self.sweep.axes, self.budget, self.contest.unit)
+            return pareto_table(
+                self.rankings, self.sweep.axes, self.budget, self.contest.unit, self.goal
+            )
         return split_table(self.contest, self.splits.items())
 
     @cached_property
@@ -93,11 +110,11 @@ class Answer:
 
 
 def _dullness(one: BreakEven) -> tuple[bool, bool]:
-    """First come changes of the fastest design, then those between designs of different kinds."""
-    fastest, crossing = one.race.fastest, one.crossing
+    """First come changes of the best design, then those between designs of different kinds."""
+    leaders, crossing = one.race.leaders, one.crossing
     # At the user's own values, since only these two designs ran at the further ones.
-    below = max((value for value in fastest if value <= crossing.below), default=None)
-    above = min((value for value in fastest if value >= crossing.above), default=None)
-    ends = (value is not None and fastest[value] for value in (below, above))
+    below = max((value for value in leaders if value <= crossing.below), default=None)
+    above = min((value for value in leaders if value >= crossing.above), default=None)
+    ends = (value is not None and leaders[value] for value in (below, above))
     takes_lead = all(curve in (one.design, one.rival) for curve in ends)
     return not takes_lead, one.design.rank == one.rival.rank

@@ -13,8 +13,10 @@ import pandas as pd
 
 from opgain_analysis.answer.contest import Contest, Gap, with_axes
 from opgain_analysis.answer.crossings import Crossing, Lead, crossings
+from opgain_analysis.answer.doubts import Call, close_calls
 from opgain_analysis.answer.entry import Entry, Setting, anchor_of, common_name, paired
 from opgain_analysis.answer.estimates import ERROR
+from opgain_analysis.answer.goals import TIME, Goal
 from opgain_analysis.answer.legal_values import legal_between, number
 from opgain_analysis.stats import t95
 from opgain_analysis.wording import exact, some
@@ -40,7 +42,7 @@ class Curve:
     def level(self) -> Entry | None:
         """The entry that holds at every value: the axis does not apply, or made no difference."""
         entries = self.entries.values()
-        if all(self.axis in one.unused and one.times == self.first.times for one in entries):
+        if all(self.axis in one.unused and one.amounts == self.first.amounts for one in entries):
             return self.first
         return self.entries.get(None)
 
@@ -76,6 +78,10 @@ class Race:
     impossible: Collection[Gap]
     """Where every value in between is impossible for one of the two designs."""
 
+    @property
+    def goal(self) -> Goal:
+        return self.curves[0].first.goal
+
     def values_of(self, *curves: Curve) -> list[float]:
         """With those of their further points."""
         return sorted(set(self.values).union(*(curve.further for curve in curves)))
@@ -93,14 +99,16 @@ class Race:
         found: list[Lead] = []
         for value in self.values_of(design, rival):
             ours, theirs = design.at(value), rival.at(value)
-            if not (ours and theirs and (pairs := paired(ours.times, theirs.times))):
+            if not (ours and theirs and (pairs := paired(ours.amounts, theirs.amounts))):
                 continue
             too_fast = ours.too_fast or theirs.too_fast
             if with_too_fast or not too_fast:
                 follows = bool(found) and self._are_neighbours(
                     design, rival, found[-1].value, value
                 )
-                found.append(Lead(value, *_saved(pairs), follows, too_fast))
+                mean, reach = _saved(pairs)
+                noise = math.hypot(*(one.amount * one.margin.sampled for one in (ours, theirs)))
+                found.append(Lead(value, mean, max(reach, noise), follows, too_fast, noise))
         return found
 
     def _are_neighbours(self, design: Curve, rival: Curve, low: float, high: float) -> bool:
@@ -112,7 +120,7 @@ class Race:
 
     @cached_property
     def reference(self) -> Curve | None:
-        """The curve whose baseline gives the speed-ups."""
+        """The curve whose baseline gives the gains."""
         owners = {entry: curve for curve in self.curves for entry in curve.entries.values()}
         anchor = anchor_of(owners)
         return owners[anchor] if anchor else None
@@ -127,15 +135,24 @@ class Race:
             yield from product(designs, rivals)
 
     @cached_property
-    def fastest(self) -> dict[float, Curve]:
+    def leaders(self) -> dict[float, Curve]:
         """At each of the user's values where a run finished that could be built."""
         found = {}
         for value in self.values:
             entries = {curve: curve.at(value) for curve in self.curves}
-            times = {curve: one.time for curve, one in entries.items() if one and not one.too_fast}
-            if times:
-                found[value] = min(times, key=times.__getitem__)
+            amounts = {
+                curve: one.amount for curve, one in entries.items() if one and not one.too_fast
+            }
+            if amounts:
+                found[value] = min(amounts, key=amounts.__getitem__)
         return found
+
+    def close_calls(self, design: Curve, rival: Curve) -> Iterator[Call]:
+        """The two at each of the user's values where either could be ahead."""
+        for value in self.values:
+            ours, theirs = design.at(value), rival.at(value)
+            if ours and theirs and not (ours.too_fast or theirs.too_fast):
+                yield from close_calls([ours.score], [theirs.score])
 
     @cached_property
     def break_evens(self) -> list["BreakEven"]:
@@ -147,7 +164,7 @@ class Race:
 
 
 def _saved(pairs: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The mean of what the first times save, and the reach of its interval."""
+    """The mean of what the first amounts save, and the reach of its interval."""
     saved = [other - one for one, other in pairs]
     mean, count = fmean(saved), len(saved)
     reach = stdev(saved) / math.sqrt(count) * t95(count - 1) if count > 1 else 0.0
@@ -163,11 +180,11 @@ class BreakEven:
     crossing: Crossing
 
     @property
-    def faster_below(self) -> Curve:
+    def better_below(self) -> Curve:
         return self.design if self.crossing.leads_below else self.rival
 
     @property
-    def faster_above(self) -> Curve:
+    def better_above(self) -> Curve:
         return self.rival if self.crossing.leads_below else self.design
 
     @property
@@ -184,9 +201,13 @@ class BreakEven:
             notes.append("not measured more closely")
         notes += self._unusable()
         if crossing.is_uncertain:
-            notes.append("the seeds' spread leaves it uncertain")
+            is_sampled = any(lead.noise and lead.noise == lead.reach for lead in crossing.leads)
+            cause = "sampling" if is_sampled else "the seeds' spread"
+            notes.append(f"{cause} leaves it uncertain")
         ends = product((self.design, self.rival), (crossing.below, crossing.above))
         entries = [entry for curve, value in ends if (entry := curve.at(value))]
+        if any(entry.margin.estimated for entry in entries):
+            notes.append("rests on an estimate of energy")
         if any(entry.estimated_clock for entry in entries):
             notes.append(f"an estimated clock's error of up to {ERROR:.0%} could move it")
         elif any(entry.flagged for entry in entries):
@@ -261,8 +282,8 @@ def _row(one: BreakEven) -> tuple[dict[str, Any], Setting]:
         "rival": one.rival.name,
         "axis": race.axis,
         "value": crossing.value,
-        "faster_below": one.faster_below.name,
-        "faster_above": one.faster_above.name,
+        f"{race.goal.better}_below": one.better_below.name,
+        f"{race.goal.better}_above": one.better_above.name,
         "measured_below": crossing.below,
         "measured_above": crossing.above,
         "interpolation": one.interpolation,
@@ -279,13 +300,13 @@ def _stated(entry: Entry) -> Setting:
     return {axis: value for axis, value in values if value is not None}
 
 
-def break_even_table(found: Sequence[Race], axes: Sequence[str]) -> pd.DataFrame:
+def break_even_table(found: Sequence[Race], axes: Sequence[str], goal: Goal = TIME) -> pd.DataFrame:
     return with_axes(
         (_row(one) for race in found for one in race.break_evens),
         ("design", "rival", "axis", "value"),
         axes,
         (
-            *("faster_below", "faster_above", "measured_below", "measured_above"),
+            *(f"{goal.better}_below", f"{goal.better}_above", "measured_below", "measured_above"),
             *("interpolation", "value_low", "value_high", "note"),
         ),
     )

@@ -3,15 +3,17 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from opgain_analysis.answer.entry import Entry, Setting, common_name, speedups
+from opgain_analysis.answer.entry import Entry, Setting, common_name, gains
 from opgain_analysis.answer.estimates import COST_COLUMNS, Price
+from opgain_analysis.answer.goals import TIME, Goal
 from opgain_analysis.answer.legal_values import number
+from opgain_analysis.answer.margins import MARGIN_COLUMNS, Margin
 from opgain_analysis.answer.units import FPGA, GATES, LUTS, CostUnit
 from opgain_analysis.axes import brief, is_numeric
 from opgain_analysis.sweep import SweepResults
@@ -22,7 +24,7 @@ from opgain_analysis.wording import is_empty
 _OWN_KEY = re.compile(r"(coprocessor|extension)\.[^.]+\..+")
 _UNIT_PACE = re.compile(r"units\.[^.]+\.(latency|interval)")
 _FACTS = ("design", "design_kind", "accel", *COST_COLUMNS)
-_MEASURES = ("run", "baseline_run", "seed", "speedup", "flags", "cycles", "microseconds")
+_MEASURES = ("run", "baseline_run", "seed", "flags")
 
 Gap = tuple[str, float, float, int, int]
 """An axis, two of its values, and the first run of each of two designs."""
@@ -31,8 +33,9 @@ Gap = tuple[str, float, float, int, int]
 class Contest:
     """The designs of a sweep. `design_axes` tell them apart; the `shared_axes` are the setting."""
 
-    def __init__(self, sweep: SweepResults) -> None:
-        self.sweep = sweep
+    def __init__(self, sweep: SweepResults, goal: Goal = TIME) -> None:
+        self.sweep, self.goal = sweep, goal
+        self.column = goal.column_of(sweep)
         self.unit = LUTS if sweep.fpga_families else GATES
         self.design_axes = [axis for axis in sweep.axes if self._belongs_to_design(axis)]
         self.shared_axes = [axis for axis in sweep.axes if axis not in self.design_axes]
@@ -42,6 +45,7 @@ class Contest:
         self._level_unswept_axes()
         self.own_clocks: list[str] = []
         self._give_designs_their_clocks()
+        self.entries = [entry for entry in self.entries if entry.amounts]
         self.add_further(_records(sweep.further))
         gaps = sweep.manifest.get("further", {}).get("impossible", ())
         self.impossible: set[Gap] = set(map(tuple, gaps))
@@ -50,18 +54,20 @@ class Contest:
     def add_further(self, runs: Iterable[Mapping[str, Any]]) -> None:
         """Rows of `further.csv`. A point fails if one of its seeds does."""
         for run in runs:
+            if run["varies_run"] not in self._by_run:  # it has no energy
+                continue
             entry, seed = self._by_run[run["varies_run"]]
             axis, value = run["axis"], float(run["value"])
             points = entry.further.setdefault(axis, {})
-            if run["status"] != "ok" or not run["cycles"]:
+            if run["status"] != "ok" or not run.get(self.column):
                 points[value] = None
             elif point := points.setdefault(value, _moved(entry, axis, value)):
-                point.times[seed] = float(run[self.sweep.duration])
+                _add_amount(point, seed, run, self.column)
                 _add_flags(point, run)
                 if axis in self.sweep.manifest["baseline"]:
-                    point.baseline_times = entry.baseline_times
+                    point.baseline_amounts = entry.baseline_amounts
                 elif entry.is_baseline:
-                    point.is_baseline, point.baseline_times = True, point.times
+                    point.is_baseline, point.baseline_amounts = True, point.amounts
 
     @cached_property
     def _by_run(self) -> dict[int, tuple[Entry, Any]]:
@@ -95,9 +101,9 @@ class Contest:
         ]
 
     def ranked_settings(self) -> list[tuple[Setting, dict[Entry, float]]]:
-        """The settings whose baseline finished, with each design's speed-up there."""
+        """The settings whose baseline finished, with each design's gain there."""
         return [
-            (setting, speedups(entries))
+            (setting, gains(entries))
             for setting, entries in self.settings()
             if any(self._has_baseline_of(entry, setting) for entry in entries)
         ]
@@ -129,7 +135,7 @@ class Contest:
 
     def _has_baseline_of(self, entry: Entry, setting: Setting) -> bool:
         is_here = entry.is_baseline or entry.at(setting) == tuple(setting.values())
-        return bool(entry.baseline_times) and (is_here or entry.kind == "software")
+        return bool(entry.baseline_amounts) and (is_here or entry.kind == "software")
 
     def _belongs_to_design(self, axis: str) -> bool:
         if axis == "accel" or _OWN_KEY.fullmatch(axis):
@@ -143,17 +149,20 @@ class Contest:
 
     def _entries(self) -> list[Entry]:
         sweep, axes = self.sweep, self.sweep.axes
+        if self.goal is not TIME and not sweep.has_energy:
+            return []
         rows = sweep.finished[sweep.finished[sweep.duration] > 0]
         entries: dict[tuple[Any, ...], Entry] = {}
         counters = (name for axis in axes for name in counters_of_use(axis))
-        columns = list(dict.fromkeys([*axes, *_FACTS, *self.unit.beside, *_MEASURES, *counters]))
+        measures = (*_MEASURES, self.column, *self.goal.gain_factors, *MARGIN_COLUMNS)
+        columns = list(dict.fromkeys([*axes, *_FACTS, *self.unit.beside, *measures, *counters]))
         if self.unit is LUTS:
             rows = _priced_in_luts(rows)
         for run in _records(rows.reindex(columns=columns)):
             place = tuple(run[axis] for axis in axes)
             if place not in entries:
-                entries[place] = _new_entry(run, axes, self.unit)
-            _add_run(entries[place], run, float(run[sweep.duration]))
+                entries[place] = _new_entry(run, axes, self.unit, self.goal)
+            _add_run(entries[place], run, self.column)
         return list(entries.values())
 
     def _mark_followers(self, axes: Iterable[str]) -> None:
@@ -265,11 +274,11 @@ def _priced_in_luts(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(gates=luts, gates_source=source, estimated_gates=0)
 
 
-def _new_entry(run: Mapping[str, Any], axes: Sequence[str], unit: CostUnit) -> Entry:
+def _new_entry(run: Mapping[str, Any], axes: Sequence[str], unit: CostUnit, goal: Goal) -> Entry:
     accel = run["accel"] or "none"
     name = run["design"] or ("software" if accel == "none" else accel)
     values = {axis: run[axis] for axis in axes}
-    entry = Entry(values, name, None, unit=unit, unused=set(axes))
+    entry = Entry(values, name, None, unit=unit, goal=goal, unused=set(axes))
     _take_cost(entry, run)
     return entry
 
@@ -282,7 +291,7 @@ def _take_cost(entry: Entry, run: Mapping[str, Any]) -> None:
 
 def _moved(entry: Entry, axis: str, value: float) -> Entry:
     """The same design at another value of the axis, as yet without runs."""
-    return Entry(entry.values | {axis: value}, entry.name, entry.kind)
+    return Entry(entry.values | {axis: value}, entry.name, entry.kind, goal=entry.goal)
 
 
 def _add_flags(entry: Entry, run: Mapping[str, Any]) -> None:
@@ -292,14 +301,21 @@ def _add_flags(entry: Entry, run: Mapping[str, Any]) -> None:
     entry.estimated_clock |= ESTIMATED_CLOCK in flags
 
 
-def _add_run(entry: Entry, run: Mapping[str, Any], time: float) -> None:
+def _add_amount(entry: Entry, seed: Hashable, run: Mapping[str, Any], column: str) -> None:
+    entry.amounts[seed] = float(run[column])
+    if entry.goal is not TIME:
+        entry.margin = Margin.widest([entry.margin, Margin.of(run)])
+
+
+def _add_run(entry: Entry, run: Mapping[str, Any], column: str) -> None:
     # Where only some seeds reach the hardware, it must be paid for all the same.
     if entry.gates is not None and (run["gates"] is None or run["gates"] > entry.gates):
         _take_cost(entry, run)
     entry.runs.append(int(run["run"]))
-    entry.times[run["seed"]] = time
-    if run["speedup"] is not None:
-        entry.baseline_times[run["seed"]] = time * run["speedup"]
+    if run[column]:  # an energy that lacks a share is empty
+        _add_amount(entry, run["seed"], run, column)
+        if None not in (factors := [run[name] for name in entry.goal.gain_factors]):
+            entry.baseline_amounts[run["seed"]] = float(run[column]) * math.prod(factors)
     entry.is_baseline |= run["baseline_run"] == run["run"]
     _add_flags(entry, run)
     entry.unused = {axis for axis in entry.unused if was_unused(axis, run)}

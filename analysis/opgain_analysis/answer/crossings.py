@@ -13,15 +13,21 @@ RESOLUTION = 0.01
 
 @dataclass(frozen=True)
 class Lead:
-    """The time that a design saves over its rival, at one value of the axis."""
+    """The time or energy that a design saves over its rival, at one value of the axis."""
 
     value: float
     mean: float
     reach: float = 0.0
-    """Half the width of its 95% interval over the seeds."""
+    """Half the width of its 95% interval, over the seeds or from sampling."""
     is_neighbour: bool = False
     """Whether no legal value lies between it and the lead before."""
     too_fast: bool = False
+    noise: float = 0.0
+    """The reach from sampling alone."""
+
+    @property
+    def is_noise(self) -> bool:
+        return abs(self.mean) < self.noise
 
 
 def is_narrow(low: float, high: float) -> bool:
@@ -52,7 +58,7 @@ class Crossing:
 
     @property
     def ties(self) -> tuple[float, ...]:
-        """Measured values at which both take the same time."""
+        """Measured values at which both take the same amount."""
         return tuple(lead.value for lead in self.leads[1:-1])
 
     @property
@@ -63,11 +69,12 @@ class Crossing:
             (low, high)
             for low, high in ends
             if not (high.is_neighbour or is_narrow(low.value, high.value))
+            and not (low.is_noise and high.is_noise)
         ]
 
     @property
     def is_measured(self) -> bool:
-        """Whether it is down to a tie, to neighbouring legal values or to 1%."""
+        """Whether it is down to a tie, neighbouring legal values, 1% or sampling's noise."""
         return bool(self.ties) or not self.gaps
 
     @property

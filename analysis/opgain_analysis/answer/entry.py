@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
+from opgain_analysis.answer.doubts import Score
 from opgain_analysis.answer.estimates import Price
+from opgain_analysis.answer.goals import TIME, Goal
 from opgain_analysis.answer.legal_values import number
+from opgain_analysis.answer.margins import Margin
 from opgain_analysis.answer.units import GATES, CostUnit
 
 Setting = dict[str, Any]
@@ -40,9 +43,11 @@ class Entry:
     too_fast: bool = False
     estimated_clock: bool = False
     runs: list[int] = field(default_factory=list)
-    times: dict[Hashable, float] = field(default_factory=dict)
-    """By seed."""
-    baseline_times: dict[Hashable, float] = field(default_factory=dict)
+    goal: Goal = TIME
+    amounts: dict[Hashable, float] = field(default_factory=dict)
+    """By seed, the time or the energy that it takes."""
+    margin: Margin = field(default_factory=Margin)
+    baseline_amounts: dict[Hashable, float] = field(default_factory=dict)
     further: dict[str, dict[float, "Entry | None"]] = field(default_factory=dict)
     """By axis and value, this design at the further points of a break-even. None if one failed."""
 
@@ -54,8 +59,12 @@ class Entry:
         return self.price.gates if self.price else None
 
     @property
-    def time(self) -> float:
-        return fmean(self.times.values())
+    def amount(self) -> float:
+        return fmean(self.amounts.values())
+
+    @property
+    def score(self) -> Score:
+        return Score(self.name, self.amount, self.margin, self.estimated_clock)
 
     @property
     def rank(self) -> int:
@@ -66,10 +75,10 @@ class Entry:
 def paired(
     first: Mapping[Hashable, float], second: Mapping[Hashable, float]
 ) -> list[tuple[float, float]]:
-    """The times of the seeds that both finished. A program that takes no seed meets them all."""
+    """The amounts of the seeds that both finished. A program that takes no seed meets them all."""
     if None in first or None in second:
         return [(one, other) for one in first.values() for other in second.values()]
-    return [(time, second[seed]) for seed, time in first.items() if seed in second]
+    return [(one, second[seed]) for seed, one in first.items() if seed in second]
 
 
 def anchor_of(entries: Iterable[Entry]) -> Entry | None:
@@ -78,20 +87,20 @@ def anchor_of(entries: Iterable[Entry]) -> Entry | None:
     def order(entry: Entry) -> tuple[bool, int, float]:
         return not entry.is_baseline, entry.rank, -(number(entry.values.get("core.mhz")) or 0)
 
-    return min((entry for entry in entries if entry.baseline_times), key=order, default=None)
+    return min((entry for entry in entries if entry.baseline_amounts), key=order, default=None)
 
 
-def speedups(entries: Sequence[Entry]) -> dict[Entry, float]:
-    """Over one baseline for all, so that their order is that of their times.
+def gains(entries: Sequence[Entry]) -> dict[Entry, float]:
+    """Over one baseline for all, so that their order is that of their amounts.
 
     A design that ignores an axis stands in several settings, whose baselines differ.
     """
     anchor = anchor_of(entries)
     if anchor is None:
         return {}
-    ratios = {entry: paired(anchor.baseline_times, entry.times) for entry in entries}
+    ratios = {entry: paired(anchor.baseline_amounts, entry.amounts) for entry in entries}
     return {
-        entry: math.exp(fmean(math.log(base / time) for base, time in pairs))
+        entry: math.exp(fmean(math.log(base / own) for base, own in pairs))
         if len(pairs) > 1
         else pairs[0][0] / pairs[0][1]
         for entry, pairs in ratios.items()

@@ -8,7 +8,8 @@ import pandas as pd
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import MOST_DESIGNS, BreakEven, Curve, Race, is_clock
 from opgain_analysis.answer.crossings import Crossing
-from opgain_analysis.answer.entry import Entry, Setting, speedups
+from opgain_analysis.answer.entry import Entry, Setting, gains
+from opgain_analysis.answer.goals import TIME
 from opgain_analysis.answer.pareto import Offer, Ranking
 from opgain_analysis.answer.sentences import where
 from opgain_analysis.answer.split import PARTS
@@ -19,7 +20,7 @@ from opgain_analysis.layout import MOST_COLOURS
 from opgain_analysis.wording import exact, label, listed, some
 
 _MOST_PANELS = 4
-_MOST_BARS = 24
+MOST_BARS = 24
 _WIDE_RANGE = 30
 _SOURCES = {
     "declared": "declared",
@@ -34,8 +35,12 @@ def _shown_for(setting: Setting) -> str:
     return f" {opening}." if opening else ""
 
 
-def _seeds(answer: Answer) -> str:
+def seed_means(answer: Answer) -> str:
     return f" Means of {answer.sweep.seeds} seeds." if answer.sweep.seeds > 1 else ""
+
+
+def _is_wide(values: "pd.Series[float]") -> bool:
+    return bool(values.max() > _WIDE_RANGE * values.min())
 
 
 def _distinct(told: Sequence[BreakEven]) -> list[Crossing]:
@@ -48,51 +53,51 @@ def _distinct(told: Sequence[BreakEven]) -> list[Crossing]:
 
 
 def _gains(race: Race, value: float) -> dict[Curve, tuple[Entry, float]]:
-    """At a further point, there are speed-ups only if the baseline's time is known there."""
+    """At a further point, there are gains only if the baseline's amount is known there."""
     entries = {curve: entry for curve in race.curves if (entry := curve.at(value))}
     if value not in race.values and not (race.reference and race.reference.at(value)):
         return {}
-    gains = speedups(list(entries.values()))
-    return {curve: (entry, gains[entry]) for curve, entry in entries.items() if entry in gains}
+    found = gains(list(entries.values()))
+    return {curve: (entry, found[entry]) for curve, entry in entries.items() if entry in found}
 
 
 def _break_even_figure(answer: Answer, told: Sequence[BreakEven]) -> Iterator[Figure]:
-    race = told[0].race
+    race, goal, amount = told[0].race, answer.goal, answer.contest.column
     named = [curve for one in told for curve in (one.design, one.rival)]
     chosen = list(dict.fromkeys([*named, *race.curves]))[:MOST_COLOURS]
     rows = [
-        (race.curves.index(curve), curve.name, value, gain, entry.time, entry.flagged)
+        (race.curves.index(curve), curve.name, value, gain, entry.amount, entry.flagged)
         for value in race.values_of(*named)
         for curve, (entry, gain) in _gains(race, value).items()
         if curve in chosen
     ]
     if not rows:
         return
-    columns = ["design", race.axis, "speedup", answer.sweep.duration, "flagged"]
+    columns = ["design", race.axis, goal.gain_column, amount, "flagged"]
     data = pd.DataFrame([row[1:] for row in sorted(rows)], columns=columns)
     data["further"] = ~data[race.axis].isin(race.values)
     left_out, marked = len(race.curves) - len(chosen), _distinct(told)
     yield Figure(
-        f"break-even-{race.axis}",
-        f"Break-even in {race.axis}",
-        f"Speed-up over {answer.sweep.baseline_name}. Dotted lines mark the break-evens that the "
-        "findings name, or enclose them."
+        f"{goal.prefix}break-even-{race.axis}",
+        f"{goal.title('break-even')} in {race.axis}",
+        f"{goal.gain_title} over {answer.sweep.baseline_name}. Dotted lines mark the break-evens "
+        "that the findings name, or enclose them."
         + " The lines also pass through the further points that were run to find them."
         * bool(data["further"].any())
-        + " Between measured points, time is interpolated linearly"
+        + f" Between measured points, {goal.noun} is interpolated linearly"
         f"{' in the period of the clock' * is_clock(race.axis)}."
         + _shown_for(race.setting)
         + f" {left_out} further designs are not drawn." * bool(left_out)
-        + _seeds(answer),
+        + seed_means(answer),
         data,
         Lines(
             x=race.axis,
-            y="speedup",
+            y=answer.goal.gain_column,
             colour="design",
             log_x=is_geometric(data.loc[~data["further"], race.axis]),
-            log_y=bool(data["speedup"].max() > _WIDE_RANGE * data["speedup"].min()),
+            log_y=_is_wide(data[answer.goal.gain_column]),
             flag="flagged",
-            time=answer.sweep.duration,
+            time=amount,
             reciprocal=is_clock(race.axis),
             verticals=tuple(one.guess for one in marked if one.is_point),
             brackets=tuple(one.ends for one in marked if not one.is_point),
@@ -101,7 +106,7 @@ def _break_even_figure(answer: Answer, told: Sequence[BreakEven]) -> Iterator[Fi
     )
 
 
-def _panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, list[Ranking]]:
+def panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, list[Ranking]]:
     """`main` and its neighbours, along the axis on which the front changes most."""
 
     def along(axis: str) -> list[Ranking]:
@@ -124,14 +129,14 @@ def _panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, l
     return axis, line
 
 
-def _panel_name(axis: str | None, ranking: Ranking) -> str:
+def panel_name(axis: str | None, ranking: Ranking) -> str:
     if axis is None:
         return ""
     value = exact(ranking.setting[axis])
     return value if axis == "workload" else f"{label(axis)}: {value}"
 
 
-def _held(axis: str | None, main: Ranking) -> str:
+def held(axis: str | None, main: Ranking) -> str:
     return _shown_for({key: value for key, value in main.setting.items() if key != axis})
 
 
@@ -153,16 +158,16 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
     main = answer.main_ranking
     if main is None or not any(offer.gates for offer in main.priced):
         return
-    axis, shown = _panels(main, [one for one in answer.rankings if one.priced])
+    axis, shown = panels(main, [one for one in answer.rankings if one.priced])
     is_crowded, cost = len(main.priced) > MOST_COLOURS, main.unit.column
     data = pd.DataFrame(
         {
             cost: offer.gates,
-            "speedup": offer.speedup,
+            answer.goal.gain_column: offer.gain,
             "design": offer.name.partition(" (")[0] if is_crowded else offer.name,
             "name": offer.name * (offer in ranking.front),
             "on_front": offer in ranking.front,
-            "panel": _panel_name(axis, ranking),
+            "panel": panel_name(axis, ranking),
         }
         for ranking in shown
         for offer in ranking.offers
@@ -173,26 +178,27 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
     unknown = {offer.name: None for one in shown for offer in one.offers if offer.gates is None}
     too_fast = {offer.name: None for one in shown for offer in one.too_fast}
     yield Figure(
-        "pareto",
-        "Speed-up against cost",
-        f"Speed-up over {answer.baseline_name(main)}. The steps join the Pareto front: the designs "
-        f"that nothing as cheap outruns. {cost_sources(shown)}"
+        f"{answer.goal.prefix}pareto",
+        f"{answer.goal.gain_title} against cost",
+        f"{answer.goal.gain_title} over {answer.baseline_name(main)}. The steps join the Pareto "
+        f"front: the designs that nothing as cheap {answer.goal.beats}. "
+        + cost_sources(shown)
         + f" Not drawn, for want of a cost: {some(list(unknown))}." * bool(unknown)
         + f" Not drawn, as too fast to be built: {some(list(too_fast))}." * bool(too_fast)
         + " Flagged runs that used no hardware are not drawn." * has_idle
-        + _held(axis, main)
-        + _seeds(answer),
+        + held(axis, main)
+        + seed_means(answer),
         data,
         Scatter(
             x=cost,
-            y="speedup",
+            y=answer.goal.gain_column,
             colour="design",
             label="name" if is_crowded or axis is None else None,
             front="on_front",
             limit=answer.budget,
             column="panel" if axis else None,
-            log_x=bool(costs.max() > _WIDE_RANGE * costs.min()),
-            log_y=bool(data["speedup"].max() > _WIDE_RANGE * data["speedup"].min()),
+            log_x=_is_wide(costs),
+            log_y=_is_wide(data[answer.goal.gain_column]),
         ),
     )
 
@@ -201,15 +207,15 @@ def _split_figure(answer: Answer) -> Iterator[Figure]:
     main = answer.most_usual(answer.measured_rankings)
     if main is None or not any(split.transfer for split in answer.splits.values()):
         return
-    axis, shown = _panels(main, answer.measured_rankings)
+    axis, shown = panels(main, answer.measured_rankings)
     duration = answer.sweep.duration
     rows = [
-        (offer.name, part, time, _panel_name(axis, ranking))
+        (offer.name, part, time, panel_name(axis, ranking))
         for ranking in shown
-        for offer in ranking.offers[:_MOST_BARS]
+        for offer in ranking.offers[:MOST_BARS]
         if offer.entry in answer.splits
         for part, time in zip(
-            PARTS, answer.splits[offer.entry].shares(offer.entry.time), strict=True
+            PARTS, answer.splits[offer.entry].shares(offer.entry.amount), strict=True
         )
     ]
     if rows:
@@ -218,9 +224,9 @@ def _split_figure(answer: Answer) -> Iterator[Figure]:
             "Host work, transfer and device work",
             ("The core's cycles." if duration == "cycles" else "In time, since the clocks differ.")
             + " Device work is the time that the host waits for the device."
-            + f" The first {_MOST_BARS} designs are drawn." * (len(main.offers) > _MOST_BARS)
-            + _held(axis, main)
-            + _seeds(answer),
+            + f" The first {MOST_BARS} designs are drawn." * (len(main.offers) > MOST_BARS)
+            + held(axis, main)
+            + seed_means(answer),
             pd.DataFrame(rows, columns=["design", "part", duration, "panel"]),
             Stack(
                 bar="design",
@@ -236,33 +242,36 @@ def figures(answer: Answer) -> Iterator[Figure]:
     for told in answer.told.values():
         yield from _break_even_figure(answer, told)
     yield from _pareto_figure(answer)
-    yield from _split_figure(answer)
+    if answer.goal is TIME:
+        yield from _split_figure(answer)
 
 
 def tables(answer: Answer) -> Iterator[Table]:
     if not answer.contest.entries:
         return
+    goal = answer.goal
     is_crowded = any(len(race.curves) > MOST_DESIGNS for race in answer.races)
     yield Table(
-        "break-even",
-        "Break-even points",
-        "Every place where two designs change places, between two measured values. It has a value "
-        "of its own, interpolated between them, only if they are neighbours or within 1%."
+        f"{goal.prefix}break-even",
+        goal.title("break-even points"),
+        f"Every place where two designs change places{goal.qualifier}, between two measured "
+        "values. It has a value of its own, interpolated between them, only if they are "
+        f"neighbours or within 1%{', or too close for sampling to tell' * (goal is not TIME)}."
         + " Variants of one accelerator are not compared with each other."
         * is_crowded,
         answer.table("break-even"),
     )
     yield Table(
-        "pareto",
-        "Speed-up and cost of every design",
-        f"Speed-up over {answer.sweep.baseline_name}, cheapest first in each setting. A design of "
-        f"unknown cost is neither on the front nor off it.{_seeds(answer)}",
+        f"{goal.prefix}pareto",
+        f"{goal.gain_title} and cost of every design",
+        f"{goal.gain_title} over {answer.sweep.baseline_name}, cheapest first in each setting. A "
+        f"design of unknown cost is neither on the front nor off it.{seed_means(answer)}",
         answer.table("pareto"),
     )
-    if answer.splits:
+    if goal is TIME and answer.splits:
         yield Table(
             "split",
             "Host, transfer and device cycles",
-            f"Device cycles are those that the host waits for the device.{_seeds(answer)}",
+            f"Device cycles are those that the host waits for the device.{seed_means(answer)}",
             answer.table("split"),
         )

@@ -52,7 +52,7 @@ class Narrowing:
             yield wanted
 
     def _next(self, race: Race, design: Curve, rival: Curve, halve: bool) -> Iterator[FurtherPoint]:
-        # A figure shows speed-ups, so it needs the baseline there too.
+        # A figure shows gains, so it needs the baseline there too.
         reference = [race.reference] if race in self._drawn and race.reference else []
         for low, high in _open_gaps(race, design, rival):
             for value in self._values(race, (design, rival), low, high, halve):

@@ -1,9 +1,9 @@
-"""Speed-up against cost: the Pareto front, and the fastest design within a budget."""
+"""Gain against cost: the Pareto front, and the best design within a budget."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
 from statistics import geometric_mean
@@ -12,8 +12,11 @@ from typing import Any, Self
 import pandas as pd
 
 from opgain_analysis.answer.contest import Contest, with_axes
+from opgain_analysis.answer.doubts import Call, Score, close_calls, doubt_of
 from opgain_analysis.answer.entry import Entry, Setting, common_name
-from opgain_analysis.answer.estimates import Price, could_cross, could_swap, true_range
+from opgain_analysis.answer.estimates import Price, caveat, could_cross, could_swap
+from opgain_analysis.answer.goals import TIME, Goal
+from opgain_analysis.answer.margins import Margin
 from opgain_analysis.answer.units import GATES, CostUnit
 from opgain_analysis.sweep import GEOMETRIC_MEAN
 
@@ -21,7 +24,8 @@ from opgain_analysis.sweep import GEOMETRIC_MEAN
 @dataclass(frozen=True, eq=False)
 class Offer:
     name: str
-    speedup: float
+    gain: float
+    """The baseline's time or energy, over its own."""
     gates: float | None
     """Its cost, in the unit of its entry."""
     entry: Entry
@@ -29,6 +33,7 @@ class Offer:
     flagged: bool = False
     too_fast: bool = False
     estimated_clock: bool = False
+    margin: Margin = field(default_factory=Margin)
 
     @property
     def price(self) -> Price:
@@ -36,10 +41,9 @@ class Offer:
         assert self.entry.price is not None
         return self.entry.price
 
-    @property
-    def speedups(self) -> tuple[float, float]:
-        """The least and the most that it could be with the clock that synthesis would find."""
-        return true_range(self.speedup) if self.estimated_clock else (self.speedup, self.speedup)
+    @cached_property
+    def score(self) -> Score:
+        return Score(self.name, 1 / self.gain, self.margin, self.estimated_clock)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,33 +64,37 @@ class Ranking:
     def unit(self) -> CostUnit:
         return next((offer.entry.unit for offer in (*self.offers, *self.too_fast)), GATES)
 
+    @property
+    def goal(self) -> Goal:
+        return next((offer.entry.goal for offer in (*self.offers, *self.too_fast)), TIME)
+
     @cached_property
     def priced(self) -> list[Offer]:
-        """Cheapest first, and at one cost fastest first."""
+        """Cheapest first, and at one cost best first."""
         known = (offer for offer in self.offers if offer.gates is not None)
-        return sorted(known, key=lambda offer: (offer.gates, -offer.speedup))
+        return sorted(known, key=lambda offer: (offer.gates, -offer.gain))
 
     @cached_property
     def front(self) -> list[Offer]:
         """Those that no other design betters in one respect while matching it in the other."""
         front: list[Offer] = []
         for _, equals in groupby(self.priced, key=lambda offer: offer.gates):
-            best = fastest(equals)
-            if not front or is_faster(best[0], front[-1]):
+            best = leaders(equals)
+            if not front or is_ahead(best[0], front[-1]):
                 front += best
         return front
 
     def within(self, budget: float) -> list[Offer]:
-        """The fastest that it buys; of equally fast ones, the cheapest."""
-        return fastest(offer for offer in self.front if (offer.gates or 0) <= budget)
+        """The best that it buys; of equally good ones, the cheapest."""
+        return leaders(offer for offer in self.front if (offer.gates or 0) <= budget)
 
     def doubts_within(self, budget: float) -> list[str]:
         """The designs whose estimated costs could change what the budget buys."""
         best = self.within(budget)
-        rivals = [one for one in self.priced if not (best and is_faster(best[0], one))]
+        rivals = [one for one in self.priced if not (best and is_ahead(best[0], one))]
         doubtful = [offer for offer in rivals if could_cross(offer.price, budget)]
         for chosen, other in product(best, rivals):
-            if not is_faster(other, chosen) and could_swap(chosen.price, other.price):
+            if not is_ahead(other, chosen) and could_swap(chosen.price, other.price):
                 doubtful += [chosen, other]
         return _estimated(doubtful)
 
@@ -94,23 +102,25 @@ class Ranking:
         """The designs whose estimated costs could change which are on the front."""
         return _estimated(offer for pair in self._close_calls for offer in pair)
 
-    def clock_doubts_of_front(self) -> list[str]:
-        """Likewise for estimated clocks: a design is on it if it outruns all that are as cheap."""
-        names = []
-        for offer in self.priced if any(one.estimated_clock for one in self.priced) else ():
-            cheaper = [one for one in self.priced if one.price.gates <= offer.price.gates]
-            if all(one.speedups[0] <= offer.speedups[1] for one in cheaper):
-                names += doubts_of_speed([offer], cheaper)
-        return list(dict.fromkeys(names))
+    @cached_property
+    def calls_of_front(self) -> list[Call]:
+        """Likewise for errors in time or energy: a design is on it if it beats all as cheap."""
+        calls = []
+        is_exact = all(one.score.bounds[0] == one.score.bounds[1] for one in self.priced)
+        for offer in () if is_exact else self.priced:
+            cheaper = [one.score for one in self.priced if one.price.gates <= offer.price.gates]
+            if all(one.bounds[1] >= offer.score.bounds[0] for one in cheaper):
+                calls += close_calls([offer.score], cheaper)
+        return calls
 
     @cached_property
     def unsure(self) -> set[Offer]:
         """Those that an estimate's error could put on the front, or take off it."""
-        return {slower for slower, _ in self._close_calls}
+        return {worse for worse, _ in self._close_calls}
 
     @cached_property
     def _close_calls(self) -> list[tuple[Offer, Offer]]:
-        """A design that nothing surely beats, and one as fast that may or may not be cheaper."""
+        """A design that nothing surely beats, and one as good that may or may not be cheaper."""
         prices = {offer: offer.price for offer in self.priced}
         if not any(price.estimated for price in prices.values()):
             return []
@@ -118,11 +128,11 @@ class Ranking:
         for offer, price in prices.items():
             close = []
             for other, theirs in prices.items():
-                if theirs.low > price.high or is_faster(offer, other):
+                if theirs.low > price.high or is_ahead(offer, other):
                     continue
                 if could_swap(price, theirs):
                     close.append((offer, other))
-                elif theirs.gates < price.gates or is_faster(other, offer):
+                elif theirs.gates < price.gates or is_ahead(other, offer):
                     break
             else:
                 calls += close
@@ -133,28 +143,30 @@ def _estimated(offers: Iterable[Offer]) -> list[str]:
     return list(dict.fromkeys(offer.name for offer in offers if offer.price.estimated))
 
 
-def doubts_of_speed(winners: Iterable[Offer], rivals: Iterable[Offer]) -> list[str]:
-    """The designs whose estimated clocks could change the order of a winner and a rival."""
-    close = (
-        offer
-        for one, other in product(winners, rivals)
-        if one is not other
-        and one.speedups[0] < other.speedups[1]
-        and other.speedups[0] < one.speedups[1]
-        for offer in (one, other)
-    )
-    return list(dict.fromkeys(offer.name for offer in close if offer.estimated_clock))
+def doubt_of_order(winners: Iterable[Offer], rivals: Iterable[Offer]) -> str:
+    """To follow a sentence that puts these designs ahead of their rivals."""
+    return doubt_of(close_calls((one.score for one in winners), (one.score for one in rivals)))
 
 
-def is_faster(one: Offer, other: Offer) -> bool:
-    return one.speedup > other.speedup and not math.isclose(one.speedup, other.speedup)
+def doubt_of_leaders(ranking: Ranking) -> str:
+    return doubt_of_order(leaders(ranking.offers), ranking.offers)
 
 
-def fastest(offers: Iterable[Offer]) -> list[Offer]:
+def doubt_of_fronts(*found: Ranking) -> str:
+    """To follow a sentence that says which designs are on these Pareto fronts."""
+    costs = (name for one in found for name in one.doubts_of_front())
+    return caveat(costs) + doubt_of(call for one in found for call in one.calls_of_front)
+
+
+def is_ahead(one: Offer, other: Offer) -> bool:
+    return one.gain > other.gain and not math.isclose(one.gain, other.gain)
+
+
+def leaders(offers: Iterable[Offer]) -> list[Offer]:
     """Several if they tie."""
     offers = list(offers)
-    best = max(offers, key=lambda offer: offer.speedup, default=None)
-    return [offer for offer in offers if best and not is_faster(best, offer)]
+    best = max(offers, key=lambda offer: offer.gain, default=None)
+    return [offer for offer in offers if best and not is_ahead(best, offer)]
 
 
 def _across_workloads(contest: Contest, singles: Sequence[Ranking]) -> Iterator[Ranking]:
@@ -178,24 +190,25 @@ def _mean(offers: Sequence[Offer]) -> Offer:
     dearest = max(offers, key=lambda offer: math.inf if offer.gates is None else offer.gates)
     return Offer(
         common_name(offer.entry for offer in offers),
-        geometric_mean(offer.speedup for offer in offers),
+        geometric_mean(offer.gain for offer in offers),
         dearest.gates,
         dearest.entry,
         any(offer.flagged for offer in offers),
         any(offer.too_fast for offer in offers),
         any(offer.estimated_clock for offer in offers),
+        Margin.widest(offer.margin for offer in offers),
     )
 
 
-def _offer(entry: Entry, speedup: float) -> Offer:
+def _offer(entry: Entry, gain: float) -> Offer:
     flags = entry.flagged, entry.too_fast, entry.estimated_clock
-    return Offer(entry.name, speedup, entry.gates, entry, *flags)
+    return Offer(entry.name, gain, entry.gates, entry, *flags, entry.margin)
 
 
 def rankings(contest: Contest) -> list[Ranking]:
     singles = [
-        Ranking.of(setting, [_offer(entry, speedup) for entry, speedup in speedups.items()])
-        for setting, speedups in contest.ranked_settings()
+        Ranking.of(setting, [_offer(entry, gain) for entry, gain in gains.items()])
+        for setting, gains in contest.ranked_settings()
     ]
     has_workloads = "workload" in contest.shared_axes
     return [*singles, *(_across_workloads(contest, singles) if has_workloads else ())]
@@ -207,6 +220,8 @@ def _notes(ranking: Ranking, offer: Offer, budget: float | None) -> Iterator[str
     elif offer.gates is not None:
         if offer in ranking.unsure:
             yield "an estimate's error could change whether it is on the front"
+        elif any(offer.score is one for one, _ in ranking.calls_of_front):
+            yield f"an error in {ranking.goal.noun} could change whether it is on the front"
         if budget is not None and could_cross(offer.price, budget):
             yield "its estimate's error could change whether it is within the budget"
 
@@ -220,7 +235,7 @@ def _rows(ranking: Ranking, budget: float | None) -> Iterator[tuple[dict[str, An
             "design": offer.name,
             ranking.unit.column: offer.gates,
             **offer.entry.resources,
-            "speedup": offer.speedup,
+            ranking.goal.gain_column: offer.gain,
             "design_kind": offer.entry.kind,
             "gates_source": offer.entry.gates_source,
             "flagged": offer.flagged,
@@ -234,12 +249,16 @@ def _rows(ranking: Ranking, budget: float | None) -> Iterator[tuple[dict[str, An
 
 
 def pareto_table(
-    found: Sequence[Ranking], axes: Sequence[str], budget: float | None, unit: CostUnit = GATES
+    found: Sequence[Ranking],
+    axes: Sequence[str],
+    budget: float | None,
+    unit: CostUnit = GATES,
+    goal: Goal = TIME,
 ) -> pd.DataFrame:
     of_budget = () if budget is None else ("within_budget", "best_within_budget")
     return with_axes(
         (row for ranking in found for row in _rows(ranking, budget)),
-        ("design", unit.column, "speedup", "on_front"),
+        ("design", unit.column, goal.gain_column, "on_front"),
         axes,
         ("design_kind", *(unit.beside or ["gates_source"]), "flagged", *of_budget, "note"),
     )

@@ -5,9 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import BreakEven
+from opgain_analysis.answer.doubts import doubt_of
 from opgain_analysis.answer.entry import Setting
 from opgain_analysis.answer.estimates import caveat, could_swap
-from opgain_analysis.answer.pareto import Offer, Ranking, doubts_of_speed, fastest, is_faster
+from opgain_analysis.answer.pareto import (
+    Offer,
+    Ranking,
+    doubt_of_fronts,
+    doubt_of_leaders,
+    doubt_of_order,
+    is_ahead,
+    leaders,
+)
 from opgain_analysis.answer.units import FPGA, LUTS
 from opgain_analysis.axes import describe
 from opgain_analysis.content import Finding
@@ -29,18 +38,18 @@ def where(setting: Setting) -> str:
     return f"{subject}{f' with {keys}' if keys else ''}, "
 
 
-def _opened(setting: Setting, clause: str) -> str:
+def opened(setting: Setting, clause: str) -> str:
     """`clause` must begin with a word, since a design's name keeps its case."""
     opening = where(setting)
     return opening + clause if opening else clause[0].upper() + clause[1:]
 
 
-def _name(offer: Offer) -> str:
+def marked(offer: Offer) -> str:
     return offer.name + " (flagged)" * offer.flagged
 
 
 def _gain(offer: Offer) -> str:
-    return f"{_name(offer)} at {rounded(offer.speedup)}×"
+    return f"{marked(offer)} at {rounded(offer.gain)}×"
 
 
 def offered(offer: Offer) -> str:
@@ -49,10 +58,20 @@ def offered(offer: Offer) -> str:
         return f"{_gain(offer)}, of unknown cost"
     cost = f"{offer.gates:,.0f} {offer.entry.unit.word}"
     is_hardware = offer.gates or any(offer.entry.resources.values())
-    return f"{_gain(offer)} for {cost}" if is_hardware else _name(offer)
+    return f"{_gain(offer)} for {cost}" if is_hardware else marked(offer)
 
 
-def _tally(answer: Answer, choose: Callable[[Ranking], Sequence[Offer]], role: str) -> str:
+def unsure_settings(count: int) -> str:
+    """To follow a count of settings."""
+    return f" In {count:,} of them, the lead is within the error of the figures." * bool(count)
+
+
+def _tally(
+    answer: Answer,
+    choose: Callable[[Ranking], Sequence[Offer]],
+    role: str,
+    doubt: Callable[[Ranking], str],
+) -> str:
     """How the choice falls in the sweep's other settings."""
     compared = [one for one in answer.measured_rankings if len(one.offers) > 1]
     if len(compared) < 2:
@@ -63,17 +82,23 @@ def _tally(answer: Answer, choose: Callable[[Ranking], Sequence[Offer]], role: s
         return f"a tie of {some(tied, 2)}" if len(tied) > 1 else "".join(tied) or "no design"
 
     names = Counter(name(choose(ranking)) for ranking in compared)
+    doubts = unsure_settings(sum(bool(doubt(one)) for one in compared))
     places = "settings" + " with two designs or more" * (
         len(compared) < len(answer.measured_rankings)
     )
     if len(names) == 1:
         every = "both" if len(compared) == 2 else f"all {len(compared):,}"
-        return f" In {every} {places}, {role} is {next(iter(names))}."
+        return f" In {every} {places}, {role} is {next(iter(names))}.{doubts}"
     shares = some([f"{name} in {count:,}" for name, count in names.most_common()], 4, "others")
-    return f" Over the {len(compared):,} {places}, {role} is {shares}."
+    return f" Over the {len(compared):,} {places}, {role} is {shares}.{doubts}"
 
 
-def _absent(answer: Answer, ranking: Ranking) -> str:
+def tally_of_leaders(answer: Answer) -> str:
+    role = f"the {answer.goal.best}"
+    return _tally(answer, lambda one: leaders(one.offers), role, doubt_of_leaders)
+
+
+def absent(answer: Answer, ranking: Ranking) -> str:
     """The designs of the sweep that a choice in this setting could not consider."""
     contest = answer.contest
     present = {
@@ -107,22 +132,20 @@ def too_fast(sweep: SweepResults) -> Iterator[Finding]:
 
 
 def _fastest(answer: Answer, ranking: Ranking) -> Finding:
-    best = fastest(ranking.offers)
-    ahead = rounded(best[0].speedup)
+    best = leaders(ranking.offers)
+    ahead = rounded(best[0].gain)
     if len(ranking.offers) == 1:
-        text = f"the only design that could be built is {_name(best[0])}."
+        text = f"the only design that could be built is {marked(best[0])}."
     elif len(best) == len(ranking.offers):
-        text = f"the designs {some(list(map(_name, best)))} are equally fast."
+        text = f"the designs {some(list(map(marked, best)))} are equally fast."
     else:
         verb = "design is" if len(best) == 1 else "designs are"
-        text = f"the fastest {verb} {some(list(map(_name, best)))}"
+        text = f"the fastest {verb} {some(list(map(marked, best)))}"
         text += f", with a speed-up of {ahead}× over {answer.baseline_name(ranking)}"
-        text += f"; next is {_gain(fastest(o for o in ranking.offers if o not in best)[0])}."
-    text += caveat(doubts_of_speed(best, ranking.offers), "clock")
-    others = _tally(answer, lambda one: fastest(one.offers), "the fastest")
-    return Finding(
-        _opened(ranking.setting, text) + _absent(answer, ranking) + others, headline=True
-    )
+        text += f"; next is {_gain(leaders(o for o in ranking.offers if o not in best)[0])}."
+    text += doubt_of_leaders(ranking)
+    others = tally_of_leaders(answer)
+    return Finding(opened(ranking.setting, text) + absent(answer, ranking) + others, headline=True)
 
 
 def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
@@ -132,26 +155,33 @@ def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
     if not best:
         text = f"no design of known cost is {limit}."
     else:
-        text = f"{limit}, the fastest design{subject} is {listed(map(offered, best), 'or')}."
+        chosen = listed(map(offered, best), "or")
+        text = f"{limit}, the {ranking.goal.best} design{subject} is {chosen}."
     affordable = [offer for offer in ranking.priced if offer.price.gates <= budget]
     text += caveat(ranking.doubts_within(budget))
-    text += caveat(doubts_of_speed(best, affordable), "clock")
-    faster = [one for one in ranking.offers if not best or is_faster(one, best[0])]
-    if dearer := [offer for offer in ranking.priced if offer in faster]:
-        text += f" The cheapest {'faster ' * bool(best)}one is {offered(dearer[0])}."
+    text += doubt_of_order(best, affordable)
+    better = [one for one in ranking.offers if not best or is_ahead(one, best[0])]
+    if dearer := [offer for offer in ranking.priced if offer in better]:
+        kind = f"{ranking.goal.better} " * bool(best)
+        text += f" The cheapest {kind}one is {offered(dearer[0])}."
         if close := [one for one in dearer if could_swap(one.price, dearer[0].price)]:
             text += (
                 f" Within an estimate's error, {some([one.name for one in close])} may cost less."
             )
-    if unknown := [_gain(offer) for offer in faster if offer.gates is None]:
+    if unknown := [_gain(offer) for offer in better if offer.gates is None]:
         text += f" With no known cost, {some(unknown)} could not be considered."
     return text
 
 
-def _budget(answer: Answer, ranking: Ranking, budget: float) -> Finding:
-    text = _opened(ranking.setting, within_budget(ranking, budget))
-    others = _tally(answer, lambda one: one.within(budget), "the best within the budget")
-    return Finding(text + _absent(answer, ranking) + others, headline=True)
+def budget_finding(answer: Answer, ranking: Ranking, budget: float) -> Finding:
+    text = opened(ranking.setting, within_budget(ranking, budget))
+
+    def doubt(one: Ranking) -> str:
+        affordable = (offer for offer in one.priced if offer.price.gates <= budget)
+        return doubt_of_order(one.within(budget), affordable)
+
+    others = _tally(answer, lambda one: one.within(budget), "the best within the budget", doubt)
+    return Finding(text + absent(answer, ranking) + others, headline=True)
 
 
 def _about_luts(answer: Answer, ranking: Ranking) -> Finding:
@@ -176,8 +206,8 @@ def _front(ranking: Ranking) -> Iterator[Finding]:
         text = f"the Pareto front holds {some(list(map(offered, ranking.front)), 6)}."
         if beaten := [offer.name for offer in ranking.priced if offer not in ranking.front]:
             text += f" Off it, since another is as cheap and as fast: {some(beaten)}."
-        text += caveat(ranking.doubts_of_front()) + caveat(ranking.clock_doubts_of_front(), "clock")
-        yield Finding(_opened(ranking.setting, text), headline=True)
+        text += doubt_of_fronts(ranking)
+        yield Finding(opened(ranking.setting, text), headline=True)
     if unknown and ranking.priced:
         yield Finding(
             f"The cost of {some(unknown)} is unknown, so the Pareto front leaves "
@@ -188,7 +218,7 @@ def _front(ranking: Ranking) -> Iterator[Finding]:
 
 
 def break_even_clause(one: BreakEven) -> str:
-    crossing, axis = one.crossing, one.race.axis
+    crossing, axis, goal = one.crossing, one.race.axis, one.race.goal
     place = (
         f"at {axis} = {crossing.span}" if crossing.is_point else f"where {axis} is {crossing.place}"
     )
@@ -205,21 +235,21 @@ def break_even_clause(one: BreakEven) -> str:
     count = sum((one.design, one.rival) == (o.design, o.rival) for o in one.race.break_evens)
     just, again = ("just ", f" (they change places {count} times)") if count > 1 else ("", "")
     return (
-        f"{one.design.name} breaks even with {one.rival.name} {place} "
-        f"({'; '.join(details)}): {one.faster_below.name} is faster "
-        f"{just}below that, and {one.faster_above.name} {just}above{again}"
+        f"{one.design.name} breaks even with {one.rival.name}{goal.qualifier} {place} "
+        f"({'; '.join(details)}): {one.better_below.name} is {goal.better} "
+        f"{just}below that, and {one.better_above.name} {just}above{again}"
     )
 
 
 def _elsewhere(answer: Answer, one: BreakEven) -> str:
     """How far this break-even moves in the other settings."""
     races = answer.races_by_axis[one.race.axis]
-    pair = (one.faster_below.name, one.faster_above.name)
+    pair = (one.better_below.name, one.better_above.name)
     found = [
         other
         for race in races
         for other in race.break_evens
-        if (other.faster_below.name, other.faster_above.name) == pair
+        if (other.better_below.name, other.better_above.name) == pair
     ]
     if len(races) < 2:
         return ""
@@ -234,7 +264,7 @@ def _elsewhere(answer: Answer, one: BreakEven) -> str:
     return f" They do so in {count} settings, {place}."
 
 
-def _break_evens(answer: Answer) -> Iterator[Finding]:
+def break_evens(answer: Answer) -> Iterator[Finding]:
     for number, (first, *others) in enumerate(answer.told.values()):
         opening = where(first.race.setting)
         text = f"{opening}{break_even_clause(first)}.{_elsewhere(answer, first)}"
@@ -247,12 +277,16 @@ def _break_evens(answer: Answer) -> Iterator[Finding]:
             limits = ["finished"] * bool(sweep.failed)
             limits += ["could be built"] * (len(sweep.buildable) < len(sweep.finished))
             among = f", among the runs that {listed(limits)}" * bool(limits)
-            yield Finding(f"No two designs change places along {axis} {ends}{among}.")
+            calls = (c for race in races for pair in race.pairs() for c in race.close_calls(*pair))
+            yield Finding(
+                f"No two designs change places{answer.goal.qualifier} along {axis} {ends}{among}."
+                + doubt_of(calls)
+            )
 
 
 def _split(answer: Answer) -> Iterator[Finding]:
     ranking = answer.most_usual(answer.measured_rankings)
-    offers = sorted(ranking.offers if ranking else (), key=lambda offer: -offer.speedup)
+    offers = sorted(ranking.offers if ranking else (), key=lambda offer: -offer.gain)
     found = [(one.name, answer.splits[one.entry]) for one in offers if one.entry in answer.splits]
     shares = [
         "{} spends {:.0%} of its cycles on the host's work, {:.0%} on transfers and {:.0%} "
@@ -269,14 +303,14 @@ def findings(answer: Answer) -> Iterator[Finding]:
     """The sentence that answers the question comes first."""
     ranking = answer.main_ranking
     if ranking and answer.budget is not None:
-        yield _budget(answer, ranking, answer.budget)
+        yield budget_finding(answer, ranking, answer.budget)
     elif answer.budget is not None:
         yield Finding("No run has a speed-up, so none is chosen for the budget.", headline=True)
     has_rivals = ranking is not None and len(ranking.offers) > 1
     if ranking and (has_rivals or (ranking.offers and ranking.too_fast)):
         yield _fastest(answer, ranking)
     yield from too_fast(answer.sweep)
-    yield from _break_evens(answer)
+    yield from break_evens(answer)
     if ranking and has_rivals:
         yield from _front(ranking)
     if ranking and ranking.unit is LUTS:

@@ -51,7 +51,7 @@ def split_table(contest: Contest, found: Iterable[tuple[Entry, Split]]) -> pd.Da
     rows = (
         (
             {"design": entry.name}
-            | dict(zip(names, (one.cycles, *one.parts, entry.time), strict=False)),
+            | dict(zip(names, (one.cycles, *one.parts, entry.amount), strict=False)),
             entry.values,
         )
         for entry, one in found

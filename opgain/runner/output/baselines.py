@@ -12,6 +12,7 @@ from typing import cast
 from opgain_analysis.unused_keys import CLOCKS, counters_of_use, was_unused
 
 from opgain.base.keys import Value
+from opgain.model.energy_keys import MEASURE
 from opgain.runner.measure import ResultSlot
 from opgain.runner.output.rows import Row
 
@@ -67,4 +68,5 @@ def _may_use(row: Row, key: str) -> bool:
         return True
     region = row.regions[0]
     counters = dict(zip(region.counter_names, region.counts, strict=True))
-    return not was_unused(key, {**counters, "design_kind": row.design and row.design.kind})
+    facts = {"design_kind": row.design and row.design.kind, MEASURE.name: row.energy is not None}
+    return not was_unused(key, {**counters, **facts})

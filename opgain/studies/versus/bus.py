@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 from opgain_analysis.answer.break_even import Curve, Race
-from opgain_analysis.answer.pareto import Ranking, fastest
+from opgain_analysis.answer.pareto import Ranking, leaders
 from opgain_analysis.answer.split import PARTS
 from opgain_analysis.content import Figure, Finding, Lines, Table
 from opgain_analysis.wording import counted, exact, label, listed
@@ -195,10 +195,10 @@ def _lead_on_core(rankings: Sequence[Ranking], core: Mapping[str, object]) -> It
     for ranking in rankings:
         if any(ranking.setting.get(key, value) != value for key, value in core.items()):
             continue
-        devices, rivals = (fastest(of_kind(ranking, kind)) for kind in ("device", "instruction"))
+        devices, rivals = (leaders(of_kind(ranking, kind)) for kind in ("device", "instruction"))
         if devices and rivals:
             yield (
-                f"{devices[0].name} is {factor(devices[0].speedup / rivals[0].speedup)} times as "
+                f"{devices[0].name} is {factor(devices[0].gain / rivals[0].gain)} times as "
                 f"fast as {rivals[0].name} on the width-{exact(core['core.width'])} "
                 f"{core['core.order']} core"
             )

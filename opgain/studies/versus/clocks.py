@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 import pandas as pd
-from opgain_analysis.answer.pareto import Offer, Ranking, fastest, is_faster
+from opgain_analysis.answer.pareto import Offer, Ranking, doubt_of_fronts, is_ahead, leaders
 from opgain_analysis.answer.sentences import left_out
 from opgain_analysis.content import Figure, Finding, Scatter, Table
 from opgain_analysis.wording import counted, exact, listed, rounded
@@ -12,7 +12,7 @@ from opgain_analysis.wording import counted, exact, listed, rounded
 from opgain.devices.ibex import core_with
 from opgain.model.design_keys import OSU_CELLS, SCRIPTS
 from opgain.studies.base import Item, Results, mean, select
-from opgain.studies.verdicts import better_devices, doubt_of_cheapest, doubt_of_fronts, of_kind
+from opgain.studies.verdicts import better_devices, doubt_of_cheapest, of_kind
 from opgain.studies.versus.cost import all_designs, runs_of_all_designs
 from opgain.studies.versus.designs import SOFTWARE, designs, workload_name
 
@@ -102,7 +102,7 @@ def _answer(timed: Timed) -> Finding:
             else f" No coprocessor {'does better' if devices else 'ran'}."
         )
     return Finding(
-        f"{text} The fastest is {timed.described(fastest(ranking.offers)[0])}."
+        f"{text} The fastest is {timed.described(leaders(ranking.offers)[0])}."
         f"{left_out(ranking)} {_BOUNDS}",
         headline=True,
     )
@@ -111,9 +111,9 @@ def _answer(timed: Timed) -> Finding:
 def _changed_places(timed: Timed, equal: dict[str, Offer], main_mhz: int) -> Iterator[Finding]:
     own = {key: timed.offers[key] for key in equal}
     hardware = (key for key, offer in equal.items() if offer.gates)
-    pairs = list(combinations(sorted(hardware, key=lambda key: -equal[key].speedup), 2))
+    pairs = list(combinations(sorted(hardware, key=lambda key: -equal[key].gain), 2))
     swapped = [
-        (a, b) for a, b in pairs if is_faster(equal[a], equal[b]) and is_faster(own[b], own[a])
+        (a, b) for a, b in pairs if is_ahead(equal[a], equal[b]) and is_ahead(own[b], own[a])
     ]
     moves = _moves(equal.values(), own.values())
     text = (
@@ -125,7 +125,7 @@ def _changed_places(timed: Timed, equal: dict[str, Offer], main_mhz: int) -> Ite
 
         def leads(pair: tuple[str, str]) -> tuple[float, float]:
             a, b = pair
-            return equal[a].speedup / equal[b].speedup, own[b].speedup / own[a].speedup
+            return equal[a].gain / equal[b].gain, own[b].gain / own[a].gain
 
         a, b = max(swapped, key=lambda pair: min(leads(pair)))
         before, after = map(rounded, leads((a, b)))

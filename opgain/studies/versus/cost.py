@@ -4,20 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 from opgain_analysis.answer.exhibits import cost_sources
-from opgain_analysis.answer.pareto import Offer, Ranking, fastest
+from opgain_analysis.answer.pareto import Offer, Ranking, doubt_of_fronts, doubt_of_order, leaders
 from opgain_analysis.answer.sentences import left_out, offered, within_budget
 from opgain_analysis.content import Figure, Finding, Scatter, Table
 from opgain_analysis.wording import listed
 
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.naming import core_name
-from opgain.studies.verdicts import (
-    better_devices,
-    doubt_of_cheapest,
-    doubt_of_fronts,
-    doubt_of_speed,
-    of_kind,
-)
+from opgain.studies.verdicts import better_devices, doubt_of_cheapest, of_kind
 from opgain.studies.versus.designs import SOFTWARE, SPEEDUP, bus_name, designs, workload_name
 
 COST = "Cost (NAND2 equivalents)"
@@ -49,7 +43,7 @@ def _instructions_and_devices(ranking: Ranking) -> str:
     text = f"{listed(map(offered, instructions)) or 'no instruction ran'}."
     if not devices:
         return text + " No coprocessor ran." * (not ranking.too_fast)
-    best = offered(fastest(devices)[0])
+    best = offered(leaders(devices)[0])
     if not instructions:
         return f"{text} The fastest coprocessor is {best}."
     faster = better_devices(ranking)
@@ -69,7 +63,7 @@ def _instructions_and_devices(ranking: Ranking) -> str:
 def _doubt_of_order(ranking: Ranking) -> str:
     """Of which coprocessor is the fastest, and of which outrun the fastest instruction."""
     instructions, devices = of_kind(ranking, "instruction"), of_kind(ranking, "device")
-    return doubt_of_speed([*fastest(instructions), *fastest(devices)], devices)
+    return doubt_of_order([*leaders(instructions), *leaders(devices)], devices)
 
 
 def _place(ranking: Ranking, offer: Offer) -> str:
@@ -115,7 +109,7 @@ def against_cost(family: str, results: Results) -> Iterator[Item]:
             "Accelerator": offer.name.partition(" (")[0],
             COST: offer.gates,
             "Cost from": offer.entry.gates_source,
-            SPEEDUP: offer.speedup,
+            SPEEDUP: offer.gain,
             "Pareto front": None if offer.gates is None else offer in ranking.front,
             "is_own": offer.entry.values.get("accel") in results.own_designs,
         }

@@ -1,0 +1,61 @@
+"""Whether sampling, or the error of an estimate, could change the order of two designs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import product
+
+from opgain_analysis.answer.estimates import caveat, true_range
+from opgain_analysis.answer.margins import ESTIMATE_FACTOR, Margin, overlap
+from opgain_analysis.wording import some
+
+
+@dataclass(frozen=True)
+class Score:
+    """What a design takes of time or energy, in any unit that its rivals share."""
+
+    name: str
+    amount: float
+    margin: Margin = field(default_factory=Margin)
+    estimated_clock: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low, high = self.margin.around(self.amount)
+        if self.estimated_clock:  # its error is stated for the speed
+            slowest, fastest = true_range(1)
+            return low / fastest, high / slowest
+        return low, high
+
+    @property
+    def sampled(self) -> tuple[float, float]:
+        return Margin(self.margin.sampled).around(self.amount)
+
+
+Call = tuple[Score, Score]
+
+
+def close_calls(winners: Iterable[Score], rivals: Iterable[Score]) -> list[Call]:
+    """The pairs that could stand in either order."""
+    pairs = product(winners, rivals)
+    return [(a, b) for a, b in pairs if a is not b and overlap(a.bounds, b.bounds)]
+
+
+def doubt_of(calls: Iterable[Call]) -> str:
+    """To follow a verdict that rests on the order of these pairs. Empty for none."""
+    sampled: list[Score] = []
+    others: list[Score] = []
+    for one, other in calls:
+        (sampled if overlap(one.sampled, other.sampled) else others).extend((one, other))
+    text = ""
+    if names := _names(sampled):
+        text += f" Sampling could change that: the 95% intervals of {some(names)} overlap."
+    if names := _names(one for one in others if one.margin.estimated):
+        text += (
+            f" Some energy of {some(names)} is estimated, and an error of a factor of "
+            f"{ESTIMATE_FACTOR} there could change that."
+        )
+    return text + caveat(_names(one for one in others if one.estimated_clock), "clock")
+
+
+def _names(scores: Iterable[Score]) -> list[str]:
+    return list(dict.fromkeys(one.name for one in scores))
