@@ -2,6 +2,7 @@
 #include "execute/host/translator.hpp"
 #include "isa/instruction_sets.hpp"
 #include "module_actions.hpp"
+#include "module_gates.hpp"
 #include "module_search.hpp"
 #include "run/simulation.hpp"
 
@@ -184,6 +185,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
         .def(nb::init<uint32_t, bool, uint64_t, uint64_t, bool>(), "region"_a, "whole_program"_a,
              "skip"_a, "count"_a, "logs_retirements"_a = false);
     bind_actions(module);
+    bind_gates(module);
     bind_results(module);
     bind_search(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,

@@ -37,6 +37,8 @@ _MAPPING = (
     "opt_clean -purge",
     "write_json mapped.json",
 )
+STAGES = ("generic.json", "legal.json")
+"""The design in Yosys's own gates: with its own flip-flops, and then with the library's."""
 # Inputs arrive at the clock's edge through the smallest inverter. Outputs and wires are no load.
 # Each group of paths, such as that of the resets' recovery, reports its worst.
 _TIMING = """\
@@ -115,7 +117,8 @@ def method(script: str | None) -> list[object]:
     return [_ABC_SCRIPTS[script], _MAPPING, _TIMING, _PERIOD_NS, _RESETS]
 
 
-def measure_cells(library: Library) -> CellAreas:
+def map_samples(library: Library) -> dict[str, Mapped]:
+    """The cells of the cost table. Each has the inputs a to d and the output y; c is the clock."""
     cells = library.cells()
     modules = (
         f"module {name}(input a, b, c, d, output logic y); {body} endmodule\n"
@@ -126,7 +129,11 @@ def measure_cells(library: Library) -> CellAreas:
         task = f"map gates and a flip-flop to the cells of {library.name}"
         options = _write_library(shop, cells)
         found = _map(shop, [line.format(cells=options) for line in _SAMPLING], task)
-    samples = {name: _only_cells(found[name], name, library) for name in _SAMPLES}
+    return {name: _only_cells(found[name], name, library) for name in _SAMPLES}
+
+
+def measure_cells(library: Library) -> CellAreas:
+    cells, samples = library.cells(), map_samples(library)
     areas = {name: _area(sample, cells) for name, sample in samples.items()}
     areas["buffer"] = cells.areas[cells.buffer.cell]
     return CellAreas(areas, samples["inverter"].instances[0].cell)
@@ -135,33 +142,65 @@ def measure_cells(library: Library) -> CellAreas:
 def synthesise(
     module: Module, clock: str | None, library: Library, inverter: str, script: str
 ) -> Netlist:
-    cells = library.cells()
     with workshop() as shop:
-        driver = f"set_driving_cell {inverter}\nset_load 0\n"
-        (shop.folder / "driver.txt").write_text(driver, encoding="utf-8")
-        # In place, with commas for spaces: ABC cannot open a script whose path holds a space.
-        inline = _ABC_SCRIPTS[script].replace("; ", ";").replace(" ", ",")
-        options = _write_library(shop, cells)
-        mapping = [line.format(cells=options, script=inline) for line in _MAPPING]
-        found = _map(shop, [*shop.reading(module), *mapping], f"synthesise {module.name}")
-        mapped = _only_cells(found[module.name], module.name, library)
-        clocks = mapped.nets_of([clock] if clock else [])
-        _refuse_clock_as_data(mapped, cells, clocks, module)
-        resets = mapped.nets_of(
-            [port for port in mapped.inputs.values() if port.lower() in _RESETS]
-        )
-        mapped.buffer_flip_flops(cells, FAN_OUT, ideal=clocks | resets)
-        path = (0.0, "", "")
-        if mapped.instances:
-            commands = _TIMING.format(
-                files=" ".join(_library_files(cells)),
-                period=_PERIOD_NS,
-                clock="".join(f"[get_ports {net_name(net)}]" for net in clocks),
-                untimed=" ".join(map(net_name, clocks | resets)),
-                driver=inverter,
-            )
-            path = _critical_path(shop, mapped, commands, f"time {module.name}")
-    return Netlist(_area(mapped, cells), len(mapped.instances), *path)
+        return synthesise_in(shop, module, clock, library, inverter, script)[0]
+
+
+def synthesise_in(
+    shop: Workshop,
+    module: Module,
+    clock: str | None,
+    library: Library,
+    inverter: str,
+    script: str,
+    keeps_stages: bool = False,
+) -> tuple[Netlist, Mapped]:
+    """`keeps_stages` also leaves the files of `STAGES` in the shop."""
+    cells = library.cells()
+    driver = f"set_driving_cell {inverter}\nset_load 0\n"
+    (shop.folder / "driver.txt").write_text(driver, encoding="utf-8")
+    # In place, with commas for spaces: ABC cannot open a script whose path holds a space.
+    inline = _ABC_SCRIPTS[script].replace("; ", ";").replace(" ", ",")
+    options = _write_library(shop, cells)
+    lines = _with_stages() if keeps_stages else _MAPPING
+    mapping = [line.format(cells=options, script=inline) for line in lines]
+    found = _map(shop, [*shop.reading(module), *mapping], f"synthesise {module.name}")
+    mapped = _only_cells(found[module.name], module.name, library)
+    clocks = mapped.nets_of([clock] if clock else [])
+    _refuse_clock_as_data(mapped, cells, clocks, module)
+    ideal = ideal_nets(mapped, clock)
+    mapped.buffer_flip_flops(cells, FAN_OUT, ideal)
+    path = (0.0, "", "")
+    if mapped.instances:
+        commands = timing_commands(mapped, clock, cells, inverter)
+        path = _critical_path(shop, mapped, commands, f"time {module.name}")
+    return Netlist(_area(mapped, cells), len(mapped.instances), *path), mapped
+
+
+def ideal_nets(mapped: Mapped, clock: str | None) -> set[Net]:
+    """The clock and the resets, whose trees are left to the layout."""
+    resets = [port for port in mapped.inputs.values() if port.lower() in _RESETS]
+    return mapped.nets_of([clock, *resets] if clock else resets)
+
+
+def timing_commands(mapped: Mapped, clock: str | None, cells: UsableCells, inverter: str) -> str:
+    clocks = mapped.nets_of([clock] if clock else [])
+    return _TIMING.format(
+        files=" ".join(_library_files(cells)),
+        period=_PERIOD_NS,
+        clock="".join(f"[get_ports {net_name(net)}]" for net in clocks),
+        untimed=" ".join(map(net_name, ideal_nets(mapped, clock))),
+        driver=inverter,
+    )
+
+
+def _with_stages() -> list[str]:
+    """Writing a design sorts it, which would change the mapping, so a copy is written last."""
+    fork = _MAPPING.index("synth -flatten -noabc") + 1
+    unset, rename, map_flip_flops = _MAPPING[fork : fork + 3]
+    generic, legal = (f"write_json {name}" for name in STAGES)
+    again = ["design -load generic", rename, generic, unset, map_flip_flops, legal]
+    return [*_MAPPING[:fork], "design -save generic", *_MAPPING[fork:], *again]
 
 
 def _library_files(cells: UsableCells) -> dict[str, str]:

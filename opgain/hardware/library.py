@@ -51,6 +51,11 @@ class Library:
         with _PARSING:
             return _cells(self)
 
+    def groups(self) -> list[Group]:
+        """The `library` groups of its files, whole. They are read anew each time."""
+        with _PARSING:
+            return [group for _, group in _groups(self)]
+
 
 def load_library(word: str | Path = OSU_CELLS) -> Library:
     """`word` is a value of the key synthesis.liberty."""
@@ -85,6 +90,10 @@ def _unpacked(path: Path) -> bytes:
 
 @lru_cache(4)
 def _cells(library: Library) -> UsableCells:
+    return usable_cells(_groups(library), library.name)
+
+
+def _groups(library: Library) -> list[tuple[Path, Group]]:
     groups = []
     for sha256, given in library.files:
         path = given or osu_cells()
@@ -100,7 +109,7 @@ def _cells(library: Library) -> UsableCells:
             groups.append((path, group))
     # The mapper's choice among equal cells follows their order, so that must not be the files'.
     groups.sort(key=lambda item: [cell.name for cell in item[1].groups("cell")])
-    return usable_cells(groups, library.name)
+    return groups
 
 
 def _take_layout_areas(library: Group) -> None:

@@ -61,9 +61,10 @@ class Synthesiser:
         key = self.key(block)
         return {self._cells_key: self._cells_entry(), key: self._block_entry(block, key)}
 
-    def result(self, block: Block) -> Result:
+    def result(self, block: Block, made: flow.Netlist | None = None) -> Result:
+        """`made` is from a synthesis of this block that has just run, and saves another."""
         key = self.key(block)
-        entry = self._block_entry(block, key)
+        entry = self._block_entry(block, key, made)
         was_recorded = self.use_recorded and key in recorded.entries()
         return Result(flow.Netlist(**entry["figures"]), entry["tools"], was_recorded)
 
@@ -78,15 +79,15 @@ class Synthesiser:
 
         return self._entry(self._cells_key, measure)
 
-    def _block_entry(self, block: Block, key: str) -> Entry:
+    def _block_entry(self, block: Block, key: str, made: flow.Netlist | None = None) -> Entry:
         def synthesise() -> Entry:
-            module = block.module
-            for interface in block.interfaces:
-                interface.check()
-            if not block.interfaces:
-                inspect(module, block.clock)
-            inverter = self.cells.inverter
-            netlist = flow.synthesise(module, block.clock, self.library, inverter, self.script)
+            netlist = made
+            if netlist is None:
+                check(block)
+                inverter = self.cells.inverter
+                netlist = flow.synthesise(
+                    block.module, block.clock, self.library, inverter, self.script
+                )
             return {"module": _title(block), "script": self.script, "figures": asdict(netlist)}
 
         return self._entry(key, synthesise)
@@ -103,6 +104,14 @@ class Synthesiser:
 
         store = BuildCache(cache_dir() / "synthesis")
         return dict(json.loads(store.product(digest(key, tools), recipe)))
+
+
+def check(block: Block) -> None:
+    """Raises InputError unless it is sound hardware."""
+    for interface in block.interfaces:
+        interface.check()
+    if not block.interfaces:
+        inspect(block.module, block.clock)
 
 
 class Flow(Protocol):
