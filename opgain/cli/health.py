@@ -19,6 +19,7 @@ from opgain.hardware.library import osu_cells
 from opgain.hardware.verilator import VERILATOR
 from opgain.hardware.yosys import yosys_version
 from opgain.plugins import load_plugins
+from opgain.rewrite.proof.solver import solver_version
 from opgain.targets import DEFAULT_TARGET, FAMILIES, Target
 from opgain.toolchain import binutils, cross
 from opgain.toolchain.tools import HOST_CC, HOST_CXX, HOST_NM
@@ -48,6 +49,7 @@ def examine() -> Iterator[Finding]:
         ("store", True, _store),
         ("address space", True, _address_space),
         ("patched assembler", False, _assembler),
+        ("solver", False, solver_version),
         ("Verilator", False, VERILATOR.version),
         ("Yosys", False, yosys_version),
         ("OpenSTA", False, lambda: f"OpenSTA {OPENSTA.ask('-version')}"),

@@ -35,7 +35,7 @@ MakeObjects = Callable[[BuildCache, list[Compilation], Target], list[bytes]]
 
 _LARGEST_OBJECT = 1 << 30
 _CLASH_OF_TYPES = re.compile(r"int32_t|long (unsigned )?int|ambiguous|conflicting|incompatible")
-_INT32_AS_INT = tuple(
+INT32_AS_INT = tuple(
     flag
     for name, value in {
         **dict.fromkeys(("INT32_TYPE__", "INT_LEAST32_TYPE__"), "int"),
@@ -179,7 +179,7 @@ def _objects(
     except InputError as error:
         if not _CLASH_OF_TYPES.search(str(error)) or any(one.shipped for one in compilations):
             raise
-    return make([replace(one, flags=(*_INT32_AS_INT, *one.flags)) for one in compilations])
+    return make([replace(one, flags=(*INT32_AS_INT, *one.flags)) for one in compilations])
 
 
 def _is_ours(source: Path) -> bool:
