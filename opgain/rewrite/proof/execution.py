@@ -50,8 +50,9 @@ class Memory(Path):
         self._image, self._pointers = image, pointers
 
     def initial(self, place: Place) -> Term:
-        """Any register serves as the stack pointer, and as the address to return to."""
-        return FALSE if isinstance(place, str) else const(_STACKS + place * _STACK_BYTES)
+        """The first register may be wired to zero. Any other serves as the stack pointer, and as
+        the address to return to."""
+        return FALSE if isinstance(place, str) else const(place and _STACKS + place * _STACK_BYTES)
 
     def copy(self) -> Self:
         other = super().copy()
