@@ -39,6 +39,10 @@ if(OPGAIN_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(_simulator PRIVATE ${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
     target_link_options(_simulator PRIVATE ${sanitizers})
+    # Reading these anew for each file is slow. The other builds still find a missing include.
+    target_precompile_headers(_simulator PRIVATE
+        <algorithm> <array> <bit> <deque> <functional> <map> <memory> <optional> <span>
+        <stdexcept> <string> <unordered_map> <vector>)
 endif()
 
 install(TARGETS _simulator LIBRARY DESTINATION opgain)
