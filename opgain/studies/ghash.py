@@ -4,18 +4,16 @@ Its program and its engine are folders like any user's, in `extensions/mulgf/gha
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import cycle
 
 import pandas as pd
 from opgain_analysis.answer.break_even import Race
-from opgain_analysis.answer.crossings import Crossing
 from opgain_analysis.answer.pareto import Ranking, doubt_of_fronts
 from opgain_analysis.content import Figure, Finding, Lines, Scatter, Table
 from opgain_analysis.wording import counted, listed
 
 from opgain.studies.base import Item, MissingError, Results, Study
 from opgain.studies.naming import core_name, factor
-from opgain.studies.verdicts import duel
+from opgain.studies.verdicts import NO_SIZE, sizes_of_lead
 
 _SIZE, _BURSTS = "ghash-size", "ghash-bursts"
 _LATENCY, _DMA = "bus.latency", "coprocessor.engine.dma"
@@ -45,21 +43,9 @@ def _races(results: Results, experiment: str) -> list[Race]:
 def _lead(race: Race, design: str, rival: str) -> str:
     """The sizes at which a design is the faster."""
     curves = {_name(curve.first.values): curve for curve in race.curves}
-    found = duel(race, curves[design], curves[rival]) if {design, rival} <= set(curves) else None
-    if found is None:
-        return "at no size that finished"
-    if not found.crossings:
-        return "at every size" if found.leads_first else "at no size"
-    sides = cycle(("up to", "from") if found.leads_first else ("from", "up to"))
-    return listed(map(_bound, sides, found.crossings))
-
-
-def _bound(side: str, crossing: Crossing) -> str:
-    """With the last or first size at which the design was measured to lead."""
-    if not crossing.is_measured:
-        return f"{side} somewhere {crossing.place} bytes"
-    size = crossing.below if side == "up to" else crossing.above
-    return f"{side} {'about ' * crossing.is_point}{size:,.0f} bytes"
+    if not {design, rival} <= set(curves):
+        return NO_SIZE
+    return sizes_of_lead(race, curves[design], curves[rival])
 
 
 def _duels(race: Race) -> str:

@@ -1,12 +1,16 @@
 """The verdicts that several studies ask of a sweep's answer. Each says what could overturn it."""
 
 from dataclasses import dataclass
+from itertools import cycle
 
 import pandas as pd
 from opgain_analysis.answer.break_even import Curve, Race
 from opgain_analysis.answer.crossings import Crossing
 from opgain_analysis.answer.estimates import Price, caveat, could_swap
 from opgain_analysis.answer.pareto import Offer, Ranking, is_ahead, leaders
+from opgain_analysis.wording import listed
+
+NO_SIZE = "at no size that finished"
 
 
 def of_kind(ranking: Ranking, kind: str) -> list[Offer]:
@@ -59,3 +63,22 @@ def duel(race: Race, design: Curve, rival: Curve) -> Duel | None:
         next((lead.mean > 0 for lead in leads if lead.mean), False),
         max((lead.value for lead in leads if lead.mean > 0), default=None),
     )
+
+
+def sizes_of_lead(race: Race, design: Curve, rival: Curve) -> str:
+    """`from 48 bytes`: where a design beats its rival, along an axis of bytes."""
+    found = duel(race, design, rival)
+    if found is None:
+        return NO_SIZE
+    if not found.crossings:
+        return "at every size" if found.leads_first else "at no size"
+    sides = cycle(("up to", "from") if found.leads_first else ("from", "up to"))
+    return listed(map(_bound, sides, found.crossings))
+
+
+def _bound(side: str, crossing: Crossing) -> str:
+    """With the last or first size at which the design was measured to lead."""
+    if not crossing.is_measured:
+        return f"{side} somewhere {crossing.place} bytes"
+    size = crossing.below if side == "up to" else crossing.above
+    return f"{side} {'about ' * crossing.is_point}{size:,.0f} bytes"

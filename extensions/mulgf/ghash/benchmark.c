@@ -33,16 +33,25 @@ static inline uint64_t folded(uint32_t word)
 
 #else
 
-#if defined(ACCEL_MULGF) || defined(ACCEL_MACGF)
+#if defined(ACCEL_MULGF) || defined(ACCEL_MACGF) || defined(ACCEL_ZBC)
 
 static void prepare(void) {}
+
+static inline uint64_t carryless(uint32_t a, uint32_t b)
+{
+#ifdef ACCEL_ZBC
+    return (uint64_t)zbc_clmulh(a, b) << 32 | zbc_clmul(a, b);
+#else
+    return mulgf(a, b);
+#endif
+}
 
 static inline uint64_t add_product(uint64_t sum, uint32_t a, uint32_t b)
 {
 #ifdef ACCEL_MACGF
     return macgf(sum, a, b);
 #else
-    return sum ^ mulgf(a, b);
+    return sum ^ carryless(a, b);
 #endif
 }
 
@@ -52,7 +61,7 @@ static inline void multiply_by_key(uint32_t *y)
 #pragma GCC unroll 7
     for (int column = 0; column < 7; column++) {
         const int first = column < 4 ? 0 : column - 3;
-        uint64_t sum = mulgf(y[first], key[column - first]);
+        uint64_t sum = carryless(y[first], key[column - first]);
 #pragma GCC unroll 3
         for (int i = first + 1; i <= column - first; i++)
             sum = add_product(sum, y[i], key[column - i]);
