@@ -12,6 +12,7 @@ from opgain.base.watch import InputWatch
 from opgain.base.wording import find_name
 from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.rewriting import show_rewriting
 from opgain.cli.run import FUNCTIONS_SHOWN
 from opgain.cli.text import say, say_json, say_table
 from opgain.insight import comparison as comparing
@@ -86,8 +87,11 @@ def compare(
     _note("second", after, set(comparison.flags_after) - {UNCHECKED})
     if (before.energy or after.energy) and not comparison.energy:
         say("Note: energy is compared only in region 0, and if both runs measure it.", error=True)
+    runs = (("before", before), ("after", after))
+    rewritten = {which: one.rewriting for which, one in runs if one.rewriting}
     if as_json:
-        say_json(asdict(comparison))
+        reports = {f"rewrite_{which}": one.as_dict() for which, one in rewritten.items()}
+        say_json(asdict(comparison) | reports)
         return
     speedup = f", a speed-up of {comparison.speedup:.3f}" if comparison.speedup else ""
     total = comparison.total
@@ -98,6 +102,8 @@ def compare(
     if len(comparison.activities) > 1:
         _show("activity", comparison.activities)
     _show("function", comparison.functions)
+    for which, rewriting in rewritten.items():
+        show_rewriting(rewriting, f"rewrite, {which}")
 
 
 def _note(which: str, measured: Run, flags: Collection[str]) -> None:

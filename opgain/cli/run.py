@@ -10,6 +10,7 @@ import typer
 from opgain.base.errors import InputError, RunError
 from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.rewriting import show_rewriting
 from opgain.cli.text import say, say_json, say_table, share
 from opgain.model.columns import FLAGS
 from opgain.model.results import OK, Run
@@ -59,6 +60,8 @@ def run(
     if not as_json:
         changed = {name: measured.machine.get(name) for name in experiment.columns}
         _show_figures(measured, describe(changed))
+        if measured.rewriting:
+            show_rewriting(measured.rewriting)
         if profile:
             _show_profile(measured)
 

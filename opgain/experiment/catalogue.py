@@ -4,24 +4,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
-from opgain.base.errors import InputError
+from opgain.base.errors import ImpossibleError, InputError
 from opgain.base.keys import Key, Value
 from opgain.base.paths import user_path
 from opgain.base.wording import find_name, shown, suggest
 from opgain.curves.suite.accel import suite
-from opgain.model.accel import parts_of
+from opgain.model import rewriting
+from opgain.model.accel import SOFTWARE, parts_of
 from opgain.model.job import Machine
 from opgain.model.workload import OPT, Launch, Params, Sources, Verdict, Workload
 from opgain.plugins import PluginSet
+from opgain.plugins.model import Extension
 from opgain.workloads import program_from_path
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
 class SuiteWorkload:
-    """A workload of the suite, with the optimisation level as one more parameter."""
+    """A workload of the suite, with the optimisation level and `rewrite` as further parameters."""
 
     inner: Workload
+    driverless: tuple[str, ...] = ()
+    """The user's extensions that only `rewrite` can bring into it."""
 
     @property
     def name(self) -> str:
@@ -33,22 +40,37 @@ class SuiteWorkload:
 
     @property
     def parameters(self) -> tuple[Key, ...]:
-        return (*self.inner.parameters, OPT)
+        keys = (
+            replace(key, choices=(*key.choices, *self.driverless)) if key.name == "accel" else key
+            for key in self.inner.parameters
+        )
+        return (*keys, OPT, rewriting.REWRITE)
 
     def resolve(self, given: Mapping[str, Value]) -> Params:
         rest = {name: value for name, value in given.items() if name != OPT.name}
-        return {**self.inner.resolve(rest), OPT.name: given.get(OPT.name, OPT.default)}
+        accel, params = given.get("accel"), {**self.inner.resolve(_built(rest))}
+        if rewriting.is_rewritten(given):
+            params["accel"] = accel
+        elif name := next((one for one in parts_of(accel) if one in self.driverless), None):
+            raise ImpossibleError(
+                f"accel cannot be {name}, which has no [suite] table with a driver for the "
+                "benchmarks; write one, or set rewrite=true."
+            )
+        level = given.get(OPT.name, OPT.default)
+        return {**params, OPT.name: level, **rewriting.resolved(given, accel)}
 
     def launch(self, params: Params, machine: Machine) -> Launch:
-        launch = self.inner.launch(params, machine)
+        launch = self.inner.launch(_built(params), machine)
         if not isinstance(launch.program, Sources):
             return launch
         level = () if params[OPT.name] == OPT.default else (f"-{params[OPT.name]}",)
         cflags, accel = (*launch.program.cflags, *level), parts_of(params["accel"])
+        if rewriting.is_rewritten(params):
+            return replace(launch, program=replace(launch.program, cflags=cflags, rewrite=accel))
         return replace(launch, program=replace(launch.program, cflags=cflags, accel=accel))
 
     def check(self, params: Params, stdout: bytes) -> Verdict:
-        return self.inner.check(params, stdout)
+        return self.inner.check(_built(params), stdout)
 
     def activity(self, function: str) -> str:
         return self.inner.activity(function)
@@ -57,10 +79,17 @@ class SuiteWorkload:
         return self.inner.operation_counts(calls)
 
 
+def _built(params: Mapping[str, _Value]) -> Mapping[str, _Value | str]:
+    """A program that is to be rewritten is built as its baseline is."""
+    return {**params, "accel": SOFTWARE} if rewriting.is_rewritten(params) else params
+
+
 @lru_cache(maxsize=16)
 def benchmarks(plugins: PluginSet | None = None) -> Mapping[str, Workload]:
     """With the values of `accel` that `plugins` offer, or else the shipped ones."""
-    return {name: SuiteWorkload(workload) for name, workload in suite(plugins).items()}
+    added = (one for one in plugins.added if isinstance(one, Extension)) if plugins else ()
+    driverless = tuple(one.name for one in added if not (one.suite or one.standard))
+    return {name: SuiteWorkload(workload, driverless) for name, workload in suite(plugins).items()}
 
 
 def find_workload(

@@ -10,6 +10,7 @@ from opgain.model.design import Design, Limit
 from opgain.model.energy import Energy
 from opgain.model.job import FunctionCost, Machine, Outcome, Region
 from opgain.model.kept_files import kept_files
+from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Params, Workload
 
 OK = "ok"
@@ -43,6 +44,8 @@ class Run:
     """The best clock and latencies that the critical paths of its design allow."""
     energy: Energy | None = field(default=None, repr=False)
     """With `energy.measure`."""
+    rewriting: Rewriting | None = field(default=None, repr=False)
+    """With `rewrite`."""
 
     @property
     def design(self) -> str | None:
@@ -201,6 +204,7 @@ class Run:
             "estimated_gates": self.estimated_gates,
             **(self.fpga or {}),
             **(self.energy.figures(self.microseconds) if self.energy else {}),
+            **({"rewrite": self.rewriting.as_dict()} if self.rewriting else {}),
             "limits": {limit.key: limit.best for limit in self.limits},
             "code_bytes": self.code_bytes,
             "verified": self.verified,

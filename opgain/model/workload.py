@@ -35,6 +35,8 @@ class Sources:
     """Where relative paths in `cflags` start."""
     accel: tuple[str, ...] = ()
     """The names in its `accel`. The compiler may use the standard extensions among them."""
+    rewrite: tuple[str, ...] = ()
+    """The names of what to put into the compiled code."""
 
 
 @dataclass(frozen=True)

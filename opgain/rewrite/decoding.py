@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from opgain.backends.libraries import library_path
 from opgain.base.compiled import load_simulator
 from opgain.base.errors import InputError
+from opgain.model.design_keys import for_simulator
 from opgain.model.job import Machine, Plugin
 from opgain.model.machine import isa_of
 from opgain.targets import Target
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def decoder_for(machine: Machine, plugins: Sequence[Plugin]) -> "Decoder":
     """Both are as in a job."""
-    settings = {key: value for key, value in machine.items() if value is not None}
+    settings = {key: value for key, value in for_simulator(machine).items() if value is not None}
     files = [(os.fsencode(library_path(one)), dict(one.parameters)) for one in plugins]
     try:
         decoder: Decoder = load_simulator().Decoder(settings | {"core.isa": isa_of(machine)}, files)

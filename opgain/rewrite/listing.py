@@ -64,8 +64,9 @@ class _Reader:
         remark = it.remark
         step = Step(number, it.line, it.end, it.text, "", code or (), Effect(), 0)
         step.starts_block, step.unwinds = it.after_directive, it.unwinds
+        step.size = sum(one.size for one in step.code)
         if remark is None or code is None:
-            step.effect, step.is_barrier = self._by_hand(code), True
+            step.effect, step.is_barrier, step.by_hand = self._by_hand(code), True, True
             return step
         key = tuple((id(one.actions), one.relocated, one.target) for one in code)
         if key not in self._effects:

@@ -91,6 +91,7 @@ class _Finder:
         branch.end = last.end if is_shared else max(labels, default=last.end)
         branch.effect = either(branch.effect, *([step.effect for step in side] for side in arms))
         branch.cycles += min(ways)
+        branch.size += sum(step.size for step in between)
         branch.arms = tuple(arms[0]), tuple(arms[1])
         branch.jumps_to, branch.is_barrier, branch.ends_block = [], False, is_shared
         after.starts_block |= is_shared

@@ -41,6 +41,9 @@ class Step:
     unwinds: bool = False
     """Whether directives for unwinding follow it, as its last lines."""
     in_prefix: bool = False
+    by_hand: bool = False
+    size: int = 0
+    """The bytes of its lines."""
 
     starts_block: bool = False
     """A directive stands before it."""

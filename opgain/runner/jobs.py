@@ -14,9 +14,11 @@ from opgain.devices.in_core.running import CoreBuilder
 from opgain.model.design_keys import IMPLEMENTATION, for_simulator
 from opgain.model.job import Job, Plugin
 from opgain.model.machine import defaults, has_bitmanip, isa_of
+from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Allowance, Sources
 from opgain.runner.pacing import with_placeholders
 from opgain.runner.plan import Planner, Point
+from opgain.runner.trials import as_baseline
 from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program, compiler_version
 
@@ -36,6 +38,7 @@ class JobMaker:
         self._planner = planner
         self._contents: dict[str, Mapping[str, bytes]] = {}
         self._programs: dict[tuple[Sources | Path, str, bool], bytes | InputError] = {}
+        self._rewritten: dict[Hashable, tuple[bytes, Rewriting] | InputError] = {}
         self._code_bytes = lru_cache(4096)(code_bytes)
         added = planner.experiment.plugins.added
         self._plugin_keys = [IMPLEMENTATION.name, *(key.name for one in added for key in one.keys)]
@@ -99,6 +102,9 @@ class JobMaker:
     def code_bytes(self, point: Point) -> int:
         return self._code_bytes(self._elf(point))
 
+    def rewriting(self, point: Point) -> Rewriting | None:
+        return self._rewrite(point)[1] if _is_rewritten(point) else point.withdrawn
+
     @property
     def compilers(self) -> str | None:
         """The version of each that has built a program."""
@@ -160,7 +166,29 @@ class JobMaker:
             self._contents[workload] = files
         return self._contents[workload]
 
+    def _rewrite(self, point: Point) -> tuple[bytes, Rewriting]:
+        from opgain.rewrite.program import rewritten_program, what_matters  # slow to import
+
+        program, paced = point.launch.program, point.paced
+        assert isinstance(program, Sources)
+        machine = {**self._added_units, **paced.machine}
+        key = program, what_matters(machine), repr(paced.added_cycles), *point.launch.devices
+        if key not in self._rewritten:
+            try:
+                self._elf(as_baseline(point))  # its errors are the compiler's own
+                plugins, built = self._planner.experiment.plugins, self._make_plugins(point)
+                self._rewritten[key] = rewritten_program(program, plugins, machine, built)
+            except InputError as error:
+                self._rewritten[key] = error
+            self._planner.watch.check_all()
+        if isinstance(found := self._rewritten[key], InputError):
+            raise found.with_traceback(None)
+        return found
+
     def _elf(self, point: Point) -> bytes:
+        if _is_rewritten(point):
+            rewritten, rewriting = self._rewrite(point)
+            return rewritten if rewriting.used else self._elf(as_baseline(point))
         program, isa = point.launch.program, isa_of(point.hardware.keys)
         bitmanip = has_bitmanip(point.hardware.keys)
         elf = self._programs.get((program, isa, bitmanip))
@@ -178,6 +206,10 @@ class JobMaker:
         if isinstance(elf, InputError):
             raise elf.with_traceback(None)
         return elf
+
+
+def _is_rewritten(point: Point) -> bool:
+    return isinstance(point.launch.program, Sources) and bool(point.launch.program.rewrite)
 
 
 def _is_done(build: Future[Job | InputError] | None) -> bool:

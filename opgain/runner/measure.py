@@ -31,6 +31,7 @@ from opgain.runner import wants
 from opgain.runner.check import Checker
 from opgain.runner.jobs import JobMaker
 from opgain.runner.plan import Choice, Planner, Point, describe
+from opgain.runner.trials import Ticket, as_baseline, decided, needs_control
 
 _JOBS = Key("jobs", "integer", None, "Worker processes", 1, 1024)
 _RAISE_LIMIT = " If it is meant to run longer, raise --instruction-limit (or instruction_limit)."
@@ -117,8 +118,8 @@ class SweepRunner:
         again: list[tuple[ResultSlot, Point]] = []
         for places in (self._places(), again):
             with closing(self._orders(places)) as orders:
-                for delivery in self._dispatcher().deliver(orders):
-                    slot, planned, program = delivery.tag
+                for delivery in decided(self._dispatcher().deliver(orders)):
+                    slot, planned, program, rewriting, _ = delivery.tag
                     point, outcome = self._settled(planned, delivery.outcome)
                     if not point.paced.agrees_with(planned.paced):
                         if places is not again:
@@ -126,6 +127,8 @@ class SweepRunner:
                             continue
                         point, outcome = planned, Outcome(_UNSETTLED)
                     run = self._judge(point, program, outcome, delivery.from_store)
+                    if rewriting is not None:
+                        run = replace(run, rewriting=rewriting)
                     yield slot, point, run, outcome.stdout
         if self.build_error and len(self._unbuilt) == len(self.slots):
             raise self.build_error
@@ -137,7 +140,7 @@ class SweepRunner:
         for slot, point, error in self._unbuilt:
             yield slot, point, self._judge(point, "", Outcome(error), False), b""
 
-    def _dispatcher(self) -> Dispatcher[tuple[ResultSlot, Point, str]]:
+    def _dispatcher(self) -> Dispatcher[Ticket[ResultSlot]]:
         size, time_limit = self.experiment.size, self.experiment.time_limit
         return Dispatcher(self.backend, self.identity, self._open_pool, size, time_limit)
 
@@ -157,16 +160,19 @@ class SweepRunner:
 
         return ClusterPool(self._scheduler, self.backend.name, self.identity)
 
-    def _orders(
-        self, places: _Places
-    ) -> Generator[Order[tuple[ResultSlot, Point, str]], None, None]:
+    def _orders(self, places: _Places) -> Generator[Order[Ticket[ResultSlot]], None, None]:
         with closing(self.maker.jobs(places)) as jobs:
             for slot, point, job in jobs:
                 if isinstance(job, InputError):
                     self.build_error = self.build_error or job
                     self._unbuilt.append((slot, point, str(job)))
-                else:
-                    yield Order((slot, point, sha256(job.elf)), job, point.software.family)
+                    continue
+                rewriting, family = self.maker.rewriting(point), point.software.family
+                yield Order(Ticket(slot, point, sha256(job.elf), rewriting), job, family)
+                if needs_control(rewriting):
+                    control = self.maker.job(plain := as_baseline(point))
+                    ticket = Ticket(slot, plain, sha256(control.elf), rewriting, is_control=True)
+                    yield Order(ticket, control, family)
 
     def _places(self) -> Iterator[tuple[ResultSlot, Point]]:
         for choice in self.planner.choices():

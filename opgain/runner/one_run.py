@@ -12,6 +12,7 @@ from opgain.model.results import OK, Run
 from opgain.runner.jobs import JobMaker
 from opgain.runner.measure import SweepRunner
 from opgain.runner.plan import Planner
+from opgain.runner.trials import as_baseline
 from opgain.workloads import UserProgram
 from opgain.workloads.allowance import read_allowance
 
@@ -70,6 +71,8 @@ def plan_job(experiment: Experiment, backend: str = "builtin", measured: Run | N
     """
     planner = Planner(experiment, get_backend(backend))
     point = planner.point(next(planner.choices()))
+    if measured and measured.rewriting and measured.rewriting.extra_cycles is not None:
+        point = as_baseline(point)
     if measured and measured.regions:
         point = planner.settled(point, measured.regions.values())
     return JobMaker(planner).job(point)

@@ -32,8 +32,10 @@ from opgain.model.machine import (
     load_machine,
     machine_keys,
 )
-from opgain.model.workload import Launch, Params
+from opgain.model.rewriting import Rewriting
+from opgain.model.workload import Launch, Params, Sources
 from opgain.plugins.model import Extension
+from opgain.rewrite.naming import named_instructions
 from opgain.runner.pacing import (
     Hardware,
     Paced,
@@ -73,6 +75,8 @@ class Point:
     """With what the design decides."""
     identity: Hashable
     """Equal for points that coincide."""
+    withdrawn: Rewriting | None = None
+    """What made its program slower, if that is therefore left as it was."""
 
 
 def _remembered(function: _Function) -> _Function:
@@ -181,6 +185,8 @@ class Planner:
         launch = self._launch(software, self._machine(*machine)[1])
         devices = tuple(launch.devices)
         hardware = self._hardware(*machine, devices, self._may_use_added(software))
+        if isinstance(launch.program, Sources) and launch.program.rewrite:
+            named_instructions(launch.program.rewrite, self.experiment.plugins, hardware.keys)
         usage = self._expected(software, devices)
         for member in usage.members:
             check_implementation(member.plugin, hardware.keys)

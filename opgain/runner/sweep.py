@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from opgain_analysis.answer.answer import Answer
     from opgain_analysis.sweep import SweepResults
 
+_MOST_REMARKS = 6
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -56,7 +58,8 @@ class Sweep:
     _tables: Tables = field(repr=False)
 
     def table(self, name: str = "results") -> "pd.DataFrame":
-        """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`.
+        """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`,
+        `rewrites`.
 
         Or, with rows only if there is a baseline, `further`, `break-even`, `pareto` or `split`.
         With `energy.measure`, there are `energy`, `energy-break-even` and `energy-pareto`.
@@ -262,6 +265,9 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
     for plugin in experiment.plugins.added if finished and not flags[EXTENSION_UNUSED] else ():
         if all(plugin.name in row.idle for row in finished):
             yield f"No run used {plugin.name}, so no gain comes from it."
+    remarks = Counter(one for row in rows if row.rewriting for one in row.rewriting.remarks())
+    for remark, count in remarks.most_common(_MOST_REMARKS):
+        yield f"rewrite, in {count} of {len(rows)} runs: {remark}."
     for flag, count in flags.items():
         yield f"{count} of {len(rows)} runs flagged {flag}: {FLAGS[flag]}."
 

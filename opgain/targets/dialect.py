@@ -27,6 +27,8 @@ class Dialect(ABC):
     system_call_reads: frozenset[int]
     unwinding: tuple[str, ...] = (".cfi_",)
     """How the directives start that describe the instruction before them."""
+    preamble: tuple[str, ...] = ()
+    """Directives without which the assembler would not take its lines."""
     code_alignment: int = 4
     """A rewritten block grows or shrinks by a multiple of this, if `widened` allows."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from opgain.base.errors import ImpossibleError, InputError
 from opgain.base.keys import Key, Value
 from opgain.base.wording import find_name, listed
+from opgain.model import rewriting
 from opgain.model.accel import parts_of
 from opgain.model.job import Machine
 from opgain.model.workload import OPT, Allowance, Launch, Params, Sources, Verdict
@@ -51,17 +52,24 @@ class UserProgram:
 
     @property
     def parameters(self) -> tuple[Key, ...]:
-        return (*_PARAMETERS, *self.own_parameters)
+        return (*_PARAMETERS, *[rewriting.REWRITE] * self._may_rewrite, *self.own_parameters)
 
     def resolve(self, given: Mapping[str, Value]) -> Params:
         own = {
             key.name: given.get(key.name, key.default) if self._can_receive(key.name) else None
             for key in self.own_parameters
         }
+        rewrites = self._may_rewrite and given.get(rewriting.REWRITE.name)
+        if rewrites and not isinstance(self.code, Sources):
+            raise ImpossibleError(
+                f"rewrite works on the compiler's assembly, and {self.name} is a ready ELF file; "
+                "give its sources."
+            )
         return {
-            "accel": self._accel(given),
+            "accel": (accel := self._accel(given)),
             "opt": self._level(given),
             "seed": self._seed(given),
+            **(rewriting.resolved(given, accel) if self._may_rewrite else {}),
             **own,
         }
 
@@ -86,6 +94,11 @@ class UserProgram:
 
     def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
         return {}
+
+    @property
+    def _may_rewrite(self) -> bool:
+        """A program's own parameter may have the name."""
+        return all(key.name != rewriting.REWRITE.name for key in self.own_parameters)
 
     def _own_values(self, params: Params) -> dict[str, Value]:
         names = (key.name for key in self.own_parameters)
@@ -131,7 +144,8 @@ class UserProgram:
             return self.code
         if not isinstance(self.code, Sources):
             return self.code[str(params["accel"])]
-        parts = parts_of(params["accel"])
+        named = parts_of(params["accel"])
+        parts = () if self._may_rewrite and rewriting.is_rewritten(params) else named
         accel = (f"ACCEL_{name.upper().replace('-', '_')}" for name in parts or ("none",))
         constants = (
             "=".join(constant_macro(key, int(value)))
@@ -144,4 +158,5 @@ class UserProgram:
             defines=(*accel, *constants, *macros(self._own_values(params)), *self.code.defines),
             cflags=(*self.code.cflags, *level),
             accel=parts,
+            rewrite=() if parts else named,
         )

@@ -18,6 +18,7 @@ from opgain.model.design import Design
 from opgain.model.design_keys import SYNTHESIS
 from opgain.model.energy import Energy
 from opgain.model.results import OK, Run
+from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet
 from opgain.runner.measure import ResultSlot
@@ -71,6 +72,7 @@ class Row:
     """The unset clock and latencies, which follow its design."""
     from_store: bool = field(default=False, kw_only=True)
     energy: Energy | None = field(default=None, kw_only=True)
+    rewriting: Rewriting | None = field(default=None, kw_only=True)
     baseline: "Row | None" = None
 
     @property
@@ -180,6 +182,7 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         ),
         from_store=run.from_store,
         energy=run.energy,
+        rewriting=run.rewriting,
     )
 
 

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import IO, Any
@@ -16,13 +16,14 @@ from opgain.base.version import VERSION
 from opgain.experiment.derived import derive
 from opgain.model.columns import CHECKS, DESIGN, ENERGY, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
+from opgain.model.rewriting import REWRITE
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.energy_columns import energy_cells
 from opgain.runner.output.further import Further
 from opgain.runner.output.rows import RegionRow, Row
 from opgain.runner.output.synthesis_columns import SynthesisColumns
 
-TABLES = ("results", "regions", "profiles", "operations", "skipped", "further")
+TABLES = ("results", "regions", "profiles", "operations", "skipped", "further", "rewrites")
 _Lines = Iterator[Sequence[object]]
 
 
@@ -35,7 +36,8 @@ class Tables:
         self._parameters: dict[str, Key] = {}
         for name in experiment.values("workload"):
             for key in experiment.workloads[str(name)].parameters:
-                self._parameters.setdefault(key.name, key)
+                if key is not REWRITE or key.name in experiment.columns:
+                    self._parameters.setdefault(key.name, key)
         self._machine_keys = measurement.planner.keys
         self._places = {name: at for at, name in enumerate(["machine", *self._machine_keys])}
         layouts = {region.counter_names for row in rows for region in row.regions}
@@ -48,13 +50,17 @@ class Tables:
     def names(self) -> list[str]:
         """The tables that an output folder gets."""
         profiled = ["profiles", "operations"] if self._experiment.profile else []
-        optional = {"skipped": self._measurement.skipped, "further": self.further.runs}
+        optional: dict[str, object] = {
+            "skipped": self._measurement.skipped,
+            "further": self.further.runs,
+        }
+        optional["rewrites"] = [row for row in self._rows if row.rewriting]
         return ["results", "regions", *profiled, *(name for name in optional if optional[name])]
 
     def write(self, name: str, file: IO[str]) -> None:
         makers = (
             *(self._results, self._regions, self._profiles, self._operations),
-            *(self._skipped, self._further),
+            *(self._skipped, self._further, self._rewrites),
         )
         csv.writer(file, lineterminator="\n").writerows(makers[TABLES.index(name)]())
 
@@ -259,6 +265,15 @@ class Tables:
         yield _cells([*columns, "reason"])
         for choice, reason in self._measurement.skipped:
             yield _cells([*map(choice.get, columns), reason])
+
+    def _rewrites(self) -> _Lines:
+        yield "run", "function", "file", "line", "instruction", "verdict", "note"
+        for row in self._rows:
+            if report := row.rewriting:
+                for place in report.places if report.extra_cycles is None else ():
+                    yield row.slot.number, *_cells(astuple(place)), None
+                for note in report.remarks():
+                    yield row.slot.number, *[None] * 5, to_cell(note)
 
     def _further(self) -> _Lines:
         names = list(self.further.columns)

@@ -1,0 +1,160 @@
+"""Compiles a program as its baseline is, and puts in the instructions that `accel` names."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import TypeVar
+
+from opgain.base.compiled import load_simulator
+from opgain.model.job import Machine, Plugin
+from opgain.model.machine import has_bitmanip, isa_of
+from opgain.model.rewriting import Place, Rewriting
+from opgain.model.workload import Sources
+from opgain.plugins import PluginSet
+from opgain.rewrite.decoding import decoder_for, dialect_of
+from opgain.rewrite.image import Assembler
+from opgain.rewrite.listing import read_listing
+from opgain.rewrite.matching import Finder
+from opgain.rewrite.misses import Miss, behavioural_misses
+from opgain.rewrite.naming import named_instructions
+from opgain.rewrite.one_file import FileRewriter
+from opgain.rewrite.proof import Prover, prover_identity
+from opgain.rewrite.repertoire import obstacle, repertoire_of
+from opgain.rewrite.survey import assemblies, is_compiled
+from opgain.rewrite.text import AssemblyText
+from opgain.targets import Target
+from opgain.toolchain import compile_program
+from opgain.toolchain.cache import BuildCache, Compilation, digest
+
+_Kept = TypeVar("_Kept")
+# A sweep builds on several threads. Neither the solver nor a Verilated meaning is made for that.
+_ONE_AT_A_TIME = Lock()
+# A block is timed with no miss and no branch taken, so these change nothing.
+_IDLE_GROUPS = ("bus.", "coprocessor.", "energy.", "synthesis.", "branch.", "l2.", "core.mhz")
+_IDLE_ENDINGS = ("cache.ways", "cache.line", "memory.latency")
+_NO_MISS = "none; no piece of the program gives the result of {} for any of 64 random operands"
+
+
+def what_matters(machine: Machine) -> tuple[tuple[str, object], ...]:
+    """Machines that agree in this get the same program."""
+    return tuple(
+        (name, bool(value) if name.endswith("cache.size") else value)
+        for name, value in sorted(machine.items())
+        if not (name.startswith(_IDLE_GROUPS) or name.endswith(_IDLE_ENDINGS))
+    )
+
+
+def rewritten_program(
+    sources: Sources, plugins: PluginSet, machine: Machine, built: Sequence[Plugin]
+) -> tuple[bytes, Rewriting]:
+    """The ELF file, and what was done to it. `machine` and `built` are as in its job."""
+    with _ONE_AT_A_TIME:
+        rewriter = _Rewriter(sources.rewrite, plugins, machine, built)
+        isa, bitmanip = isa_of(machine), has_bitmanip(machine)
+        elf = compile_program(
+            sources, plugins, isa=isa, bitmanip=bitmanip, make_objects=rewriter.objects
+        )
+        return elf, rewriter.report
+
+
+@cache
+def _own_source() -> str:
+    """With each instruction set's part."""
+    folder = Path(__file__).parent
+    paths = (*folder.glob("*.py"), *folder.parent.glob("targets/**/*dialect.py"))
+    return digest(*(path.read_bytes() for path in sorted(paths)))
+
+
+class _Rewriter:
+    def __init__(
+        self, accel: Sequence[str], plugins: PluginSet, machine: Machine, built: Sequence[Plugin]
+    ) -> None:
+        named = named_instructions(accel, plugins, machine)
+        self._decoder = decoder = decoder_for(machine, built)
+        self._prover = Prover(plugins, machine, decoder)
+        reasons = {one.mnemonic: reason for one in named if (reason := obstacle(one, decoder))}
+        self._instructions = [one for one in named if one.mnemonic not in reasons]
+        self.report = Rewriting(unmatchable=reasons)
+        self._finder: Finder | None = None
+        extensions = {one.name for one in plugins.extensions}
+        self._key = digest(
+            _own_source(),
+            prover_identity(),
+            load_simulator().SOURCE_HASH,
+            what_matters(machine),
+            self._instructions,
+            *(part for one in built if one.name in extensions for part in _identity(one)),
+        )
+
+    def objects(
+        self, cache: BuildCache, compilations: list[Compilation], target: Target
+    ) -> list[bytes]:
+        dialect_of(target)
+        if not self._instructions:
+            return cache.objects(compilations)
+        products = assemblies(cache, compilations)
+        files = {
+            index: (Assembler(one, cache), products[index], target)
+            for index, one in enumerate(compilations)
+            if is_compiled(one)
+        }
+        places: list[Place] = []
+        misses: list[Miss | None] = []
+        for index, file in files.items():
+            products[index], found, miss = self._kept("object", *file, self._rewrite)
+            places += found
+            misses.append(miss)
+        self.report = replace(self.report, places=tuple(places))
+        if not self.report.used:
+            if not any(misses):
+                misses = [self._kept("miss", *file, self._nearest) for file in files.values()]
+            names = " or ".join(one.mnemonic for one in self._instructions)
+            nearest = max(filter(None, misses), default=Miss(0, 0, _NO_MISS.format(names)))
+            self.report = replace(self.report, nearest_miss=nearest.sentence)
+        return products
+
+    def _kept(
+        self,
+        kind: str,
+        assembler: Assembler,
+        assembly: bytes,
+        target: Target,
+        work: Callable[[FileRewriter, Assembler], _Kept],
+    ) -> _Kept:
+        def recipe(scratch: Path) -> list[Path]:
+            dialect = dialect_of(target)
+            if self._finder is None:
+                self._finder = Finder(
+                    repertoire_of(self._instructions, self._decoder, assembler, dialect)
+                )
+            text = AssemblyText(assembly, dialect)
+            listing = read_listing(text, assembler, self._decoder, dialect)
+            rewriter = FileRewriter(listing, assembler, self._decoder, self._finder, self._prover)
+            (scratch / "product").write_bytes(pickle.dumps(work(rewriter, assembler)))
+            return []
+
+        it, cache = assembler.compilation, assembler.cache
+        key = digest(kind, self._key, it.compiler.identity(), it.flags, it.source.name, assembly)
+        reads_more = b".incbin" in assembly or b".include" in assembly
+        kept: _Kept = pickle.loads(
+            cache.uncached(recipe) if reads_more else cache.product(key, recipe)
+        )
+        return kept
+
+    @staticmethod
+    def _rewrite(
+        file: FileRewriter, assembler: Assembler
+    ) -> tuple[bytes, list[Place], Miss | None]:
+        done = file.rewrite()
+        return assembler.object(done.text), done.places, done.miss
+
+    def _nearest(self, file: FileRewriter, _: Assembler) -> Miss | None:
+        assert self._finder is not None
+        return max(behavioural_misses(file.blocks(), self._finder), default=None)
+
+
+def _identity(plugin: Plugin) -> tuple[object, ...]:
+    return plugin.library, sorted(plugin.parameters.items())
