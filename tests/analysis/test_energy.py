@@ -129,7 +129,7 @@ def test_sampling_gives_a_break_even_its_interval(tmp_path):
         ({"interval": 599}, None),
         (
             {"core": 30, "design": 490, "estimated": 490},
-            "of dev is estimated, and an error of a factor of 2 there could change that.",
+            "of dev is estimated, and an error of a factor of 2 could change the order.",
         ),
         ({"core": 30, "design": 490, "estimated": 470}, None),
     ],

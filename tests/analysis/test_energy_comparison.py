@@ -57,7 +57,7 @@ def test_json_has_power_and_the_product(compared):
     ("second", "gain", "words"),
     [
         (replace(FAST, design=None), None, "not compared, since a total lacks a share"),
-        (replace(FAST, interval=601), 4, "Sampling could change that"),
+        (replace(FAST, interval=601), 4, "Sampling could change the order"),
         (replace(FAST, design=500, estimated=500), 1.25, "of the second run is estimated"),
     ],
 )

@@ -13,6 +13,8 @@ from opgain_analysis.content import Finding
 from opgain_analysis.sweep import GEOMETRIC_MEAN
 from opgain_analysis.wording import joules, rounded, some
 
+_MOST_NAMED = 4
+
 
 @dataclass(frozen=True)
 class Winners:
@@ -58,8 +60,8 @@ def _named(offers: Sequence[Offer]) -> str:
     return some(list(map(marked, offers)))
 
 
-def thriftiest(answer: Answer, ranking: Ranking) -> Finding:
-    """`answer` is in time, and `ranking` in energy."""
+def thriftiest(answer: Answer, ranking: Ranking) -> str:
+    """Without its first capital. `answer` is in time, and `ranking` in energy."""
     best = leaders(ranking.offers)
     text = f"the thriftiest {'design is' if len(best) == 1 else 'designs are'} {_named(best)}"
     if ranking.setting.get("workload") != GEOMETRIC_MEAN:
@@ -77,19 +79,17 @@ def thriftiest(answer: Answer, ranking: Ranking) -> Finding:
             text += f" The fastest, {marked(fastest)}, takes {ratio} times that energy."
         else:
             text += f" The fastest, {_named(both.fastest)}, has no total to compare."
-    return Finding(
-        opened(ranking.setting, text) + doubt + absent(answer.in_energy, ranking), headline=True
-    )
+    return text + doubt + absent(answer.in_energy, ranking)
 
 
-def agreement(answer: Answer) -> Iterator[Finding]:
-    """How often the fastest design is the thriftiest."""
+def agreement(answer: Answer) -> Iterator[str]:
+    """How often the fastest design is the thriftiest, without the first capital."""
     found = winners(answer, answer.in_energy.measured_rankings)
     found = [both for both in found if both.energy_of_fastest]
     if len(found) > 1:
         same = sum(both.are_one for both in found)
-        yield Finding(
-            f"The fastest design is also the thriftiest in {same:,} of the {len(found):,} settings."
+        yield (
+            f"the fastest design is also the thriftiest in {same:,} of the {len(found):,} settings."
             + sentences.unsure_settings(sum(bool(both.doubt) for both in found))
         )
 
@@ -107,7 +107,9 @@ def least_energy_delay(answer: Answer, setting: Setting) -> Iterator[Finding]:
 
 def front(ranking: Ranking) -> Iterator[Finding]:
     if any(offer.gates for offer in ranking.priced):
-        text = f"the Pareto front in energy holds {_named(ranking.front)}."
+        count = f"{len(ranking.front)} of the {len(ranking.priced)} designs whose cost is known"
+        held = _named(ranking.front) if len(ranking.front) <= _MOST_NAMED else count
+        text = f"the Pareto front in energy holds {held}."
         yield Finding(opened(ranking.setting, text) + doubt_of_fronts(ranking))
 
 
@@ -116,12 +118,12 @@ def findings(answer: Answer) -> Iterator[Finding]:
     energy = answer.in_energy
     ranking = energy.main_ranking
     if ranking and len(ranking.offers) > 1:
-        yield thriftiest(answer, ranking)
+        yield Finding(opened(ranking.setting, thriftiest(answer, ranking)), headline=True)
         if energy.budget is not None:
             yield sentences.budget_finding(energy, ranking, energy.budget)
         yield from least_energy_delay(answer, ranking.setting)
         if counts := sentences.tally_of_leaders(energy):
             yield Finding(counts.strip())
-        yield from agreement(answer)
+        yield from (Finding(opened({}, text)) for text in agreement(answer))
         yield from front(ranking)
     yield from sentences.break_evens(energy)

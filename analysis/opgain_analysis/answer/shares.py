@@ -34,10 +34,10 @@ def parts(rows: pd.DataFrame) -> pd.DataFrame:
     core, design, memory = (rows[name].astype(float) for name in SHARES.values())
     estimated = rows[_ESTIMATED].astype(float)
     is_declared = rows["energy_source"].str.contains("core declared")
+    cores = {"core": core.mask(is_declared, 0), "core, declared": core.where(is_declared, 0)}
     return pd.DataFrame(
         {
-            "core": core.mask(is_declared, 0),
-            "core, declared": core.where(is_declared, 0),
+            **{name: share for name, share in cores.items() if share.any()},
             "design": (design - estimated).clip(lower=0),
             "design, estimated": estimated,
             "memory": memory,

@@ -1,6 +1,6 @@
 """Marks on two numeric axes, with a Pareto front and names beside chosen marks."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -21,10 +21,14 @@ _DIRECTIONS = ((-1, 1), (1, -1), (-1, 0), (1, 0), (0, 1), (0, -1), (1, 1), (-1, 
 
 
 def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -> None:
-    """Puts each text at the nearest place that covers no mark and no other text."""
+    """Puts each text at the nearest place that covers no mark, no step and no other text."""
     point = axes.figure.dpi / 72
     spots = axes.transData.transform(rows[[chart.x, chart.y]].to_numpy(float))
     taken = [Bbox([mark - 3 * point, mark + 3 * point]) for mark in spots]
+    if chart.front:
+        front = sorted(map(tuple, spots[rows[chart.front].astype(bool).to_numpy()]))
+        for (left, low), (right, high) in pairwise(front):
+            taken += [Bbox([(left, low), (right, low)]), Bbox([(right, low), (right, high)])]
     frame = axes.get_window_extent()
     for x, y, mark, text in zip(rows[chart.x], rows[chart.y], spots, rows[column], strict=True):
         if not isinstance(text, str) or not text:
