@@ -96,13 +96,13 @@ def _statements(instruction: Instruction, arguments: Sequence[str]) -> tuple[lis
     steps += [
         f"uint32_t {variable[r]};" for r in instruction.results if r not in instruction.sources
     ]
-    steps.append(_assembly(instruction, variable))
+    steps.append(asm_statement(instruction, variable))
     results = [variable[name] for name in instruction.results]
     pair = len(results) == 2
     return steps, f"(uint64_t){results[1]} << 32 | {results[0]}" if pair else "".join(results)
 
 
-def _assembly(instruction: Instruction, variable: Mapping[str, str]) -> str:
+def asm_statement(instruction: Instruction, variable: Mapping[str, str]) -> str:
     memory = instruction.memory
     # Each result has a register of its own: one 64-bit operand would need an even-odd pair.
     apart = "&" if memory and memory.stores else ""  # from the address

@@ -14,6 +14,7 @@ from opgain.model.machine import has_bitmanip, isa_of
 from opgain.model.rewriting import Place, Rewriting
 from opgain.model.workload import Sources
 from opgain.plugins import PluginSet
+from opgain.rewrite.calls import Replacer
 from opgain.rewrite.decoding import decoder_for, dialect_of
 from opgain.rewrite.image import Assembler
 from opgain.rewrite.listing import read_listing
@@ -95,14 +96,21 @@ class _Rewriter:
         dialect_of(target)
         if not self._instructions:
             return cache.objects(compilations)
+        replacer = Replacer(
+            self._prover,
+            self._instructions,
+            lambda: self._finder_for(Assembler(compilations[0], cache), target).repertoire.cycles,
+            self._key,
+        )
+        compilations = replacer.replace(compilations, target, cache)
         products = assemblies(cache, compilations)
         files = {
             index: (Assembler(one, cache), products[index], target)
             for index, one in enumerate(compilations)
             if is_compiled(one)
         }
-        places: list[Place] = []
-        misses: list[Miss | None] = []
+        places = replacer.places
+        misses: list[Miss | None] = [*replacer.misses]
         for index, file in files.items():
             products[index], found, miss = self._kept("object", *file, self._rewrite)
             places += found
@@ -116,6 +124,13 @@ class _Rewriter:
             self.report = replace(self.report, nearest_miss=nearest.sentence)
         return products
 
+    def _finder_for(self, assembler: Assembler, target: Target) -> Finder:
+        if self._finder is None:
+            dialect = dialect_of(target)
+            repertoire = repertoire_of(self._instructions, self._decoder, assembler, dialect)
+            self._finder = Finder(repertoire)
+        return self._finder
+
     def _kept(
         self,
         kind: str,
@@ -125,14 +140,10 @@ class _Rewriter:
         work: Callable[[FileRewriter, Assembler], _Kept],
     ) -> _Kept:
         def recipe(scratch: Path) -> list[Path]:
-            dialect = dialect_of(target)
-            if self._finder is None:
-                self._finder = Finder(
-                    repertoire_of(self._instructions, self._decoder, assembler, dialect)
-                )
+            dialect, finder = dialect_of(target), self._finder_for(assembler, target)
             text = AssemblyText(assembly, dialect)
             listing = read_listing(text, assembler, self._decoder, dialect)
-            rewriter = FileRewriter(listing, assembler, self._decoder, self._finder, self._prover)
+            rewriter = FileRewriter(listing, assembler, self._decoder, finder, self._prover)
             (scratch / "product").write_bytes(pickle.dumps(work(rewriter, assembler)))
             return []
 

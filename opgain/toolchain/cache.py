@@ -95,6 +95,14 @@ class BuildCache:
                     (folder / name).symlink_to(target)
         return folder
 
+    def preprocessed(self, compilation: Compilation) -> str | None:
+        """C as the compiler proper gets it, a character for each byte. None if it reads more."""
+        with self._writing():
+            found = compilation.preprocess(self._folder)
+        self._report(found.files)
+        text = found.text.removesuffix(compilation.source.read_bytes())
+        return text.decode("latin-1") if found.is_whole and compilation.reusable else None
+
     def _users_object(self, compilation: Compilation) -> bytes:
         """No list of files is ever complete, so the key is what the compiler made of them."""
         started = time.time_ns()

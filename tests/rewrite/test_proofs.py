@@ -180,6 +180,15 @@ def test_a_meaning_that_is_wrong_for_one_operand_is_refuted(fault, has_solver, r
     assert verdict([*hashing, *SCRAMBLE], after, {1: ALL}, prover=prover) is REFUTED
 
 
+@pytest.mark.parametrize(("test", "bound"), [("equal", 0), ("below", 1), ("above", ALL - 3)])
+def test_without_a_proof_a_case_that_no_test_reaches_is_left_alone(test, bound, no_solver):
+    before = [
+        *(do("multiply", 2, r(1), k(0x2545F491)), do("add", 2, r(2), k(0x1BADB002))),
+        *(do("compare", 2, r(2), k(bound), test=test), *SCRAMBLE, do("xor", 1, r(1), r(2))),
+    ]
+    assert verdict(before, [use("scramble", 1, 1)], {1: ALL}, prover=new_prover()[0]) is REFUTED
+
+
 def test_terms_that_are_not_what_runs_prove_nothing():
     prover, instructions = new_prover(settings={"extension.mixed.fault": 2})
     result = prover.meaning(instructions["scramble"]).applied([variable("n")], [])[0]

@@ -2,15 +2,13 @@
 
 from enum import Enum, auto
 
-import numpy as np
-
 from opgain.rewrite.proof import algebra, solver
 from opgain.rewrite.proof.meaning import without_meanings
 from opgain.rewrite.proof.samples import Samples, numbers_in
-from opgain.rewrite.proof.terms import Term, cone
+from opgain.rewrite.proof.terms import TESTS, Term, cone
 from opgain.toolchain.cache import BuildCache
 
-_TESTS = 4096
+_SAMPLES = 4096
 
 
 class Finding(Enum):
@@ -38,9 +36,9 @@ class Judge:
         written = without_meanings([a, b])
         meanings = [term.value[0] for term in cone([a, b]) if term.op == "meaning"]
         numbers = numbers_in(written or [a, b]).union(*(one.numbers for one in meanings))
-        samples = Samples(_TESTS, numbers)
+        samples = Samples(_SAMPLES, numbers)
         if failures := samples.differing(a, b):
-            return Finding.UNEQUAL if failures > _TESTS // 8 else Finding.RARELY_UNEQUAL
+            return Finding.UNEQUAL if failures > _SAMPLES // 8 else Finding.RARELY_UNEQUAL
         a, b = written or (a, b)
         equal = self._decided(a, b, algebra_first) if written else None
         if equal is None and _has_untried_case(a, b, samples):
@@ -57,6 +55,17 @@ class Judge:
 
 
 def _has_untried_case(a: Term, b: Term, samples: Samples) -> bool:
-    """Whether just one of them tests for an equality that no sample had."""
-    ours, theirs = ({term for term in cone([root]) if term.op == "eq"} for root in (a, b))
-    return not all(np.any(samples.of(test)) for test in ours ^ theirs)
+    """Whether just one of them singles out a few values that no sample had."""
+    ours, theirs = ({term for term in cone([root]) if term.op in TESTS} for root in (a, b))
+    rare = ((test, _rare_outcome(test)) for test in ours ^ theirs)
+    return any(outcome is not None and outcome not in samples.of(test) for test, outcome in rare)
+
+
+def _rare_outcome(test: Term) -> int | None:
+    """That of an equality, or of a comparison with a number near either end of the range."""
+    if test.op == "eq":
+        return 1
+    for side, is_bound in zip(test.args, (0, 1), strict=True):
+        if side.is_constant and min(side.value, side.mask - side.value) <= side.mask // _SAMPLES:
+            return int(is_bound ^ side.sign.value)
+    return None

@@ -69,9 +69,11 @@ class Prover:
         sweep = Sweep(self._judge, samples, [*addresses, *(first for first, _ in pairs)])
         return sweep.compare(pairs)
 
-    def proves(self, before: Sequence[Term], after: Sequence[Term]) -> bool:
-        """Whether the results of a whole function are proved equal. No test is enough here."""
-        return self._judge.compare(joined(before), joined(after), True) is Finding.EQUAL
+    def function(self, before: Sequence[Term], after: Sequence[Term]) -> Verdict:
+        """Whether a whole function's results are equal. Algebra may prove it without the solver."""
+        finding = self._judge.compare(joined(before), joined(after), algebra_first=True)
+        verdicts = {Finding.EQUAL: Verdict.PROVED, Finding.UNDECIDED: Verdict.TESTED}
+        return verdicts.get(finding, Verdict.REFUTED)
 
     def meaning(self, instruction: Instruction) -> Meaning:
         if instruction.mnemonic not in self._meanings:

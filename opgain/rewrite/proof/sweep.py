@@ -14,6 +14,9 @@ from opgain.rewrite.proof.terms import Term, binary, cone, rebuilt, substituted,
 
 _DEPTHS = (2, 3, 8)
 """By how much the shared values are opened up, each time that a pair differs without them."""
+_MOST_FAILED_PROOFS = 2
+"""All that follows from a refuted value is as hard to prove, and each attempt takes a second."""
+_MOST_TWINS = 3
 _FREE = ("variable", "unknown")
 
 
@@ -31,26 +34,38 @@ class Sweep:
     def __init__(self, judge: Judge, samples: Samples, old: Sequence[Term]) -> None:
         self._judge, self._samples = judge, samples
         self._old = dict.fromkeys(cone(old))
+        self._failed_proofs = 0
         self._verdicts: dict[tuple[Term, Term], Verdict] = {}
 
     def compare(self, pairs: Sequence[tuple[Term, Term]]) -> Verdict:
         """The first of each pair is among the old terms."""
         if any(self._samples.differing(*pair) for pair in pairs):
             return Verdict.REFUTED
-        twins = {self._signature(term): term for term in reversed(self._old)}
+        twins: dict[tuple[int, bytes], list[Term]] = {}
+        for term in reversed(self._old):  # of two that are equal, the later is used further on
+            twins.setdefault(self._signature(term), []).append(term)
         verdicts, new = [], dict[Term, Term]()
         for term in cone((second for _, second in pairs), self._old.__contains__):
             if term in self._old:
                 new[term] = term
                 continue
             new[term] = rebuilt(term, [new[arg] for arg in term.args])
-            twin, values = twins.get(self._signature(term)), self._samples.of(term)
-            if twin and new[term] not in self._old and values.min() != values.max():
-                verdict = self._equal(twin, new[term])
-                if verdict is not Verdict.REFUTED:
-                    verdicts.append(verdict)
-                    new[term] = twin
+            values = self._samples.of(term)
+            if new[term] not in self._old and values.min() != values.max():
+                verdict, new[term] = self._joined(new[term], twins.get(self._signature(term), ()))
+                verdicts.append(verdict)
         return worst(verdicts + [self._equal(first, new[second]) for first, second in pairs])
+
+    def _joined(self, term: Term, twins: Sequence[Term]) -> tuple[Verdict, Term]:
+        """The old term that it equals, or else itself."""
+        best = Verdict.PROVED, term
+        for twin in twins[:_MOST_TWINS]:
+            verdict = self._equal(twin, term)
+            if verdict is Verdict.PROVED:
+                return verdict, twin
+            if verdict is Verdict.TESTED and best[1] is term:
+                best = verdict, twin
+        return best
 
     def _signature(self, term: Term) -> tuple[int, bytes]:
         return term.width, self._samples.of(term).tobytes()
@@ -69,11 +84,12 @@ class Sweep:
     def _judged(self, old: Term, new: Term) -> Verdict:
         """Once they have differed in a rare case, only a proof shows that it cannot arise here."""
         needs_proof = False
-        for leaves in self._cuts(old, new):
+        for leaves in self._cuts(old, new) if self._failed_proofs < _MOST_FAILED_PROOFS else ():
             finding = self._judge.compare(*_abstracted(old, new, leaves))
             if finding is Finding.EQUAL:
                 return Verdict.PROVED
             if finding is Finding.UNDECIDED:
+                self._failed_proofs += needs_proof
                 return Verdict.REFUTED if needs_proof else Verdict.TESTED
             needs_proof |= finding is Finding.RARELY_UNEQUAL
         return Verdict.REFUTED
