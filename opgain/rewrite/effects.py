@@ -15,7 +15,7 @@ from opgain.rewrite.actions import (
     Decoded,
     Source,
 )
-from opgain.rewrite.expressions import FULL, Expression, const, make, substituted
+from opgain.rewrite.expressions import FULL, Expression, const, make, parts_of, substituted
 from opgain.targets.dialect import Dialect
 
 _SHIFTS = {"left": "shl", "right": "shr", "right_signed": "sar", "rotate": "ror"}
@@ -44,6 +44,8 @@ _OPPOSITES = {
     "not_less": "less",
     "not_greater": "greater",
 }
+TESTS = tuple(test for pair in _OPPOSITES.items() for test in pair)
+"""Each beside its opposite."""
 _TRAPS = frozenset(
     (
         *("read_cycles", "read_retired", "use_control", "call_system"),
@@ -70,6 +72,8 @@ class Effect:
     """Of its last instruction."""
     traps: bool = False
     """Whether it does more than this says."""
+    compares: tuple[Expression, Expression] | None = None
+    """If it is sure to leave the flags as for the difference of these."""
 
 
 def effect_of(code: Iterable[Decoded], dialect: Dialect) -> Effect:
@@ -115,15 +119,29 @@ def _overflow(a: Expression, b: Expression, total: Expression) -> Expression:
     return _bit(make("and", make("xor", a, total), make("xor", b, total)), 31)
 
 
-def _compared(test: str, a: Expression, b: Expression) -> Expression:
+def compared(test: str, a: Expression, b: Expression) -> Expression:
     if test in _OPPOSITES:
-        return _inverse(_compared(_OPPOSITES[test], a, b))
+        return _inverse(compared(_OPPOSITES[test], a, b))
     if test in ("negative", "overflow"):
         total = make("sub", a, b)
         return _bit(total, 31) if test == "negative" else _overflow(a, _not(b), total)
     if test in ("above", "greater"):
         a, b = b, a
     return make({"equal": "eq", "below": "ltu", "above": "ltu"}.get(test, "lts"), a, b)
+
+
+def holds(test: str) -> Expression:
+    """In terms of the flags."""
+    if test in _OPPOSITES:
+        return _inverse(holds(_OPPOSITES[test]))
+    if test == "below":
+        return _inverse(("in", CARRY))
+    if test == "less":
+        return make("xor", ("in", NEGATIVE), ("in", OVERFLOW))
+    if test in ("above", "greater"):
+        at_least = holds("not_below" if test == "above" else "not_less")
+        return make("and", at_least, _inverse(("in", ZERO)))
+    return "in", {"equal": ZERO, "negative": NEGATIVE, "overflow": OVERFLOW}[test]
 
 
 def _not(word: Expression) -> Expression:
@@ -138,6 +156,7 @@ class _Lowering:
         self._keeps: set[int] = set()
         self._transfers: list[Transfer] = []
         self._guard: Expression | None = None
+        self._compares: tuple[Expression, Expression] | None = None
         self._traps = self._relocated = False
 
     def effect(self) -> Effect:
@@ -149,6 +168,7 @@ class _Lowering:
             tuple(self._transfers),
             self._guard,
             self._traps,
+            self._compares,
         )
 
     def run(self, instruction: Decoded) -> None:
@@ -198,24 +218,17 @@ class _Lowering:
             return _bit(word, 32 - source.amount if source.shift == "left" else source.amount - 1)
         return _bit(word, 0) if source.shift == "through_carry" else self._read(CARRY)
 
-    def _holds(self, test: str) -> Expression:
-        if test in _OPPOSITES:
-            return _inverse(self._holds(_OPPOSITES[test]))
-        if test == "below":
-            return _inverse(self._read(CARRY))
-        if test == "less":
-            return make("xor", self._read(NEGATIVE), self._read(OVERFLOW))
-        if test in ("above", "greater"):
-            at_least = self._holds("not_below" if test == "above" else "not_less")
-            return make("and", at_least, _inverse(self._read(ZERO)))
-        return self._read({"equal": ZERO, "negative": NEGATIVE, "overflow": OVERFLOW}[test])
-
     def _act(self, action: Action, instruction: Decoded) -> None:
         verb, a, b = action.verb, self._source(action.a), self._source(action.b)
+        if action.sets:
+            is_plain = verb == "subtract" and self._guard is None and "overflow" in action.sets
+            self._compares = (a, b) if is_plain else None
         if verb == "if_flags":
-            self._guard = self._holds(action.test)
+            test = holds(action.test)
+            flags = (part[1] for part in parts_of(test) if part[0] == "in")
+            self._guard = substituted(test, {flag: self._read(flag) for flag in flags})
         elif verb == "if_compared":
-            self._guard = _compared(action.test, a, b)
+            self._guard = compared(action.test, a, b)
         elif verb in ("load", "store", "store_if"):
             self._transfer(action, make("add", a, b))
         elif verb == "multiply_wide":
@@ -302,7 +315,7 @@ class _Lowering:
         if verb == "rotate_left":
             return make("ror", a, make("sub", const(0), b))
         if verb == "compare":
-            return _compared(action.test, a, b)
+            return compared(action.test, a, b)
         return "unknown", a, b, *map(self._read, FLAGS if verb == "read_flags" else ())
 
     def _sum(

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from opgain.rewrite.actions import FLAGS
+from opgain.rewrite.conditions import without_flags
 from opgain.rewrite.expressions import Expression, low_bits, parts_of
 from opgain.rewrite.facts import UNKNOWN, Fact, exactly, fact_of
 from opgain.rewrite.flow import Flow, Run, need
@@ -89,13 +91,14 @@ def _operation(block: Block, step: Step, current: Mapping[int, Value], live: set
             operation, transfer.address, transfer.bytes, bool(transfer.stored)
         )
     is_opaque = step.is_pinned or step.relocated
+    tests_flags = not reads.keys().isdisjoint(FLAGS)
     for place, term in effect.writes.items():
         value = operation.writes[place] = _add(block, place, fact_of(term, facts), operation)
         kinds = _survey(term)[1]
         if place not in live:
             continue
         if not (is_opaque or kinds):
-            _define(value, term, reads)
+            _define(value, *(without_flags(step, place, reads) if tests_flags else (term, reads)))
         elif transfer and kinds == {"loaded"}:
             value.loaded = term if operation.access else None
             found = table_of(transfer, term, reads, block.function.listing.image)

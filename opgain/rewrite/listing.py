@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgain.rewrite.actions import FLAGS, SATURATED, Decoded
+from opgain.rewrite.conditions import forget_overwritten
 from opgain.rewrite.effects import Effect, effect_of
 from opgain.rewrite.expressions import Expression
 from opgain.rewrite.image import Assembler, Image, Span, marked
@@ -79,6 +80,7 @@ class _Reader:
         jumps = any(one.target for one in code)
         is_idle = not (effect.writes or effect.transfers or self._dialect.is_prefix(it.text))
         step.is_barrier = jumps or effect.traps or is_idle or remark.has_side_effects
+        step.is_barrier |= self._dialect.stays(it.text)
         moves_stack = self._dialect.stack_pointer in effect.writes
         step.is_pinned = step.saves or step.unwinds or step.volatile or moves_stack
         if any(action.verb == "undefined" for one in code for action in one.actions):
@@ -125,7 +127,9 @@ class _Reader:
             elif any(one.target for one in step.code):
                 self._connect(body, it, step, by_address, entries, always)
         _bar_prefixes(steps, self._dialect)
-        return with_selects(steps, self._text.lines, self._jump_cycles)
+        steps = with_selects(steps, self._text.lines, self._jump_cycles)
+        forget_overwritten(steps)
+        return steps
 
     def _escapes(self, labels: Iterable[str], branches: set[int]) -> bool:
         return any(
@@ -160,7 +164,7 @@ class _Reader:
             lost = {*remark.results(dialect), dialect.link} if is_ours else self._clobbered
             keeps = self._clobbered if last.is_guarded else self._clobbered - lost
             writes |= dict.fromkeys(self._clobbered, _UNKNOWN)
-            step.effect = Effect(reads, writes, keeps - reads, traps=True)
+            step.effect = Effect(reads, writes, keeps, traps=True)
             return
         if remark.is_tail_call:
             reads |= always | dialect.preserved | remark.arguments(dialect) | {dialect.link}

@@ -32,6 +32,8 @@ class Rewritten:
     text: str
     places: list[Place] = field(default_factory=list)
     miss: Miss | None = None
+    unaligned: str | None = None
+    """The text without the long forms that keep alignment, which may put a label out of reach."""
 
 
 @dataclass(eq=False)
@@ -78,6 +80,7 @@ class FileRewriter:
         draft = draft_of(self._listing, plans)
         if plans:
             codes = [code for some in self._decoded(sites) for code in some]
+            self._result.unaligned = "\n".join(draft.lines)
             keep_alignment(self._listing, plans, codes, draft)
         for site, plan in zip(sites, plans, strict=True):
             assert site.verdict is not None

@@ -20,14 +20,22 @@ def orders(
     dialect = block.function.listing.dialect
     last: dict[str, _Node] = {}
     loads: list[_Node] = []
+    spoilers: list[_Node] = []
     for node, operation, is_access in nodes:
         step, chains = operation.step, []
         transfers = () if operation.reads_table and not is_access else step.effect.transfers
         if step.is_pinned:
             chains.append("pinned")
         # Flags and the like cannot be kept anywhere else.
-        if not is_access and (operation.reads.keys() | operation.writes) - dialect.names.keys():
+        special = {*operation.reads, *operation.writes} - dialect.names.keys()
+        if special and not is_access and _only_spoils(operation, special):
+            spoilers.append(node)
+            if "flags" in last:
+                yield last["flags"], node
+        elif special and not is_access:
             chains.append("flags")
+            yield from ((spoiler, node) for spoiler in spoilers)
+            spoilers = []
         is_fence = step.volatile or (dialect.stack_pointer in operation.writes and not is_access)
         if is_fence or any(one.stored for one in transfers):
             chains.append("stores")
@@ -41,6 +49,13 @@ def orders(
             if chain in last:
                 yield last[chain], node
             last[chain] = node
+
+
+def _only_spoils(operation: Operation, special: set[int]) -> bool:
+    """Whether it sets flags that nothing reads. Such operations need no order among themselves."""
+    written = (operation.writes.get(place) for place in special)
+    is_unread = all(one and not (one.users or one.is_kept) for one in written)
+    return is_unread and special.isdisjoint(operation.reads)
 
 
 class Convexity:

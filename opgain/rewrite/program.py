@@ -9,6 +9,7 @@ from threading import Lock
 from typing import TypeVar
 
 from opgain.base.compiled import load_simulator
+from opgain.base.errors import InputError
 from opgain.model.job import Machine, Plugin
 from opgain.model.machine import has_bitmanip, isa_of
 from opgain.model.rewriting import Place, Rewriting
@@ -160,7 +161,10 @@ class _Rewriter:
         file: FileRewriter, assembler: Assembler
     ) -> tuple[bytes, list[Place], Miss | None]:
         done = file.rewrite()
-        return assembler.object(done.text), done.places, done.miss
+        try:
+            return assembler.object(done.text), done.places, done.miss
+        except InputError:
+            return assembler.object(done.unaligned or done.text), done.places, done.miss
 
     def _nearest(self, file: FileRewriter, _: Assembler) -> Miss | None:
         assert self._finder is not None

@@ -171,6 +171,9 @@ class _Assigner:
             writes[key] = reads[key]
         self._release(task)
         avoid = [reads[key] for key in address if key in reads] if memory and memory.stores else []
+        if not isinstance(task.what, Match):
+            apart = self._block.function.listing.dialect.apart(task.what.step.text)
+            avoid = [reads[key] for key in apart if key in reads]
         # Those with a home choose first.
         for key in sorted(task.writes, key=lambda key: task.writes[key] not in self._homes):
             if key not in writes:

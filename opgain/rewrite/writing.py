@@ -113,14 +113,16 @@ class _Writer:
     def write(self) -> str | None:
         """Returns the location that then holds."""
         lines = self._draft.lines
-        for item in self._plan.items:
-            step = step_of(item)
+        steps = list(map(step_of, self._plan.items))
+        prefixes = self._dialect.prefixes([s.text if s and s.in_prefix else None for s in steps])
+        for item, step, prefix in zip(self._plan.items, steps, prefixes, strict=True):
             if isinstance(item, Assigned):
                 what = item.task.what
                 origin = what.step if isinstance(what, Operation) else last_step_of(what)
                 self._catch_up(origin.line)
                 self._locate(self._locations[origin])
             start = len(lines)
+            lines += [f"\t{prefix}"] if prefix else []
             lines += self._lines(item, step)
             self._draft.spans.append((start, len(lines)))
             for line in lines[start:]:
@@ -153,5 +155,4 @@ class _Writer:
 
     def _text(self, step: Step, reads: Mapping[int, int], writes: Mapping[int, int]) -> str:
         is_same = all(old == new for side in (reads, writes) for old, new in side.items())
-        text = step.text if is_same else self._dialect.renamed(step.text, reads, writes)
-        return text if step.arms else self._dialect.prefixed(text, step.in_prefix)
+        return step.text if is_same else self._dialect.renamed(step.text, reads, writes)

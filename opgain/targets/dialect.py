@@ -4,7 +4,7 @@ A place is an index of the simulator's `Cpu::r`. A line is one instruction witho
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 
 class Dialect(ABC):
@@ -53,6 +53,14 @@ class Dialect(ABC):
         """Whether a register that it both reads and writes must be renamed alike in both."""
         return False
 
+    def apart(self, line: str) -> Collection[int]:
+        """Registers that it reads, and in which no result may come to lie."""
+        return ()
+
+    def stays(self, line: str) -> bool:
+        """Whether it must keep its very place, so that nothing moves past it."""
+        return False
+
     @abstractmethod
     def copy(self, to: int, source: int) -> str:
         """A line that changes no flag."""
@@ -61,9 +69,12 @@ class Dialect(ABC):
         """Whether it only tells how to decode the next lines. A rewritten block drops it."""
         return False
 
-    def prefixed(self, line: str, is_guarded: bool) -> str:
-        """With the prefix that it needs on its own, in a rewritten block."""
-        return line
+    def prefixes(self, lines: Sequence[str | None]) -> list[str | None]:
+        """For each line of a rewritten block, any prefix to go before it.
+
+        Only the lines that need one are given, and None stands for each other.
+        """
+        return [None] * len(lines)
 
     def widened(self, line: str) -> str | None:
         """Lines that assemble a short instruction in its long form, which takes no longer."""

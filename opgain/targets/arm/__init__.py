@@ -1,6 +1,7 @@
 """ARMv5TE, in ARM state."""
 
 from opgain.targets.arm.attributes import is_thumb
+from opgain.targets.arm.dialect import ArmDialect
 from opgain.targets.arm.encodings import ArmEncodings
 from opgain.targets.arm.syntax import ArmSyntax
 from opgain.targets.arm.toolchain import ArmToolchain
@@ -15,6 +16,7 @@ _ARMV5TE = Target(
     flags_with=lambda standard: ("-marm", "+".join(("-march=armv5te", *standard))),
     recognises=lambda file: file.machine == "EM_ARM" and not is_thumb(file),
     elf_flaw=lambda file: None,
+    dialect=ArmDialect(),
 )
 
 TARGETS = {_ARMV5TE.name: _ARMV5TE}

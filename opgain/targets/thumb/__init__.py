@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from opgain.targets.arm.attributes import is_thumb
 from opgain.targets.target import Target
 from opgain.targets.thumb import firmware
+from opgain.targets.thumb.dialect import ThumbDialect
 from opgain.targets.thumb.encodings import ThumbEncodings
 from opgain.targets.thumb.syntax import ThumbSyntax
 from opgain.targets.thumb.toolchain import CONVENTIONS, CORE, ThumbToolchain
@@ -23,6 +24,7 @@ def _target(convention: tuple[str, ...], others: Mapping[str, Target]) -> Target
         wider_family="arm",
         at_reset=firmware.at_reset,
         conventions=others,
+        dialect=ThumbDialect(),
     )
 
 
