@@ -44,17 +44,44 @@ def single_point(
     )
     if experiment.size > 1:
         raise InputError("A run takes one value for each key; lists belong in a sweep.")
+    return with_inputs(experiment, args, stdin, files, stack, heap)
+
+
+def with_inputs(
+    experiment: Experiment,
+    args: Sequence[str] | None,
+    stdin: bytes | None,
+    files: Sequence[str | Path] | Mapping[str, str | Path] | None,
+    stack: int | str | None,
+    heap: int | str | None,
+) -> Experiment:
+    """Gives the experiment's only program what is not None, in place of what it had."""
     if all(given is None for given in (args, stdin, files, stack, heap)):
         return experiment
-    ((name, program),) = experiment.workloads.items()
+    name, *others = map(str, experiment.values("workload"))
+    if others:
+        raise InputError(
+            "Arguments, input, files and sizes are for one program; give each of several its own "
+            "in an experiment file."
+        )
+    program = experiment.workloads[name]
     if not isinstance(program, UserProgram):
         raise InputError(
             f"The benchmark {name} takes no arguments or input, nor files or sizes; "
             "set parameters with -p NAME=VALUE and machine keys with -s KEY=VALUE."
         )
-    words = None if args is None else tuple(map(str, args))
-    allowance = read_allowance(files, stack, heap, Path.cwd())
-    program = replace(program, args=words, stdin=stdin or b"", allowance=allowance)
+    if args is not None:
+        program = replace(program, args=tuple(map(str, args)))
+    if stdin is not None:
+        program = replace(program, stdin=stdin, seeded_stdin=False, stdin_is_text=False)
+    old = program.allowance
+    allowance = read_allowance(
+        files,
+        old.stack_bytes if stack is None else stack,
+        old.heap_bytes if heap is None else heap,
+        Path.cwd(),
+    )
+    program = replace(program, allowance=replace(allowance, files={**old.files, **allowance.files}))
     return replace(experiment, workloads={name: program})
 
 

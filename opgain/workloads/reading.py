@@ -119,7 +119,7 @@ def _compiled(entries: Mapping[str, Any], folder: Path) -> Sources:
         raise InputError(f"include names {absent[0]}, which is not a folder.")
     flags = tuple(_flags(entries, folder))
     freestanding = bool(_FREESTANDING.parse(entries.get(_FREESTANDING.name, False)))
-    return Sources(tuple(files), include, _defines(entries), flags, freestanding, folder)
+    return Sources(tuple(files), include, read_defines(entries), flags, freestanding, folder)
 
 
 def _sources(name: str, folder: Path) -> tuple[Path, ...]:
@@ -150,7 +150,7 @@ def _hidden(path: Path) -> bool:
     return any(part.startswith(".") for part in path.parts)
 
 
-def _defines(entries: Mapping[str, Any]) -> tuple[str, ...]:
+def read_defines(entries: Mapping[str, Any]) -> tuple[str, ...]:
     given = entries.get("defines")
     if isinstance(given, Mapping):
         if any(isinstance(value, list | Mapping) for value in given.values()):
