@@ -15,7 +15,7 @@ FILE = "report.json"
 FORMAT = 1
 
 _CHARTS = {kind.__name__.lower(): kind for kind in get_args(Chart)}
-_NOT_COLUMNS = ("mean", "axis")
+_NOT_COLUMNS = ("mean", "axis", "front_name")
 
 
 def plotted(figure: Figure) -> pd.DataFrame:

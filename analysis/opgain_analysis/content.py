@@ -89,6 +89,7 @@ class Scatter(Panels):
     """A column of texts to write beside the marks; empty ones are skipped."""
     front: str | None = None
     """A column that is true for the rows of a Pareto front, which is drawn as steps."""
+    front_name: str = "Pareto front"
     limit: float | None = None
     """Where to draw a vertical line, such as a budget."""
     diagonal: bool = False

@@ -23,6 +23,7 @@ _COMMANDS = {
     "sweep": "sweep:sweep",
     "reproduce": "reproduce:reproduce",
     "report": "report:report",
+    "propose": "propose:propose",
     "compare": "compare:compare",
     "annotate": "insight:annotate",
     "trace": "insight:trace",
@@ -55,7 +56,7 @@ class _LazyGroup(TyperGroup):
         if isinstance(target, typer.Typer):
             holder.add_typer(target, name=cmd_name)
         else:
-            holder.command(cmd_name)(target)
+            holder.command(cmd_name, cls=getattr(target, "command_class", None))(target)
         return typer.main.get_group(holder).commands[cmd_name]
 
 

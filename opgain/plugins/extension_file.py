@@ -64,7 +64,7 @@ def read_extension(file: Path) -> Extension:
         units = tuple(_read_unit(name, entry, constants) for name, entry in described.items())
         only = str(_ONLY.parse(entries["only"])) if "only" in entries else None
         tables = entries.get("instruction", [])
-        instructions = _read_instructions(tables, state, tuple(described), only)
+        instructions = read_instructions(tables, state, tuple(described), only)
         if not common.verilog:
             _refuse_without_verilog(instructions)
         always_loaded, standard, in_ibex = (
@@ -130,7 +130,7 @@ def _read_unit(name: str, table: object, constants: tuple[Key, ...]) -> Unit:
         return Unit(name, tuple(keys), read_cost(entries, (*constants, *keys), keys), stated)
 
 
-def _read_instructions(
+def read_instructions(
     given: object, state: State, units: tuple[str, ...], only: str | None
 ) -> tuple[Instruction, ...]:
     tables = given if isinstance(given, list) else [given]

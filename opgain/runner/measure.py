@@ -53,6 +53,10 @@ class ResultSlot:
 _Places = Iterable[tuple[ResultSlot, Point]]
 
 
+def worker_count(jobs: int | None) -> int:
+    return core_count() if jobs is None else int(_JOBS.parse(jobs))
+
+
 class SweepRunner:
     def __init__(
         self,
@@ -75,7 +79,7 @@ class SweepRunner:
         """How many points coincided with others, were impossible or were not wanted."""
         self.build_error: InputError | None = None
         """The first program or plug-in that could not be built."""
-        self._jobs = core_count() if jobs is None else int(_JOBS.parse(jobs))
+        self._jobs = worker_count(jobs)
         self._scheduler = scheduler
         self._where = where
         self._unbuilt: list[tuple[ResultSlot, Point, str]] = []

@@ -109,7 +109,7 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
     canvas.name_axes(chart.x, chart.y)
     entries = marks(styles)
     if chart.front:
-        entries["Pareto front"] = Line2D([], [], color=_FRONT_COLOUR, linewidth=0.9)
+        entries[chart.front_name] = Line2D([], [], color=_FRONT_COLOUR, linewidth=0.9)
     if chart.limit is not None:
         entries["budget"] = Line2D([], [], color=INK, linewidth=0.8, linestyle="--")
     canvas.legend(chart.colour, entries)

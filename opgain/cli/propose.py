@@ -1,0 +1,127 @@
+"""opgain propose"""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from opgain.base.keys import Key
+from opgain.cli import completion, options
+from opgain.cli.programs import DefineOption, IncludeOption, read_programs
+from opgain.cli.text import say, say_json, say_table
+from opgain.propose.findings import findings
+from opgain.propose.limits import Wishes
+from opgain.propose.proposal import Proposal
+from opgain.propose.proposer import make_proposal
+from opgain.runner.budget import parse_budget
+from opgain.runner.one_run import with_inputs
+
+_INSTRUCTIONS = Key("--instructions", "integer", Wishes.instructions, "", 1, 32)
+_ARGS = "opgain.args"
+
+
+class _WithArguments(TyperCommand):
+    """What follows `--` is for the program, and is not one more program."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args:
+            args, ctx.meta[_ARGS] = args[: args.index("--")], args[args.index("--") + 1 :]
+        return super().parse_args(ctx, args)
+
+
+def propose(
+    context: typer.Context,
+    programs: Annotated[
+        list[str],
+        typer.Argument(
+            help="Your own .c files or folders of sources, each a whole program, and benchmarks of "
+            "the suite; or an experiment file. One program's arguments follow --.",
+            metavar="PROGRAM...",
+            autocompletion=completion.workloads,
+        ),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="For the extension, its experiment and the report.",
+        ),
+    ],
+    machine: options.MachineOption = None,
+    settings: options.SetOption = None,
+    params: options.ParamOption = None,
+    instructions: Annotated[
+        int, typer.Option("--instructions", metavar="N", help="The most to add.")
+    ] = Wishes.instructions,
+    budget: Annotated[
+        str | None,
+        typer.Option("--budget", metavar="GATES", help="The most NAND2 equivalents to add."),
+    ] = None,
+    memory: Annotated[
+        bool | None,
+        typer.Option(
+            "--memory/--no-memory",
+            help="Whether an instruction may load or store. If unset it may, except on the real "
+            "Ibex, into which such a one cannot be built.",
+            show_default=False,
+        ),
+    ] = None,
+    include: IncludeOption = None,
+    defines: DefineOption = None,
+    extensions: options.ExtensionOption = None,
+    stdin: options.StdinOption = None,
+    files: options.FileOption = None,
+    stack: options.StackOption = None,
+    heap: options.HeapOption = None,
+    instruction_limit: options.InstructionLimitOption = None,
+    jobs: options.JobsOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an earlier proposal in that folder.")
+    ] = False,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Find the instructions that would speed programs up, build them and measure them.
+
+    For example: opgain propose main.c -m ibex -o found
+    """
+    wishes = Wishes(int(_INSTRUCTIONS.parse(instructions)), parse_budget(budget), memory)
+    keys, values = options.assignments(settings), options.assignments(params)
+    overridden = (*keys, *values, *["machine"] * bool(machine), "seed", "accel")
+    experiment = read_programs(
+        programs, include or (), defines or (), extensions or (), overridden
+    ).override(machine=machine, settings=keys, params=values, instruction_limit=instruction_limit)
+    arguments = context.meta.get(_ARGS) or None
+    experiment = with_inputs(
+        experiment, arguments, options.standard_input(stdin), files, stack, heap
+    )
+    proposal = make_proposal(
+        experiment, output, wishes, jobs=jobs, force=force, tell=lambda text: say(text, error=True)
+    )
+    if as_json:
+        say_json(proposal.as_dict() | {"findings": list(findings(proposal))})
+    else:
+        _show(proposal, output)
+    for warning in proposal.warnings:
+        say(f"Note: {warning}", error=True)
+
+
+propose.__dict__["command_class"] = _WithArguments
+
+
+def _show(proposal: Proposal, output: Path) -> None:
+    if proposal.steps:
+        say_table(
+            ("instruction", "cycles", "gates", "all gates", "speed-up"),
+            (
+                (one.named.syntax, one.named.latency, round(one.gates), round(total), one.speedup)
+                for one, total in zip(proposal.steps, proposal.running_gates, strict=True)
+            ),
+        )
+        say()
+    for text in findings(proposal):
+        say(textwrap.fill(text, 100))
+    say(f"\nThe report is {output / 'report.html'}.")
