@@ -48,7 +48,7 @@ def doubt_of(calls: Iterable[Call]) -> str:
         (sampled if overlap(one.sampled, other.sampled) else others).extend((one, other))
     text = ""
     if names := _names(sampled):
-        text += f" Sampling could change the order in energy: the 95% intervals of {some(names)} overlap."
+        text += f" Sampling could change the order: the 95% intervals of {some(names)} overlap."
     if names := _names(one for one in others if one.margin.estimated):
         text += (
             f" Some energy of {some(names)} is estimated, and an error of a factor of "
