@@ -179,9 +179,7 @@ class Result:
     """Those of blocks that ran to their end as host code."""
 
 class GateSimulator:
-    def __init__(
-        self, tables: dict[str, bytes], watched: int, groups: int, gates_clock: bool
-    ) -> None: ...
+    def __init__(self, tables: dict[str, bytes], groups: int, gates_clock: bool) -> None: ...
     def run(
         self, input_words: bytes, values: bytes, repeats: bytes, output_words: int, timed: bool
     ) -> bytes: ...

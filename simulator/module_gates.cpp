@@ -28,18 +28,17 @@ template <typename Items> nb::bytes bytes_of(const Items &items)
     return nb::bytes(items.data(), items.size() * sizeof *items.data());
 }
 
-void make_simulator(GateSimulator *self, const nb::dict &tables, uint32_t watched, uint32_t groups,
-                    bool gates_clock)
+void make_simulator(GateSimulator *self, const nb::dict &tables, uint32_t groups, bool gates_clock)
 {
-    gates::Circuit circuit{.watched = watched, .groups = groups};
+    gates::Circuit circuit{.groups = groups};
     const auto read = [&]<typename Item>(const char *name, std::vector<Item> &items) {
         items = items_of<Item>(nb::cast<nb::bytes>(tables[name]));
     };
     read("nets", circuit.nets);
     read("loads", circuit.loads);
-    read("choices", circuit.choices);
+    read("arc_choices", circuit.arc_choices);
     read("arcs", circuit.arcs);
-    read("pin_costs", circuit.pin_costs);
+    read("pin_choices", circuit.pin_choices);
     read("pin_energies", circuit.pin_energies);
     read("leakages", circuit.leakages);
     read("inputs", circuit.inputs);
@@ -47,6 +46,7 @@ void make_simulator(GateSimulator *self, const nb::dict &tables, uint32_t watche
     read("flip_flops", circuit.flip_flops);
     read("edges", circuit.edges);
     read("banks", circuit.banks);
+    read("watched", circuit.watched);
     read("multiplexers", circuit.multiplexers);
     new (self) GateSimulator(std::move(circuit), gates_clock);
 }
@@ -85,7 +85,7 @@ nb::tuple take(GateSimulator &simulator)
 void bind_gates(nb::module_ &module)
 {
     nb::class_<GateSimulator>(module, "GateSimulator")
-        .def("__init__", make_simulator, "tables"_a, "watched"_a, "groups"_a, "gates_clock"_a)
+        .def("__init__", make_simulator, "tables"_a, "groups"_a, "gates_clock"_a)
         .def("run", run_rows, "input_words"_a, "values"_a, "repeats"_a, "output_words"_a, "timed"_a)
         .def("set_input", &GateSimulator::set_input, "word"_a, "value"_a)
         .def("output", &GateSimulator::output, "word"_a)

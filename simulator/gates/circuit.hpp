@@ -2,30 +2,27 @@
 // Times are in picoseconds and energies in picojoules.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 namespace opgain::gates {
 
-// A net with what drives it: a constant, an input, a flip-flop's state or an output of a cell.
-// Each comes after all that decide its value. A cell's `state` has a bit for each of its inputs.
+// A net with what drives it: a constant, an input, a flip-flop's stored bit or a cell's output.
+// Each comes after all that decide its value.
 struct Net {
-    uint32_t first_load; // they end where those of the next net begin
-    uint32_t leakage;    // plus the state, into `Circuit::leakages`
-    uint32_t watch;      // its signal in the logic of the enables
-    uint16_t group;
-    uint16_t rests_high; // in state 0
+    uint32_t first_load;   // they end where those of the next net begin
+    uint32_t arcs;         // plus a choice. An input's are 1 to fall and 2 to rise
+    uint32_t pin_energies; // plus a choice
+    uint32_t least_delay;  // from any input of its cell
+    uint16_t state;        // with all inputs low. Each pin inverts its own bit
+    uint8_t group;
+    uint8_t rests_high; // in that state
 };
 
-// An input pin. `Circuit::choices[choices + state]` tells what its change to that state does to
-// the output: 0 is nothing, and any other number, added to `arcs`, gives the arc.
-struct Load {
-    uint32_t net; // the output
-    uint32_t bit; // of the state
-    uint32_t choices;
-    uint32_t arcs;
-};
+// The net of a cell's output, and below it the number of one of the cell's input pins.
+using Load = uint32_t;
+constexpr uint32_t PIN_BITS = 4;
+constexpr uint32_t PIN_MASK = (1 << PIN_BITS) - 1;
 
 // One way for a net to toggle, with all that it costs in the cell and in the pins that it drives.
 struct Arc {
@@ -33,21 +30,9 @@ struct Arc {
     float energy;
 };
 
-// For each load, where a pin's own energy depends on the state. It is chosen as an arc is.
-struct PinCost {
-    uint32_t choices;
-    uint32_t energies;
-};
-
-struct Input {
-    uint32_t net;
-    std::array<Arc, 2> arcs; // to 0 and to 1
-};
-
 struct FlipFlop {
     uint32_t cell;   // the net whose state has its pins
     uint32_t stored; // the net of its stored bit
-    uint32_t edges;  // plus the state, into `Circuit::edges`
 };
 
 // What a clock cycle does to a flip-flop.
@@ -79,18 +64,21 @@ constexpr uint32_t PORT_WORD = 64;
 struct Circuit {
     std::vector<Net> nets; // and one more, which ends the loads
     std::vector<Load> loads;
-    std::vector<uint16_t> choices;
     std::vector<Arc> arcs;
-    std::vector<PinCost> pin_costs; // empty if no pin's energy or leakage depends on the state
     std::vector<float> pin_energies;
+    // By the state that a change leads to, and below that by its pin. An arc of 0 is none.
+    std::vector<uint16_t> arc_choices;
+    std::vector<uint16_t> pin_choices; // empty if no pin's energy or leakage depends on the state
+    // By state.
     std::vector<int64_t> leakages; // in femtowatts
-    std::vector<Input> inputs;     // for each bit of each word; net 0 fills a word up
+    std::vector<Edge> edges;
+
+    std::vector<uint32_t> inputs;  // a net for each bit of each word; net 0 fills a word up
     std::vector<uint32_t> outputs; // likewise
     std::vector<FlipFlop> flip_flops;
-    std::vector<Edge> edges;
     std::vector<Bank> banks;
+    std::vector<uint32_t> watched; // nets
     std::vector<Multiplexer> multiplexers;
-    uint32_t watched = 0;
     uint32_t groups = 1;
 };
 

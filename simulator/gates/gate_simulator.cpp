@@ -1,5 +1,6 @@
 #include "gates/gate_simulator.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <stdexcept>
@@ -15,17 +16,18 @@ GateSimulator::GateSimulator(gates::Circuit given, bool gates_clock)
       used(circuit.inputs.size() / PORT_WORD), wanted(used), applied(used),
       output_widths(circuit.outputs.size() / PORT_WORD), flips(circuit.flip_flops.size() + 1),
       bank_energies(circuit.banks.size()), bank_takes_data(circuit.banks.size()),
-      lanes_taking_data(circuit.banks.size())
+      lanes_taking_data(circuit.banks.size()),
+      signals(circuit.watched.size() + circuit.multiplexers.size())
 {
     for (size_t bit = 0; bit < circuit.inputs.size(); ++bit)
-        if (circuit.inputs[bit].net != 0)
+        if (circuit.inputs[bit] != 0)
             used[bit / PORT_WORD] |= uint64_t{1} << bit % PORT_WORD;
     for (size_t bit = 0; bit < circuit.outputs.size(); ++bit)
         if (circuit.outputs[bit] != 0)
             output_widths[bit / PORT_WORD] = bit % PORT_WORD + 1;
     // A reset needs no edge.
     for (const gates::FlipFlop &one : circuit.flip_flops)
-        if (circuit.edges[one.edges + logic.state(one.cell)].flip == Edge::BY_RESET)
+        if (circuit.edges[logic.state(one.cell)].flip == Edge::BY_RESET)
             logic.flip(one.stored);
     logic.settle();
 }
@@ -41,11 +43,8 @@ uint64_t GateSimulator::output(size_t word) const
 template <typename Change> void GateSimulator::change_inputs(Change change)
 {
     for (size_t word = 0; word < wanted.size(); ++word) {
-        for (uint64_t bits = wanted[word] ^ applied[word]; bits != 0; bits &= bits - 1) {
-            const int bit = std::countr_zero(bits);
-            const gates::Input &input = circuit.inputs[word * PORT_WORD + bit];
-            change(input.net, input.arcs[wanted[word] >> bit & 1]);
-        }
+        for (uint64_t bits = wanted[word] ^ applied[word]; bits != 0; bits &= bits - 1)
+            change(circuit.inputs[word * PORT_WORD + std::countr_zero(bits)]);
         applied[word] = wanted[word];
     }
 }
@@ -61,8 +60,8 @@ void GateSimulator::step(uint64_t cycles)
         const uint64_t alike = is_quiet() ? left : 1;
         if (!is_quiet()) {
             for (size_t index = 0; index < flip_count; ++index)
-                logic.launch(flips[index], {0, 0});
-            change_inputs([this](uint32_t net, gates::Arc arc) { logic.launch(net, arc); });
+                logic.launch(flips[index]);
+            change_inputs([this](uint32_t net) { logic.launch(net); });
             const auto energies = std::span(prices.picojoules).last(circuit.groups);
             // A stored bit is no net of the netlist.
             prices.toggles[row] += logic.propagate(energies) - flip_count;
@@ -80,7 +79,7 @@ void GateSimulator::skip(uint64_t cycles)
     for (; cycles != 0 && !is_quiet(); --cycles) {
         for (size_t index = 0; index < flip_count; ++index)
             logic.flip(flips[index]);
-        change_inputs([this](uint32_t net, gates::Arc) { logic.flip(net); });
+        change_inputs([this](uint32_t net) { logic.flip(net); });
         logic.settle();
         look_at_flip_flops();
     }
@@ -96,7 +95,7 @@ void GateSimulator::look_at_flip_flops()
         uint32_t seen = 0;
         for (const auto *end = circuit.flip_flops.data() + circuit.banks[bank].end; one != end;
              ++one) {
-            const Edge edge = edges[one->edges + logic.state(one->cell)];
+            const Edge edge = edges[logic.state(one->cell)];
             energy += edge.energy;
             seen |= edge.flip;
             *next = one->stored;
@@ -114,17 +113,21 @@ void GateSimulator::add_lane(uint64_t cycles)
     for (size_t bank = 0; bank < circuit.banks.size(); ++bank)
         lanes_taking_data[bank] |= uint64_t{bank_takes_data[bank]} << lanes.size();
     lane_energies.insert(lane_energies.end(), bank_energies.begin(), bank_energies.end());
+    if (gates_clock) {
+        const uint64_t lane = uint64_t{1} << lanes.size();
+        uint64_t *signal = signals.data();
+        for (const uint32_t net : circuit.watched)
+            *signal++ |= lane * (logic.value(net) ? 1 : 0);
+    }
     lanes.push_back({prices.toggles.size() - 1, cycles});
-    logic.from_now <<= 1;
     if (lanes.size() == LANES)
         price_clocks();
 }
 
 void GateSimulator::price_clocks()
 {
-    std::vector<uint64_t> &signals = logic.history;
     if (gates_clock) {
-        uint64_t *next = signals.data() + circuit.watched;
+        uint64_t *next = signals.data() + circuit.watched.size();
         for (const auto &[select, low, high] : circuit.multiplexers)
             *next++ = (signals[select] & signals[high]) | (~signals[select] & signals[low]);
     }
@@ -144,10 +147,7 @@ void GateSimulator::price_clocks()
             prices.picojoules[row * circuit.groups + bank.group] += energy;
         }
     }
-    // The last lane has each net's present value.
-    for (uint32_t signal = 0; signal < circuit.watched; ++signal)
-        signals[signal] = -(signals[signal] >> (LANES - 1));
-    logic.from_now = ~uint64_t{0};
+    std::fill_n(signals.begin(), circuit.watched.size(), 0);
     lanes.clear();
     lane_energies.clear();
 }
@@ -204,7 +204,7 @@ void GateSimulator::restore(std::string_view saved)
         }
     };
     set_inputs(bytes);
-    change_inputs([this](uint32_t net, gates::Arc) { logic.flip(net); });
+    change_inputs([this](uint32_t net) { logic.flip(net); });
     set_inputs(0);
     size_t place = 2 * bytes;
     for (const gates::FlipFlop &one : circuit.flip_flops)

@@ -79,6 +79,7 @@ class GateSimulator {
     std::vector<Lane> lanes;
     std::vector<float> lane_energies;        // of each bank, for each lane
     std::vector<uint64_t> lanes_taking_data; // for each bank
+    std::vector<uint64_t> signals;           // of the enables, with a bit for each lane
     Prices prices;
 };
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 
 from opgain.base.errors import InputError
 from opgain.hardware.energy.cell_logic import STORED
@@ -51,7 +50,7 @@ class Cell:
             one.delay.at(self.point(one.pin, one.input_edge, output, one.output_edge))
             for one in way.timings
         )
-        return max(1, round(max(delays, default=0) * _PICOSECONDS))
+        return max(1, round(max(delays) * _PICOSECONDS))
 
 
 class Annotated:
@@ -92,6 +91,7 @@ class Annotated:
                 wire.picofarads[edge] += picofarads
 
     def _driven_in_order(self, name: str) -> list[Wire]:
+        """By depth, and then by cone: what switches together lies together in the host's caches."""
         causes = {
             cell.wires[output]: [
                 cell.wires[pin]
@@ -101,13 +101,22 @@ class Annotated:
             for cell in self.cells
             for output in cell.model.logic.outputs
         }
-        try:
-            return [wire for wire in TopologicalSorter(causes).static_order() if wire in causes]
-        except CycleError:
-            raise InputError(
-                f"The energy of {name} cannot be measured, since it has a loop without a clock, "
-                "such as a register that resets itself; make that reset synchronous."
-            ) from None
+        depths: dict[Wire, int] = {}
+        stack, opened = list(causes), set()
+        while stack:
+            wire = stack.pop()
+            missing = [one for one in causes[wire] if one in causes and one not in depths]
+            if not missing:
+                depths[wire] = 1 + max((depths.get(one, 0) for one in causes[wire]), default=0)
+            elif wire in opened:
+                raise InputError(
+                    f"The energy of {name} cannot be measured, since it has a loop without a "
+                    "clock, such as a register that resets itself; make that reset synchronous."
+                )
+            else:
+                opened.add(wire)
+                stack += [wire, *missing]
+        return sorted(depths, key=depths.__getitem__)
 
     def _find_slews(self, wire: Wire) -> None:
         """The slowest that any input can cause."""

@@ -56,8 +56,6 @@ class CellModel:
         self._library = library
         self._when = cache(lambda text: logic.table(text or "1"))
         self._tables: dict[int, Table] = {}
-        if not any(pin.groups("internal_power") for pin in logic.pins.values()):
-            raise ValueError("it has no internal_power")
         self.picofarads = {name: self._capacitances(pin) for name, pin in logic.pins.items()}
         self.timings = {
             output: [
@@ -72,6 +70,10 @@ class CellModel:
             for output in logic.outputs
             for pin in logic.inputs
         }
+        for output in logic.outputs:
+            ways = [way for pin in logic.inputs for way in self.choices[output, pin].ways]
+            if ways and not any(way.energy for way in ways):
+                raise ValueError(f"it has no internal_power for {output}")
         self.pin_energies = {
             pin: [self._pin_energy(pin, state >> bit & 1, state) for state in range(logic.states)]
             for bit, pin in enumerate(logic.inputs)
@@ -132,8 +134,10 @@ class CellModel:
             seen = [state + logic.states] if pin == STORED else self._with_clock(state)
             input_edge = 1 if pin == STORED else int(state & bit != 0)
             timings = self._delays(timing, cause, input_edge, edge, seen[0])
-            # The release of one of a set and a reset, while the other holds, may have no arc.
-            if not timings and not logic.clock:
+            if not timings and logic.clock:  # as when a reset ends while a set holds
+                every = logic.pins[output].groups("timing")
+                timings = self._delays(every, logic.clock, 1, edge, seen[0])
+            if not timings:
                 raise ValueError(f"it has no delay from {cause} to {output}")
             way = Way(input_edge, edge, timings, self._mix(power, edge, seen, or_all=True))
             numbers[state] = ways.setdefault(way, len(ways) + 1)

@@ -44,7 +44,6 @@ class Circuit:
     """Whether the library states it for every cell in use."""
     groups: tuple[str, ...]
     """The parts into which its energy is split. The first is all that is in no other."""
-    watched: int = field(repr=False)
     tables: Mapping[str, bytes] = field(repr=False)
     """The arrays of simulator/gates/circuit.hpp."""
 

@@ -6,32 +6,36 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
+from opgain.base.errors import InputError
 from opgain.hardware.energy.annotation import Annotated, Cell, Wire
 from opgain.hardware.energy.cell_logic import STORED
-from opgain.hardware.energy.cell_model import CellModel, CellModels, Mix, energy_of
-from opgain.hardware.energy.circuit import FEMTOWATTS, WORD_BITS, Circuit, ClockGate, Port
+from opgain.hardware.energy.cell_model import CellModel, CellModels, Way, energy_of
+from opgain.hardware.energy.circuit import WORD_BITS, Circuit, ClockGate, Port
 from opgain.hardware.energy.gates import Gates
 from opgain.hardware.energy.grouping import assign_groups
+from opgain.hardware.energy.states import PIN_BITS, States, fixed_energies
 from opgain.hardware.mapped import Net
 
 SMALLEST_BANK = 3
 """Fewer flip-flops than this save too little to pay for a clock gate."""
-_ALWAYS, _UNWATCHED = 1, 2
-_BY_DATA, _BY_RESET = 1, 2
+_ALWAYS = 1
+_NO_DELAY = 2**32 - 1
+_MOST_STATES = 2**16
 # The structs of simulator/gates/circuit.hpp.
 _FORMATS = {
-    "nets": "IIIHH",
-    "loads": "IIII",
-    "choices": "H",
+    "nets": "IIIIHBB",
+    "loads": "I",
     "arcs": "If",
-    "pin_costs": "II",
     "pin_energies": "f",
+    "arc_choices": "H",
+    "pin_choices": "H",
     "leakages": "q",
-    "inputs": "IIfIf",
-    "outputs": "I",
-    "flip_flops": "III",
     "edges": "fI",
+    "inputs": "I",
+    "outputs": "I",
+    "flip_flops": "II",
     "banks": "IIIff",
+    "watched": "I",
     "multiplexers": "III",
 }
 Row = tuple[float, ...]
@@ -62,7 +66,7 @@ class _Layout:
     ) -> None:
         self._gates = gates
         self._netlist = netlist = Annotated(gates, models)
-        self._models = {cell.model for cell in netlist.cells}
+        self._models = dict.fromkeys(cell.model for cell in netlist.cells)
         self._volts = models[gates.driver].volts
         self._numbers = {wire: number for number, wire in enumerate(netlist.order)}
         self._group_names = ("", *groups)
@@ -70,28 +74,26 @@ class _Layout:
         self._rows: dict[str, list[Row]] = {name: [] for name in _FORMATS}
         self._flip_flop_names: list[str] = []
         self._shared: dict[tuple[str, tuple[Row, ...]], int] = {}
-        self._watches = {netlist.low: 0, netlist.high: _ALWAYS, Wire(): _UNWATCHED}
-        self._pins = {
-            (model, pin): _PinEnergy(model, pin)
+        self._fixed_energies = {
+            (model, pin): fixed_energies(model, pin)
             for model in self._models
             for pin in model.pin_energies
         }
-        self._has_conditions = any(pin.mixes for pin in self._pins.values()) or any(
-            len(set(model.leakages or ())) > 1 for model in self._models
-        )
-        self._toggles = {wire: self._toggle_energies(wire) for wire in netlist.order}
+        self._states = {
+            (model, output): States(model, output)
+            for model in self._models
+            for output in model.logic.outputs
+        }
 
     def circuit(self, clock_gate: ClockGate) -> Circuit:
         gates = self._gates
         banks = [bank for bank in gates.enables.banks if len(bank[1]) >= SMALLEST_BANK]
         self._add_banks(banks, self._add_enables(), clock_gate)
-        self._add_nets()
-        inputs, wires = self._ports(gates.inputs)
-        for wire in wires:
-            fall, rise = zip(wire.arrivals, self._toggles[wire], strict=True)
-            self._add("inputs", [(self._numbers[wire], *fall, *rise)])
-        outputs, wires = self._ports(gates.outputs)
-        self._add("outputs", [(self._numbers[wire],) for wire in wires])
+        self._add_nets(self._add_states())
+        inputs, outputs = (
+            self._add_ports("inputs", gates.inputs),
+            self._add_ports("outputs", gates.outputs),
+        )
         tables = {
             name: b"".join(struct.pack(f"={_FORMATS[name]}", *row) for row in rows)
             for name, rows in self._rows.items()
@@ -108,7 +110,6 @@ class _Layout:
             volts=self._volts,
             has_leakage=all(model.leakages is not None for model in self._models),
             groups=self._group_names,
-            watched=len(self._watches),
             tables=tables,
         )
 
@@ -124,79 +125,91 @@ class _Layout:
             self._shared[key] = self._add(*key)
         return self._shared[key]
 
-    def _ports(self, ports: Mapping[str, Sequence[Net]]) -> tuple[dict[str, Port], list[Wire]]:
-        found, wires = {}, list[Wire]()
+    def _add_ports(self, table: str, ports: Mapping[str, Sequence[Net]]) -> dict[str, Port]:
+        found = {}
         for name, nets in ports.items():
-            found[name] = Port(len(wires) // WORD_BITS, len(nets))
-            wires += [
-                *map(self._netlist.wire, nets),
-                *[self._netlist.low] * (-len(nets) % WORD_BITS),
+            whole_words = (*nets, *["0"] * (-len(nets) % WORD_BITS))
+            rows = [(self._numbers[self._netlist.wire(net)],) for net in whole_words]
+            found[name] = Port(self._add(table, rows) // WORD_BITS, len(nets))
+        return found
+
+    def _add_states(self) -> dict[States, int]:
+        """Returns the first state of each. State 0 is that of a net without a cell."""
+        kinds = sorted(self._states.values(), key=lambda kind: len(kind.leakages))
+        firsts, rows = {}, self._rows
+        count = 1
+        for kind in kinds:
+            size = len(kind.leakages)
+            firsts[kind] = count = count + -count % size  # so that its pins have the low bits
+            count += size
+        if count > _MOST_STATES:
+            raise InputError(
+                f"{self._gates.name} has too many kinds of wide cells to be simulated."
+            )
+        rows["leakages"], rows["edges"] = [(0,)] * count, [(0, 0)] * count
+        for name in ("arc_choices", "pin_choices"):
+            rows[name] = [(0,)] * (count << PIN_BITS)
+        for kind, first in firsts.items():
+            end = first + len(kind.leakages)
+            rows["leakages"][first:end], rows["edges"][first:end] = zip(kind.leakages), kind.edges
+            rows["arc_choices"][first << PIN_BITS : end << PIN_BITS] = zip(kind.arc_choices)
+            rows["pin_choices"][first << PIN_BITS : end << PIN_BITS] = zip(kind.pin_choices)
+        if not any(kind.has_conditions for kind in kinds):
+            rows["pin_choices"] = []
+        return firsts
+
+    def _add_nets(self, first_states: Mapping[States, int]) -> None:
+        self._add("arcs", [(0, 0)])  # for what does not toggle
+        for wire in self._netlist.order:
+            toggle = self._toggle_energies(wire)
+            arcs, pin_energies = list(zip(wire.arrivals, toggle, strict=True)), [0.0]
+            state, least_delay, rests_high = 0, _NO_DELAY, int(wire is self._netlist.high)
+            if (cell := wire.cell) and wire.pin != STORED:
+                kind = self._states[cell.model, wire.pin]
+                arcs = [_arc(cell, pin, wire.pin, way, toggle) for pin, way in kind.ways]
+                pin_energies += (
+                    energy_of(mix, (cell.wires[pin].slews[edge], 0, 0))
+                    for pin, edge, mix in kind.pin_energies
+                )
+                state, rests_high = first_states[kind], cell.model.logic.outputs[wire.pin] & 1
+                least_delay = min((delay for delay, _ in arcs), default=_NO_DELAY)
+            loads = [
+                (
+                    self._numbers[cell.wires[output]] << PIN_BITS
+                    | cell.model.logic.inputs.index(pin),
+                )
+                for cell, pin in wire.loads
+                for output in cell.model.logic.outputs
             ]
-        return found, wires
+            places = (
+                self._add("loads", loads),
+                self._share("arcs", arcs) - 1,
+                self._share("pin_energies", zip(pin_energies)),
+            )
+            self._add("nets", [(*places, least_delay, state, self._groups[wire], rests_high)])
+        self._add("nets", [(len(self._rows["loads"]), 0, 0, _NO_DELAY, 0, 0, 0)])
 
     def _toggle_energies(self, wire: Wire) -> list[float]:
         """The charge of its load, and what its pins spend whatever their cells' states."""
         volts = wire.cell.model.volts if wire.cell else self._volts
-        pins = [self._pins[cell.model, pin] for cell, pin in wire.loads if pin != STORED]
+        pins = [self._fixed_energies.get((cell.model, pin)) for cell, pin in wire.loads]
         return [
             wire.picofarads[edge] * volts**2 / 2
-            + sum(energy_of(pin.always[edge], (wire.slews[edge], 0, 0)) for pin in pins)
+            + sum(energy_of(pin[edge], (wire.slews[edge], 0, 0)) for pin in pins if pin)
             for edge in (0, 1)
         ]
-
-    def _add_nets(self) -> None:
-        # Choice 0 reads the item before a load's own, and the simulator does not use it.
-        self._add("arcs", [(0, 0)])
-        for wire in self._netlist.order:
-            cell, leakages, rests_high = wire.cell, [0.0], int(wire is self._netlist.high)
-            if cell and wire.pin != STORED:
-                rests_high = cell.model.logic.outputs[wire.pin] & 1
-                own = cell.model.leakages if wire is cell.first_output else None
-                leakages = own or [0.0] * cell.model.logic.states
-            leakage = self._share("leakages", ((round(one * FEMTOWATTS),) for one in leakages))
-            watch, group = self._watches.get(wire, _UNWATCHED), self._groups[wire]
-            self._add("nets", [(len(self._rows["loads"]), leakage, watch, group, rests_high)])
-            for cell, pin in wire.loads:
-                for output in cell.model.logic.outputs:
-                    self._add_load(cell, pin, output)
-        nothing = self._share("leakages", [(0,)])
-        self._add("nets", [(len(self._rows["loads"]), nothing, _UNWATCHED, 0, 0)])
-
-    def _add_load(self, cell: Cell, pin: str, output: str) -> None:
-        numbers, ways = cell.model.choices[output, pin]
-        wire = cell.wires[output]
-        arcs = [
-            (
-                cell.delay(output, way),
-                energy_of(way.energy, cell.point(pin, way.input_edge, output, way.output_edge))
-                + self._toggles[wire][way.output_edge],
-            )
-            for way in ways
-        ]
-        bit = 1 << cell.model.logic.inputs.index(pin)
-        choices = self._share("choices", zip(numbers))
-        self._add("loads", [(self._numbers[wire], bit, choices, self._add("arcs", arcs) - 1)])
-        if self._has_conditions:
-            own = self._pins.get((cell.model, pin)) if wire is cell.first_output else None
-            slews = cell.wires[pin].slews
-            mixes = own.mixes if own else []
-            energies = [energy_of(mix, (slews[edge], 0, 0)) for edge, mix in mixes] or [0]
-            choices = self._share("choices", zip(own.numbers if own else [0] * len(numbers)))
-            self._add("pin_costs", [(choices, self._share("pin_energies", zip(energies)))])
 
     def _add_enables(self) -> list[int]:
         """Returns the simulator's number for each of their signals."""
         signals = self._gates.enables.signals
-        for signal in signals:
-            if not isinstance(signal, tuple):
-                self._watches.setdefault(self._netlist.wire(signal), len(self._watches))
+        watched = sum(not isinstance(signal, tuple) for signal in signals)
         numbers: list[int] = []
         for signal in signals:
             if isinstance(signal, tuple):
                 place = self._add("multiplexers", [tuple(numbers[one] for one in signal)])
-                numbers.append(len(self._watches) + place)
+                numbers.append(watched + place)
             else:
-                numbers.append(self._watches[self._netlist.wire(signal)])
+                numbers.append(self._add("watched", [(self._numbers[self._netlist.wire(signal)],)]))
         return numbers
 
     def _add_banks(
@@ -218,27 +231,11 @@ class _Layout:
             for cell in members:
                 self._flip_flop_names.append(cell.name)
                 wires = cell.first_output, cell.wires[STORED]
-                edges = self._share("edges", _edges(cell.model))
-                self._add("flip_flops", [(*(self._numbers[wire] for wire in wires), edges)])
+                self._add("flip_flops", [tuple(self._numbers[wire] for wire in wires)])
             self._add("banks", [(len(self._rows["flip_flops"]), enable, group, *gate)])
             gate = (0, 0)
 
 
-class _PinEnergy:
-    """What an input pin spends itself: `always` by edge, or else one of `mixes` by state."""
-
-    def __init__(self, model: CellModel, pin: str) -> None:
-        bit = model.logic.inputs.index(pin)
-        cases = [(state >> bit & 1, mix) for state, mix in enumerate(model.pin_energies[pin])]
-        self.mixes = list(dict.fromkeys(cases))
-        self.numbers = [self.mixes.index(case) for case in cases]
-        self.always: list[Mix] = [(), ()]
-        if len(self.mixes) == len(self.always):
-            self.always = [mix for _, mix in self.mixes]
-            self.mixes, self.numbers = [], [0] * len(cases)
-
-
-def _edges(model: CellModel) -> Iterable[Row]:
-    for state, energy in enumerate(model.clock_energies):
-        cause = _BY_RESET if model.logic.resets >> state & 1 else _BY_DATA
-        yield energy, cause if model.logic.flips >> state & 1 else 0
+def _arc(cell: Cell, pin: str, output: str, way: Way, toggle: Sequence[float]) -> tuple[int, float]:
+    inner = energy_of(way.energy, cell.point(pin, way.input_edge, output, way.output_edge))
+    return cell.delay(output, way), inner + toggle[way.output_edge]

@@ -47,7 +47,7 @@ class Simulator:
     def __init__(self, circuit: Circuit, clock_gating: bool = True) -> None:
         self.circuit = circuit
         self.native: GateSimulator = load_simulator().GateSimulator(
-            dict(circuit.tables), circuit.watched, len(circuit.groups), clock_gating
+            dict(circuit.tables), len(circuit.groups), clock_gating
         )
         """For C++ that drives it in a closed loop."""
         gates = circuit.clock_gates if clock_gating else 0

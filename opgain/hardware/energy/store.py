@@ -24,7 +24,7 @@ _Kept = TypeVar("_Kept")
 _SYNTHESIS = ("gates", "enables")
 PRICING = (
     *("functions", "characteristics", "cell_logic", "cell_model"),
-    *("annotation", "grouping", "pricing", "circuit"),
+    *("annotation", "grouping", "states", "pricing", "circuit"),
 )
 
 
