@@ -178,6 +178,9 @@ void bind_results(nb::module_ &module)
 NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
 {
     using namespace opgain;
+    // A command ends without collecting cycles, and the graphs of a rewritten program are full of
+    // them.
+    nb::set_leak_warnings(false);
     nb::class_<Program>(module, "Program")
         .def("__init__", make_program, "entry"_a, "segments"_a, "functions"_a,
              "stack_bytes"_a = Program().stack_bytes, "heap_bytes"_a = Program().heap_bytes);

@@ -142,7 +142,10 @@ void bind_search(nb::module_ &module)
         .def(nb::init<const Decoder &, const std::vector<std::string> &>())
         .def_ro("outputs", &Matcher::outputs)
         .def("find", &Matcher::find)
-        .def("nearest", &Matcher::nearest);
+        .def("nearest", [](Matcher &self, const Question &question) {
+            const auto [output, words, bits] = self.nearest(question);
+            return std::tuple(output, words, bits);
+        });
     module.attr("OPERATORS") = operator_names();
 }
 

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 from opgain.base.errors import InputError
 from opgain.model.rewriting import Place
 from opgain.rewrite import misses
-from opgain.rewrite.alignment import keep_alignment
+from opgain.rewrite.alignment import stretches_of
 from opgain.rewrite.checking import Code, as_assembled, as_planned
 from opgain.rewrite.cover import Cover
 from opgain.rewrite.flow import Flow
 from opgain.rewrite.graph import Block, block_of
 from opgain.rewrite.image import Assembler, Image, marked
+from opgain.rewrite.layout import Layout
 from opgain.rewrite.matching import Finder, Match
 from opgain.rewrite.misses import Miss
 from opgain.rewrite.placing import Placer, Plan
 from opgain.rewrite.proof import Prover, Verdict
 from opgain.rewrite.steps import Function, Listing
-from opgain.rewrite.writing import draft_of, last_step_of
+from opgain.rewrite.writing import draft_of
 
 if TYPE_CHECKING:
     from opgain._simulator import Decoder
@@ -29,11 +30,9 @@ _MOST_ROUNDS = 4
 
 @dataclass
 class Rewritten:
-    text: str
+    layout: Layout
     places: list[Place] = field(default_factory=list)
     miss: Miss | None = None
-    unaligned: str | None = None
-    """The text without the long forms that keep alignment, which may put a label out of reach."""
 
 
 @dataclass(eq=False)
@@ -57,7 +56,8 @@ class FileRewriter:
     ) -> None:
         self._listing, self._assembler, self._decoder = listing, assembler, decoder
         self._finder, self._prover = finder, prover
-        self._result = Rewritten("")
+        self._result = Rewritten(Layout(listing.lines, ()))
+        self._last: tuple[list[Plan], list[list[Code]]] | None = None
         self._flows = {function: Flow(function) for function in listing.functions}
 
     def blocks(self) -> Iterator[Block]:
@@ -77,16 +77,14 @@ class FileRewriter:
                 break
         sites = self._assembling(sites)
         plans = [site.plan for site in sites if site.plan]
-        draft = draft_of(self._listing, plans)
         if plans:
-            codes = [code for some in self._decoded(sites) for code in some]
-            self._result.unaligned = "\n".join(draft.lines)
-            keep_alignment(self._listing, plans, codes, draft)
+            draft = draft_of(self._listing, plans)
+            stretches = stretches_of(plans, self._decoded(sites), draft)
+            self._result.layout = Layout(draft.lines, stretches)
         for site, plan in zip(sites, plans, strict=True):
             assert site.verdict is not None
             for match in plan.matches:
                 self._report(plan.block, match, site.verdict)
-        self._result.text = "\n".join(draft.lines)
         return self._result
 
     def _sites(self) -> Iterator[_Site]:
@@ -120,8 +118,6 @@ class FileRewriter:
             codes = iter(image.decode(self._decoder))
             self._last = plans, [list(islice(codes, len(plan.items))) for plan in plans]
         return self._last[1]
-
-    _last: tuple[list[Plan], list[list[Code]]] | None = None
 
     def _assembling(self, sites: list[_Site]) -> list[_Site]:
         """Without those that the assembler refuses, as when a literal comes out of reach."""
@@ -190,18 +186,18 @@ class FileRewriter:
             self._miss(misses.NO_REGISTERS, block, match, reason)
         else:
             reason = f"takes {match.cycles:g} cycles, and would save {match.cycles + gain:g}"
-            self._miss(misses.NOT_CHEAPER, block, match, reason)
+            is_whole = all(one.fact.constant is None for one in match.reads.values())
+            rank = misses.NOT_CHEAPER if is_whole else misses.WITH_A_CONSTANT
+            self._miss(rank, block, match, reason)
 
-    def _miss(self, rank: int, block: Block, match: Match, reason: str) -> None:
-        place = misses.where(block, last_step_of(match))
+    def _miss(self, rank: float, block: Block, match: Match, reason: str) -> None:
+        place = misses.where(block, match.cone)
         sentence = f"{match.instruction.mnemonic} fits in {place}, but {reason}"
         miss = Miss(rank, len(match.cone), sentence)
         self._result.miss = max(miss, self._result.miss or miss)
 
     def _report(self, block: Block, match: Match, verdict: Verdict) -> None:
-        makers = sorted((one.maker for one in match.cone if one.maker), key=lambda m: -m.number)
-        near = (last_step_of(match), *(maker.step for maker in makers), *block.steps)
-        file, _, line = next((step.source for step in near if step.source), "").rpartition(":")
+        file, _, line = misses.source_of(block, match.cone).rpartition(":")
         self._result.places.append(
             Place(
                 block.function.name,

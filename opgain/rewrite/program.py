@@ -3,13 +3,12 @@
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
 from opgain.base.compiled import load_simulator
-from opgain.base.errors import InputError
 from opgain.model.job import Machine, Plugin
 from opgain.model.machine import has_bitmanip, isa_of
 from opgain.model.rewriting import Place, Rewriting
@@ -18,9 +17,10 @@ from opgain.plugins import PluginSet
 from opgain.rewrite.calls import Replacer
 from opgain.rewrite.decoding import decoder_for, dialect_of
 from opgain.rewrite.image import Assembler
+from opgain.rewrite.layout import Layout, reads_files
 from opgain.rewrite.listing import read_listing
 from opgain.rewrite.matching import Finder
-from opgain.rewrite.misses import Miss, behavioural_misses
+from opgain.rewrite.misses import ONE_SHIFT, Miss, behavioural_misses
 from opgain.rewrite.naming import named_instructions
 from opgain.rewrite.one_file import FileRewriter
 from opgain.rewrite.proof import Prover, prover_identity
@@ -37,7 +37,7 @@ _ONE_AT_A_TIME = Lock()
 # A block is timed with no miss and no branch taken, so these change nothing.
 _IDLE_GROUPS = ("bus.", "coprocessor.", "energy.", "synthesis.", "branch.", "l2.", "core.mhz")
 _IDLE_ENDINGS = ("cache.ways", "cache.line", "memory.latency")
-_NO_MISS = "none; no piece of the program gives the result of {} for any of 64 random operands"
+_NO_MISS = "none, as no piece of the program gives even one bit of an instruction's result"
 
 
 def what_matters(machine: Machine) -> tuple[tuple[str, object], ...]:
@@ -59,6 +59,10 @@ def rewritten_program(
         elf = compile_program(
             sources, plugins, isa=isa, bitmanip=bitmanip, make_objects=rewriter.objects
         )
+        if objects := rewriter.aligned_objects(elf):
+            elf = compile_program(
+                sources, plugins, isa=isa, bitmanip=bitmanip, make_objects=lambda *_: objects
+            )
         return elf, rewriter.report
 
 
@@ -80,6 +84,8 @@ class _Rewriter:
         reasons = {one.mnemonic: reason for one in named if (reason := obstacle(one, decoder))}
         self._instructions = [one for one in named if one.mnemonic not in reasons]
         self.report = Rewriting(unmatchable=reasons)
+        self._objects: list[bytes] = []
+        self._unaligned: dict[int, Callable[[bytes], bytes]] = {}
         self._finder: Finder | None = None
         extensions = {one.name for one in plugins.extensions}
         self._key = digest(
@@ -113,15 +119,16 @@ class _Rewriter:
         places = replacer.places
         misses: list[Miss | None] = [*replacer.misses]
         for index, file in files.items():
-            products[index], found, miss = self._kept("object", *file, self._rewrite)
+            layout, found, miss = self._kept("layout", *file, self._rewrite)
+            products[index] = self._first_object(index, layout, file[0], target)
             places += found
             misses.append(miss)
+        self._objects = products
         self.report = replace(self.report, places=tuple(places))
         if not self.report.used:
-            if not any(misses):
-                misses = [self._kept("miss", *file, self._nearest) for file in files.values()]
-            names = " or ".join(one.mnemonic for one in self._instructions)
-            nearest = max(filter(None, misses), default=Miss(0, 0, _NO_MISS.format(names)))
+            if not any(one and one.rank > ONE_SHIFT for one in misses):
+                misses += [self._kept("miss", *file, self._nearest) for file in files.values()]
+            nearest = max(filter(None, misses), default=Miss(0, 0, _NO_MISS))
             self.report = replace(self.report, nearest_miss=nearest.sentence)
         return products
 
@@ -138,35 +145,42 @@ class _Rewriter:
         assembler: Assembler,
         assembly: bytes,
         target: Target,
-        work: Callable[[FileRewriter, Assembler], _Kept],
+        work: Callable[[FileRewriter], _Kept],
     ) -> _Kept:
         def recipe(scratch: Path) -> list[Path]:
             dialect, finder = dialect_of(target), self._finder_for(assembler, target)
             text = AssemblyText(assembly, dialect)
             listing = read_listing(text, assembler, self._decoder, dialect)
             rewriter = FileRewriter(listing, assembler, self._decoder, finder, self._prover)
-            (scratch / "product").write_bytes(pickle.dumps(work(rewriter, assembler)))
+            (scratch / "product").write_bytes(pickle.dumps(work(rewriter)))
             return []
 
         it, cache = assembler.compilation, assembler.cache
         key = digest(kind, self._key, it.compiler.identity(), it.flags, it.source.name, assembly)
-        reads_more = b".incbin" in assembly or b".include" in assembly
         kept: _Kept = pickle.loads(
-            cache.uncached(recipe) if reads_more else cache.product(key, recipe)
+            cache.uncached(recipe) if reads_files(assembly) else cache.product(key, recipe)
         )
         return kept
 
-    @staticmethod
-    def _rewrite(
-        file: FileRewriter, assembler: Assembler
-    ) -> tuple[bytes, list[Place], Miss | None]:
-        done = file.rewrite()
-        try:
-            return assembler.object(done.text), done.places, done.miss
-        except InputError:
-            return assembler.object(done.unaligned or done.text), done.places, done.miss
+    def _first_object(
+        self, index: int, layout: Layout, assembler: Assembler, target: Target
+    ) -> bytes:
+        tools = assembler, dialect_of(target), f"_{index}"
+        if layout.heads:
+            self._unaligned[index] = partial(layout.final_object, *tools)
+        return layout.first_object(*tools)
 
-    def _nearest(self, file: FileRewriter, _: Assembler) -> Miss | None:
+    def aligned_objects(self, elf: bytes) -> list[bytes] | None:
+        """From the program that `objects` has made. None if that can stay."""
+        again = {index: make(elf) for index, make in self._unaligned.items()}
+        return [again.get(at, one) for at, one in enumerate(self._objects)] if again else None
+
+    @staticmethod
+    def _rewrite(file: FileRewriter) -> tuple[Layout, list[Place], Miss | None]:
+        done = file.rewrite()
+        return done.layout, done.places, done.miss
+
+    def _nearest(self, file: FileRewriter) -> Miss | None:
         assert self._finder is not None
         return max(behavioural_misses(file.blocks(), self._finder), default=None)
 

@@ -31,7 +31,7 @@ from opgain.runner import wants
 from opgain.runner.check import Checker
 from opgain.runner.jobs import JobMaker
 from opgain.runner.plan import Choice, Planner, Point, describe
-from opgain.runner.trials import Ticket, as_baseline, decided, needs_control
+from opgain.runner.trials import Ticket, as_baseline, decided, needs_control, with_rewriting
 
 _JOBS = Key("jobs", "integer", None, "Worker processes", 1, 1024)
 _RAISE_LIMIT = " If it is meant to run longer, raise --instruction-limit (or instruction_limit)."
@@ -132,7 +132,7 @@ class SweepRunner:
                         point, outcome = planned, Outcome(_UNSETTLED)
                     run = self._judge(point, program, outcome, delivery.from_store)
                     if rewriting is not None:
-                        run = replace(run, rewriting=rewriting)
+                        run = with_rewriting(run, rewriting)
                     yield slot, point, run, outcome.stdout
         if self.build_error and len(self._unbuilt) == len(self.slots):
             raise self.build_error

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from opgain.execution.dispatch import Delivery
+from opgain.model.columns import UNCHECKED
 from opgain.model.job import Outcome
+from opgain.model.results import Run
 from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Sources
 from opgain.runner.plan import Point
@@ -36,6 +38,12 @@ def as_baseline(point: Point) -> Point:
 
 def needs_control(rewriting: Rewriting | None) -> bool:
     return rewriting is not None and bool(rewriting.used) and rewriting.extra_cycles is None
+
+
+def with_rewriting(run: Run, rewriting: Rewriting) -> Run:
+    was_compared = needs_control(rewriting) and (run.stdout or run.written) and not run.read_clock
+    flags = tuple(flag for flag in run.flags if not (was_compared and flag == UNCHECKED))
+    return replace(run, rewriting=rewriting, flags=flags)
 
 
 def decided(deliveries: Iterable[Delivery[Ticket[_Slot]]]) -> Iterator[Delivery[Ticket[_Slot]]]:

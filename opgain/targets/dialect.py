@@ -29,8 +29,8 @@ class Dialect(ABC):
     """How the directives start that describe the instruction before them."""
     preamble: tuple[str, ...] = ()
     """Directives without which the assembler would not take its lines."""
-    code_alignment: int = 4
-    """A rewritten block grows or shrinks by a multiple of this, if `widened` allows."""
+    filler: str | None = None
+    """A short instruction that does nothing."""
 
     @property
     def scratch(self) -> frozenset[int]:

@@ -170,7 +170,7 @@ uint32_t Formula::evaluate(const Inputs &inputs, std::vector<uint32_t> &scratch)
 Inputs sample(unsigned number, const std::vector<uint32_t> &constants)
 {
     Random random{uint64_t{number} << 32};
-    const bool is_plain = number < RANDOM_SAMPLES || number % 4 == 0;
+    const bool is_plain = number < RANDOM_SAMPLES || number % RANDOM_STRIDE == 0;
     Inputs inputs{};
     const unsigned first = random();
     for (unsigned count = 0; count < FORMULA_INPUTS; count++) {

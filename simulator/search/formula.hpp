@@ -39,6 +39,7 @@ struct Formula {
 
 // The same numbers always give the same operands. The first are random words, and the later ones
 // also corners, words that are equal or nearly so, and neighbours of the constants.
+constexpr unsigned RANDOM_STRIDE = 4; // its multiples are random words too
 Inputs sample(unsigned number, const std::vector<uint32_t> &constants);
 
 } // namespace opgain

@@ -1,6 +1,7 @@
 #include "search/matcher.hpp"
 
 #include <bit>
+#include <set>
 
 namespace opgain {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 constexpr unsigned PROBES = 1500;
 constexpr unsigned SAMPLES = 1500;
 constexpr unsigned LIKENESS_SAMPLES = 64;
+constexpr unsigned MOST_LIKENESS_WAYS = 64;
 constexpr unsigned MOST_HITS = 12;     // of one output
 constexpr unsigned EXHAUSTED_BITS = 8; // more bits of immediates are guessed from the constants
 constexpr size_t MOST_GUESSES = 4096;
@@ -20,6 +22,12 @@ uint32_t low_bits(unsigned count)
 uint32_t result_of(const opgain_operands &operands, unsigned which)
 {
     return which == STORED ? static_cast<uint32_t>(operands.memory) : operands.result[which];
+}
+
+void count_bits(uint32_t word, std::array<unsigned, 32> &counts)
+{
+    for (unsigned bit = 0; bit < 32; bit++)
+        counts[bit] += word >> bit & 1;
 }
 
 // The numbers that an instruction's author might have made of the formula's constants.
@@ -125,6 +133,21 @@ class Matcher::Trial {
         if (!caller.call(*output.extension, operands))
             return UINT32_MAX;
         return result_of(operands, output.which) ^ expected;
+    }
+
+    // `ones` counts how often the formula sets each bit.
+    Likeness likeness(const Output &output, const Hit &hit, const std::array<unsigned, 32> &ones)
+    {
+        std::array<unsigned, 32> wrong{};
+        Likeness found{hit.output};
+        for (unsigned each = 0; each < LIKENESS_SAMPLES; each++) {
+            const uint32_t bits = difference(output, hit, RANDOM_STRIDE * each) & question.demanded;
+            found.words += bits == 0 ? 1.0 / LIKENESS_SAMPLES : 0;
+            count_bits(bits, wrong);
+        }
+        for (unsigned bit = 0; bit < 32; bit++)
+            found.bits += ones[bit] % LIKENESS_SAMPLES != 0 && wrong[bit] % LIKENESS_SAMPLES == 0;
+        return found;
     }
 
     const std::pair<Inputs, uint32_t> &answer(unsigned number)
@@ -272,27 +295,28 @@ std::vector<Hit> Matcher::find(const Question &question)
     return hits;
 }
 
-std::pair<unsigned, double> Matcher::nearest(const Question &question)
+Likeness Matcher::nearest(const Question &question)
 {
     Trial trial(question, caller);
     // To give the commonest answer, as any two comparisons do, is no likeness.
-    std::map<uint32_t, unsigned> counts;
-    for (unsigned each = 0; each < LIKENESS_SAMPLES; each++)
-        counts[trial.answer(4 * each).second & question.demanded]++;
-    if (counts.size() < LIKENESS_SAMPLES / 2)
-        return {0, 0};
-    std::pair<unsigned, double> best{0, 0};
+    std::set<uint32_t> distinct;
+    std::array<unsigned, 32> ones{};
+    for (unsigned each = 0; each < LIKENESS_SAMPLES; each++) {
+        const uint32_t word = trial.answer(RANDOM_STRIDE * each).second & question.demanded;
+        distinct.insert(word);
+        count_bits(word, ones);
+    }
+    Likeness best{};
+    if (distinct.size() < LIKENESS_SAMPLES / 2)
+        return best;
     caller.guarded([&] {
         for (unsigned number = 0; number < outputs.size(); number++) {
+            unsigned ways = 0;
             trial.for_each_way(outputs[number], number, [&](const Hit &hit) {
-                unsigned alike = 0;
-                unsigned each = 0;
-                for (; each < LIKENESS_SAMPLES && (each < 8 || alike != 0); each++)
-                    alike +=
-                        (trial.difference(outputs[number], hit, 4 * each) & question.demanded) == 0;
-                if (const double share = double(alike) / LIKENESS_SAMPLES; share > best.second)
-                    best = {number, share};
-                return true;
+                const Likeness found = trial.likeness(outputs[number], hit, ones);
+                if (std::tie(found.words, found.bits) > std::tie(best.words, best.bits))
+                    best = found;
+                return ++ways < MOST_LIKENESS_WAYS;
             });
         }
     });

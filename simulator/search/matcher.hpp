@@ -58,6 +58,12 @@ struct Hit {
     bool is_exact; // or else it differs in bits that are not demanded
 };
 
+struct Likeness {
+    unsigned output = 0;
+    double words = 0;  // the share of random operands for which it gives the formula's result
+    unsigned bits = 0; // that vary, and are always the formula's or always their opposite
+};
+
 class Matcher {
   public:
     Matcher(const Decoder &decoder, const std::vector<std::string> &mnemonics);
@@ -67,8 +73,8 @@ class Matcher {
     ~Matcher() = default;
 
     std::vector<Hit> find(const Question &question);
-    // The output that comes closest, and the share of operands for which it gives the same word.
-    std::pair<unsigned, double> nearest(const Question &question);
+    // Of the output that comes closest.
+    Likeness nearest(const Question &question);
 
     std::vector<Output> outputs;
 
