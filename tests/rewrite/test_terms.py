@@ -81,6 +81,14 @@ def test_a_term_equals_its_own_truth_table_and_no_other(decide):
         assert are_equal(whole, select(joined([a, b]), entries)) is False
 
 
+def test_a_product_is_the_sum_of_its_halves_products():
+    a, b, c, d = (variable(name, 2) for name in "abcd")
+    high = (a.resized(4) * c.resized(4)).bits(2, 2) + a * d
+    whole = joined([a, b]) * joined([c, d])
+    assert algebra.are_equal(joined([a * c, high + b * c]), whole) is True
+    assert algebra.are_equal(joined([a * c, high]), whole) is False
+
+
 def test_the_solver_gives_up_after_a_count_of_steps():
     a, b = variable("a"), variable("b")
     assert solver.are_equal(a * b, (a & b) * (a | b) + (a & ~b) * (~a & b), plugin_cache()) is None

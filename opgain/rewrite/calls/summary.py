@@ -11,7 +11,7 @@ from opgain.rewrite.proof.image import Image
 from opgain.rewrite.proof.terms import Term, cone, const, signed, variable
 from opgain.rewrite.proof.verbs import UnsupportedError
 
-_MOST_STEPS = 6000
+_MOST_STEPS = 20_000
 _TYPICAL = 0x9E3779B9
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from opgain.rewrite.proof.terms import SHIFTS, Term, cone
+from opgain.rewrite.proof.terms import SHIFTS, Term, cone, const
 from opgain.rewrite.proof.verbs import UnsupportedError
 
 Wire = int
 """Twice a gate's number, plus one if it is inverted. So 0 and 1 are the constants."""
 
 _MOST_GATES = 200_000
+_DEEPEST_SUM = 2
 
 
 class Circuit:
@@ -83,15 +84,12 @@ class Circuit:
             return self._shifted(op, a, b)
         if op == "eq":
             return [reduce(self.both, (self.xor(x, y) ^ 1 for x, y in zip(a, b, strict=True)))]
-        if op == "add":
-            return self._summed([[x, y] for x, y in zip(a, b, strict=True)])
+        if op in ("add", "mul"):
+            return self._summed(self._columns(term))[0]
         if op in ("sub", "ult"):
             columns = [[x, y ^ 1] for x, y in zip(a, b, strict=True)]
-            difference = self._summed([[*columns[0], 1], *columns[1:], [1]])
+            difference, _ = self._summed([[*columns[0], 1], *columns[1:], [1]])
             return difference[:-1] if op == "sub" else difference[-1:]
-        if op == "mul":
-            rows = range(width)
-            return self._summed([[self.both(a[i], b[k - i]) for i in rows[: k + 1]] for k in rows])
         raise UnsupportedError(op)
 
     def _shifted(self, op: str, word: list[Wire], amount: Sequence[Wire]) -> list[Wire]:
@@ -102,8 +100,28 @@ class Circuit:
                 word = moved if test == 1 else self._chosen(test, moved, word)
         return word
 
-    def _summed(self, columns: Sequence[Sequence[Wire]]) -> list[Wire]:
-        """A column of n bits gives n // 2 carries, so those of a sparse product die out."""
+    def _columns(self, term: Term, depth: int = _DEEPEST_SUM) -> list[list[Wire]]:
+        """The bits of each weight that add up to it. So a long product is one sum again."""
+        args, places = term.args, range(term.width)
+        if term.op == "mul":
+            a, b = (self._wires[arg] for arg in args)
+            return [[self.both(a[i], b[k - i]) for i in places[: k + 1]] for k in places]
+        if term.op == "add" and depth:
+            left, right = (self._columns(arg, depth - 1) for arg in args)
+            return [left[k] + right[k] for k in places]
+        if term.op == "resize" and args[0].op == "lshr":
+            whole, amount = args[0].args
+            if whole.op == "mul" and amount is const(term.width, 2 * term.width):
+                columns = self._columns(whole)
+                _, carries = self._summed(columns[: term.width])
+                return [columns[term.width] + carries, *columns[term.width + 1 :]]
+        return [[wire] for wire in self._wires[term]]
+
+    def _summed(self, columns: Sequence[Sequence[Wire]]) -> tuple[list[Wire], list[Wire]]:
+        """With the carries out of the last column.
+
+        A column of n bits gives n // 2 carries, so those of a sparse product die out.
+        """
         total: list[Wire] = []
         carries: list[Wire] = []
         for column in columns:
@@ -113,4 +131,4 @@ class Circuit:
                 carries.append(self.xor(a, self.both(self.xor(a, b), self.xor(a, c))))
                 bits = [*bits[3:], self.xor(self.xor(a, b), c)]
             total += bits or [0]
-        return total
+        return total, carries
