@@ -157,6 +157,52 @@ class MicroOp:
     unit: int
     stages: tuple[int, int, int, int, int]
 
+class ExcerptRequest:
+    """simulator/run/excerpts.hpp says what this and the next four mean."""
+
+    def __init__(
+        self,
+        wanted: Sequence[tuple[int, int, int]],
+        longest_block: int,
+        warm_up: int,
+        follows_modules: bool,
+    ) -> None: ...
+
+class Access:
+    address: int
+    lanes: int
+    writes: bool
+    word: int
+
+class Step:
+    address: int
+    word: int
+    size: int
+    next: int
+    first: int
+    last: int
+    waited: bool
+    is_extension: bool
+    calls_system: bool
+    accesses: list[Access]
+    changes: list[tuple[int, int]]
+
+class Passage:
+    start: int
+    state: list[int]
+    code: dict[int, int]
+    steps: list[Step]
+
+class Excerpts:
+    awake: bytes
+    idle: bytes
+    idle_anywhere: bytes
+    """In these three, each span has its start and its end in 64 bits each."""
+    modules_keep_state: bool
+    passages: list[Passage]
+    hidden_words: dict[str, int]
+    missed: bool
+
 class Result:
     error: bytes | None
     error_kind: tuple[str, int]
@@ -171,6 +217,7 @@ class Result:
     window: list[MicroOp]
     retirements: bytes
     """For each instruction, its address and its last cycle, in 32 bits each."""
+    excerpts: Excerpts
     written: list[tuple[bytes, bytes]]
     missing_files: list[bytes]
     read_clock: bool
@@ -207,6 +254,7 @@ def run(
     core_library: bytes = b"",
     translate_after: int | None = None,
     lists_blocks: bool = False,
+    excerpts: ExcerptRequest | None = None,
 ) -> list[Result]: ...
 def encodings(isa: str, bitmanip: bool = True) -> list[tuple[str, int, int]]:
     """The name, mask and match of each row of its decoder."""

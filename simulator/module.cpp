@@ -2,6 +2,7 @@
 #include "execute/host/translator.hpp"
 #include "isa/instruction_sets.hpp"
 #include "module_actions.hpp"
+#include "module_excerpts.hpp"
 #include "module_gates.hpp"
 #include "module_search.hpp"
 #include "run/simulation.hpp"
@@ -63,12 +64,13 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
                         const std::optional<Inspection> &inspection, const NamedFiles &files,
                         const nb::bytes &core_library, std::optional<uint32_t> translate_after,
-                        bool lists_blocks)
+                        bool lists_blocks, const std::optional<ExcerptRequest> &excerpts)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     request.core_library = from_bytes(core_library);
     request.translate_after = translate_after;
     request.lists_blocks = lists_blocks;
+    request.excerpts = excerpts;
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -168,6 +170,7 @@ void bind_results(nb::module_ &module)
                          return nb::bytes(result.retirements.data(),
                                           result.retirements.size() * sizeof(Retirement));
                      })
+        .def_ro("excerpts", &Result::excerpts)
         .def_ro("costs", &Result::costs)
         .def_ro("window", &Result::window);
 }
@@ -189,12 +192,14 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
              "skip"_a, "count"_a, "logs_retirements"_a = false);
     bind_actions(module);
     bind_gates(module);
+    bind_excerpts(module);
     bind_results(module);
     bind_search(module);
     module.def("run", run, "program"_a, "machines"_a, "arguments"_a, "stdin"_a, "plugins"_a,
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
                "files"_a = nb::list(), "core_library"_a = nb::bytes(""),
-               "translate_after"_a = nb::none(), "lists_blocks"_a = false);
+               "translate_after"_a = nb::none(), "lists_blocks"_a = false,
+               "excerpts"_a = nb::none());
     module.def("encodings", encodings, "isa"_a, "bitmanip"_a = true);
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());

@@ -15,7 +15,7 @@ from opgain.model.machine import check_resolved, isa_of
 
 if TYPE_CHECKING:
     from opgain import _simulator
-    from opgain._simulator import Block, Inspection, Result
+    from opgain._simulator import Block, ExcerptRequest, Excerpts, Inspection, Result
 else:
     _simulator = load_simulator()
 
@@ -105,6 +105,14 @@ def blocks_of(job: Job, region: int = 0) -> "list[Block]":
     return result.regions[region].blocks
 
 
+def excerpts_of(job: Job, request: "ExcerptRequest") -> "Excerpts":
+    """Parts of the run on a two-stage core, for a replay on the real one."""
+    (result,) = _simulate(job, [job.machine], MEMO_BYTES, excerpts=request)
+    if result.error is not None:
+        raise RunError(result.error.decode(errors="replace"))
+    return result.excerpts
+
+
 def _simulate(
     job: Job,
     machines: Sequence[Machine],
@@ -113,6 +121,7 @@ def _simulate(
     core_library: bytes = b"",
     translate_after: int | None = TRANSLATE_AFTER,
     lists_blocks: bool = False,
+    excerpts: "ExcerptRequest | None" = None,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     machines = [
@@ -136,6 +145,7 @@ def _simulate(
         core_library,
         translate_after,
         lists_blocks,
+        excerpts,
     )
 
 

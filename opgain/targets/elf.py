@@ -44,6 +44,17 @@ def read_program(elf: bytes, name: str = "The program", isa: str | None = None) 
     raise InputError(f"{name} {flaw}; {_rebuild(wanted)}{also}.")
 
 
+@lru_cache(maxsize=64)
+def full_size_words(elf: bytes, isa: str) -> frozenset[int]:
+    """Every instruction of 32 bits in the code of a program that has been read."""
+    file, code = ELFFile(io.BytesIO(elf)), TARGETS[isa].machine_code()
+    # A segment of code may hold constants too, so sections are better where the file has them.
+    sections = [one for one in file.iter_sections() if one["sh_flags"] & SH_FLAGS.SHF_EXECINSTR]
+    segments = (one for one in file.iter_segments() if one["p_flags"] & P_FLAGS.PF_X)
+    parts = (part.data() for part in sections or segments)
+    return frozenset(word for part in parts for word in code.full_size_words(part))
+
+
 def _rebuild(target: Target) -> str:
     flags = "opgain extension flags" + ("" if target is DEFAULT_TARGET else f" --isa {target.name}")
     return f"give its sources, or build it with `{flags} | xargs {target.tool('gcc')} FILE.c`"

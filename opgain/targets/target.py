@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from opgain.base.errors import ImpossibleError
 from opgain.model.instruction_sets import INSTRUCTION_SETS
 from opgain.targets.dialect import Dialect
 from opgain.targets.patterns import Encoding, Taken, decoder_rows
@@ -164,6 +165,33 @@ class Syntax(ABC):
         return text
 
 
+class CounterUse(NamedTuple):
+    word: int
+    """The instruction as the real core must get it."""
+    counts_instructions: bool
+    is_high_half: bool
+    register: int
+    """That takes the count; 0 for none."""
+
+
+class RealCore(ABC):
+    """A family's machine code, for a core of which there is Verilog."""
+
+    no_operation: int
+
+    @abstractmethod
+    def full_size_words(self, code: bytes) -> Iterator[int]:
+        """Its instructions of 32 bits."""
+
+    @abstractmethod
+    def start_at(self, address: int, stops_cycles: bool, stops_instructions: bool) -> list[int]:
+        """Code that sets which counters run, and jumps. It may change any register."""
+
+    @abstractmethod
+    def counter_use(self, word: int) -> CounterUse | None:
+        """If the instruction reads the count of cycles or of instructions."""
+
+
 @dataclass(frozen=True)
 class Target:
     """A value of `core.isa`."""
@@ -190,6 +218,7 @@ class Target:
     """The same core under each flag that changes how functions are called, and so the runtime."""
     dialect: Dialect | None = field(default=None, compare=False, repr=False)
     """None if its compiled code cannot be rewritten."""
+    real_core: RealCore | None = field(default=None, compare=False)
 
     @property
     def family(self) -> str:
@@ -205,6 +234,11 @@ class Target:
 
     def has_instruction(self, mnemonic: str) -> bool:
         return any(row.owner == mnemonic for row in decoder_rows(self.name, bool(self.bitmanip)))
+
+    def machine_code(self) -> RealCore:
+        if self.real_core is None:
+            raise ImpossibleError(f"No real core runs {self.title} code.")
+        return self.real_core
 
     def tool(self, name: str) -> str:
         return f"{self.toolchain.prefix}-{name}"

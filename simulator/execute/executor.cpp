@@ -104,7 +104,7 @@ inline void Executor::record(Block &block, Flow flow)
     state->instruction_count += block.code.instructions.size();
 }
 
-Executor::Stop Executor::run(Stride stride)
+Executor::Stop Executor::run(Stride stride, size_t most_blocks)
 {
     state->step_count = 0;
     cpu.data.age_counts();
@@ -119,7 +119,7 @@ Executor::Stop Executor::run(Stride stride)
         fail(it.address, guard.deed(*it.extension->definition));
     }
     try {
-        const Stop stop = run_blocks(stride == Stride::Trace ? TRACE_STEPS : 1);
+        const Stop stop = run_blocks(stride == Stride::Trace ? most_blocks : 1);
         if (stop == Stop::Continue)
             last_address = state->next->address;
         return stop;

@@ -35,7 +35,7 @@ class Executor {
              std::optional<uint32_t> translate_after);
 
     // These throw a RunError when the program goes wrong.
-    Stop run(Stride stride);
+    Stop run(Stride stride, size_t most_blocks = TRACE_STEPS);
     // After either bus was wanted and acquired: carries out the instruction that ends the trace.
     void use_bus();
     // After WantsCounters: likewise, for an instruction that reads one.
@@ -53,6 +53,8 @@ class Executor {
                 {state->store_distances.data(), state->fill_distances.data()}};
     }
     DataPort &data() { return cpu.data; }
+    const Cpu &processor() const { return cpu; }
+    const Block &next_block() const { return *state->next; }
     bool is_at_trap() const { return is_trap(state->next->ending); }
     uint32_t marked_region() const { return region; }
     const StaticInstruction &mark() const { return *last_mark; }

@@ -24,6 +24,7 @@ struct ClockedPlugin {
 class ClockedModules {
   public:
     void *of(const ClockedPlugin &plugin);
+    bool have_run() const { return !made.empty(); }
 
   private:
     std::vector<std::pair<const ClockedPlugin *, std::unique_ptr<void, void (*)(void *)>>> made;

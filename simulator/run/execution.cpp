@@ -22,6 +22,9 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
     TimerOptions options{.memo_bytes = request.memo_bytes, .profile = request.profile};
     if (request.inspection)
         options = {.watcher = &recorder.emplace(isa, *request.inspection)};
+    else if (request.excerpts)
+        options.watcher =
+            &excerpter.emplace(isa, *request.excerpts, extensions, machines.front().core.code_wait);
     for (const Machine &machine : machines)
         timers.emplace_back(machine, isa, options);
     const Machine &first = machines.front();
@@ -118,6 +121,8 @@ void Execution::hold_core(Cycle cycles)
     Timer &timer = timers.front();
     if (bus.is_busy())
         bus.advance(timer.now() + cycles);
+    if (excerpter)
+        excerpter->hold(timer.now(), cycles);
     timer.block(last_path, cycles);
     if (recorder)
         recorder->block(cycles, machines.front().core.width);
@@ -170,6 +175,8 @@ void Execution::mark(bool begins)
         regions.end(id, executor.location());
     if (recorder)
         recorder->mark(id, begins);
+    if (excerpter)
+        excerpter->mark(id, begins, before, timers.front().now());
 }
 
 RegionResult Execution::summarise(const Region &region, size_t machine) const
@@ -205,8 +212,10 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     using enum Executor::Stop;
     Executor::Stop stop = Continue;
     for (uint64_t round = 1; stop != Exit; round++) {
-        const Executor::Stride ahead = stride();
-        stop = executor.run(ahead);
+        const size_t blocks =
+            excerpter ? excerpter->prepare(executor, timers.front().now()) : TRACE_STEPS;
+        const Executor::Stride ahead = blocks == 0 ? Executor::Stride::Instruction : stride();
+        stop = executor.run(ahead, blocks);
         if (executor.instructions() > request.instruction_limit)
             throw past_instruction_limit(request.instruction_limit, executor.location());
         time(executor.trace(), ahead);
@@ -228,6 +237,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             executor.tell_time(cycle_for_program(), machines.front().bus.core_mhz);
         else if (stop == BeginRegion || stop == EndRegion)
             mark(stop == BeginRegion);
+        if (excerpter)
+            excerpter->finish_round(executor, stop, timers.front().now());
         // A mark may have cycles to charge to the last path.
         if (executor.path_count() > MAX_PATHS && !executor.is_at_trap()) {
             close_stretch();
@@ -260,6 +271,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         results.front().window = std::move(recorder->window);
         results.front().retirements = std::move(recorder->retirements);
     }
+    if (excerpter)
+        results.front().excerpts = excerpter->finish(executor, timers.front().now());
     return results;
 }
 

@@ -47,6 +47,7 @@ class Execution {
     Bus &bus;
     Executor executor;
     std::optional<Recorder> recorder;
+    std::optional<Excerpter> excerpter;
     std::deque<Timer> timers;
     std::unique_ptr<DmaMemory> dma_memory;
     uint32_t last_path = 0;

@@ -5,6 +5,7 @@
 #include "machine.hpp"
 #include "plugins/bus.hpp"
 #include "run/block_runs.hpp"
+#include "run/excerpts.hpp"
 #include "run/recorder.hpp"
 
 #include <functional>
@@ -26,7 +27,8 @@ struct Request {
     uint64_t instruction_limit = 0;
     bool profile = false;
     size_t memo_bytes = 0; // for each machine; 0 times every instruction in the pipeline
-    std::optional<Inspection> inspection; // of the first machine
+    std::optional<Inspection> inspection;   // of the first machine
+    std::optional<ExcerptRequest> excerpts; // likewise
     std::map<std::string, std::string> files;
     std::string core_library; // a Verilated core that runs the program, in place of the models
     // How often a block is interpreted before it becomes host code, if it ever does.
@@ -61,6 +63,7 @@ struct Result {
     std::map<uint32_t, AddressCost> costs;
     std::vector<StagedMicroOp> window;
     std::vector<Retirement> retirements;
+    Excerpts excerpts;
     std::map<std::string, std::string> written;
     std::vector<std::string> missing_files;
     bool read_clock = false;

@@ -37,6 +37,8 @@ def decoder_text(groups: Mapping[str, Sequence[Added]]) -> str:
         outputs = {port: f"{module}_{port}" for port in units.OUTPUTS}
         body += (wire(outputs[port], bits) for port, bits in units.OUTPUTS.items())
         inputs = {name: name for name in (*units.INPUTS, *(one.chosen for one in group))}
+        if group[0].is_isolated:
+            inputs |= _isolated(group)
         body.append(instance(module, f"the_{module}", inputs | outputs))
     body.append(_sequencer(groups))
     names = ", ".join(one.instruction.mnemonic for one in added)
@@ -47,6 +49,12 @@ def _recognises(one: Added) -> str:
     test = "(instruction & 32'h{0.mask:08x}) {1} 32'h{0.match:08x}".format
     others = (test(row, "!=") for row in one.exceptions)
     return " && ".join(["!was_compressed", test(one.instruction.bits, "=="), *others])
+
+
+def _isolated(group: Sequence[Added]) -> dict[str, str]:
+    """A unit's other inputs come from registers that only added instructions write."""
+    mask = f"{{32{{{any_of(one.chosen for one in group)}}}}}"
+    return {name: f"{name} & {mask}" for name in ("instruction", "operand_a", "operand_b")}
 
 
 def _registers(added: Sequence[Added]) -> Iterator[str]:

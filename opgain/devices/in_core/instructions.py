@@ -7,6 +7,7 @@ from functools import cached_property
 from opgain.accelerators.accelerator import structure_of
 from opgain.base.errors import ImpossibleError
 from opgain.devices.members import Member
+from opgain.model.energy_keys import ISOLATE_OPERANDS
 from opgain.model.job import Machine
 from opgain.model.machine import has_bitmanip, isa_of
 from opgain.plugins import PluginSet
@@ -34,6 +35,8 @@ class Added:
     """1 for a clocked unit, whose handshake adds the rest."""
     exceptions: tuple[Taken, ...]
     """The core's own instructions within its encoding, as `zext.h` is within `pack`."""
+    is_isolated: bool
+    """Whether its unit sees zeros while the instruction at hand is not of its extension."""
 
     @property
     def is_clocked(self) -> bool:
@@ -47,7 +50,8 @@ class Added:
     @property
     def identity(self) -> tuple[object, ...]:
         """Tells it from any other of the same plug-ins."""
-        return self.instruction.mnemonic, self.latency, *self.interface.module.parameters.items()
+        parameters = self.interface.module.parameters.items()
+        return self.instruction.mnemonic, self.latency, self.is_isolated, *parameters
 
     @cached_property
     def ports(self) -> list[OperandPort]:
@@ -116,7 +120,7 @@ def timed(
     added_cycles: AddedCycles,
 ) -> list[Added]:
     """Raises ImpossibleError for one that cannot be built in as this machine has it."""
-    found = []
+    found, is_isolated = [], bool(machine.get(ISOLATE_OPERANDS.name, True))
     for extension, instruction in instructions:
         if reason := obstacle(extension, instruction):
             raise ImpossibleError(
@@ -127,7 +131,7 @@ def timed(
             latency = _latency(extension, instruction.unit, machine)
             latency += added_cycles.get(extension.name, {}).get(instruction.unit, 0)
         exceptions = core_rows_within(instruction, machine)
-        found.append(Added(extension, instruction, interface, latency, exceptions))
+        found.append(Added(extension, instruction, interface, latency, exceptions, is_isolated))
     return found
 
 

@@ -1,8 +1,5 @@
 """Which core a job needs on the back end `rtl`."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-from io import BytesIO
 from threading import Lock
 
 from opgain.backends.rtl.verilog import library_of
@@ -28,15 +25,18 @@ class CoreBuilder:
         added = self._added(elf, machine, added_cycles)
         if not added or _ibex_has(added, machine):
             return b""
-        key = tuple(one.identity for one in added)
+        bitmanip = has_bitmanip(machine)
+        key = bitmanip, *(one.identity for one in added)
         with self._building:
             if key not in self._libraries:
-                self._libraries[key] = library_of(core_module(added, has_bitmanip(machine)))
+                self._libraries[key] = library_of(core_module(added, bitmanip))
         return self._libraries[key]
 
     def _added(self, elf: bytes, machine: Machine, added_cycles: AddedCycles) -> list[Added]:
         """One that cannot be built in is left out, and refused if it comes."""
-        plugins, words = self._members.plugins, _full_size_words(elf)
+        from opgain.targets.elf import full_size_words  # slow to import
+
+        plugins, words = self._members.plugins, full_size_words(elf, isa_of(machine))
         counters = {}
         for extension in plugins.encoded(isa_of(machine)):
             for one in extension.added_to(has_bitmanip(machine)):
@@ -54,28 +54,3 @@ def _ibex_has(added: list[Added], machine: Machine) -> bool:
     if machine.get(IN_CORE.name) or machine.get(IMPLEMENTATION.name, "model") != "model":
         return False
     return all(one.extension.in_ibex and one.latency == 1 for one in added)
-
-
-@lru_cache(maxsize=64)
-def _full_size_words(elf: bytes) -> frozenset[int]:
-    """Every instruction of 32 bits in the program's code."""
-    words = set()
-    for code in _code(elf):
-        place = 0
-        while place + 4 <= len(code):
-            is_full_size = code[place] & 3 == 3
-            if is_full_size:
-                words.add(int.from_bytes(code[place : place + 4], "little"))
-            place += 4 if is_full_size else 2
-    return frozenset(words)
-
-
-def _code(elf: bytes) -> Iterator[bytes]:
-    """A segment of code may hold constants too, so sections are better where the file has them."""
-    from elftools.elf.constants import P_FLAGS, SH_FLAGS  # slow to import
-    from elftools.elf.elffile import ELFFile
-
-    file = ELFFile(BytesIO(elf))
-    sections = [one for one in file.iter_sections() if one["sh_flags"] & SH_FLAGS.SHF_EXECINSTR]
-    segments = (one for one in file.iter_segments() if one["p_flags"] & P_FLAGS.PF_X)
-    return (part.data() for part in sections or segments)

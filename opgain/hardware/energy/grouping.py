@@ -1,11 +1,13 @@
 """Which part of a design each cell serves. Only flip-flops and ports keep their names in it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from opgain.hardware.energy.annotation import Annotated, Wire
 from opgain.hardware.energy.cell_logic import STORED
 from opgain.hardware.energy.gates import Gates
+
+Assign = Callable[[Annotated, Gates, Sequence[re.Pattern[str]]], Mapping[Wire, int]]
 
 _MOST_GROUPS = 255
 

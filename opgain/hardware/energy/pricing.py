@@ -12,7 +12,7 @@ from opgain.hardware.energy.cell_logic import STORED
 from opgain.hardware.energy.cell_model import CellModel, CellModels, Way, energy_of
 from opgain.hardware.energy.circuit import WORD_BITS, Circuit, ClockGate, Port
 from opgain.hardware.energy.gates import Gates
-from opgain.hardware.energy.grouping import assign_groups
+from opgain.hardware.energy.grouping import Assign, assign_groups
 from opgain.hardware.energy.states import PIN_BITS, States, fixed_energies
 from opgain.hardware.mapped import Net
 
@@ -56,13 +56,18 @@ def price(
     models: CellModels,
     clock_gate: ClockGate,
     groups: Mapping[str, re.Pattern[str]] | None = None,
+    assign: Assign = assign_groups,
 ) -> Circuit:
-    return _Layout(gates, models, groups or {}).circuit(clock_gate)
+    return _Layout(gates, models, groups or {}, assign).circuit(clock_gate)
 
 
 class _Layout:
     def __init__(
-        self, gates: Gates, models: CellModels, groups: Mapping[str, re.Pattern[str]]
+        self,
+        gates: Gates,
+        models: CellModels,
+        groups: Mapping[str, re.Pattern[str]],
+        assign: Assign,
     ) -> None:
         self._gates = gates
         self._netlist = netlist = Annotated(gates, models)
@@ -70,7 +75,7 @@ class _Layout:
         self._volts = models[gates.driver].volts
         self._numbers = {wire: number for number, wire in enumerate(netlist.order)}
         self._group_names = ("", *groups)
-        self._groups = assign_groups(netlist, gates, list(groups.values()))
+        self._groups = assign(netlist, gates, list(groups.values()))
         self._rows: dict[str, list[Row]] = {name: [] for name in _FORMATS}
         self._flip_flop_names: list[str] = []
         self._shared: dict[tuple[str, tuple[Row, ...]], int] = {}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from opgain.targets.program import ElfHeader
 from opgain.targets.riscv.dialect import RiscvDialect
 from opgain.targets.riscv.encodings import RiscvEncodings
+from opgain.targets.riscv.real_core import RiscvRealCore
 from opgain.targets.riscv.syntax import RiscvSyntax
 from opgain.targets.riscv.toolchain import RiscvToolchain
 from opgain.targets.target import Target
@@ -39,6 +40,7 @@ def _target(name: str, title: str, compressed: bool) -> Target:
         also_runs=("rv32im",) if compressed else (),
         bitmanip=("zba", "zbb"),
         dialect=RiscvDialect(),
+        real_core=RiscvRealCore(),
     )
 
 

@@ -1,0 +1,1 @@
+"""The energy of Ibex and its added instructions, from a replay of the run on its netlist."""
