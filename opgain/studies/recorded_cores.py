@@ -34,6 +34,8 @@ def blocks() -> Iterator[tuple[str, Block]]:
         added = timed(instructions_of(members, plugins, machine), machine, {})
         for is_cut in (False, True) if latency > 1 else (False,):
             yield recorded.core_name(design, latency, is_cut), core_block(added, True, is_cut)
+        bare = [replace(one, is_isolated=False) for one in added]
+        yield recorded.core_name(design, latency) + recorded.NOT_ISOLATED, core_block(bare, True)
 
 
 def main() -> None:

@@ -51,10 +51,23 @@ def test_software_gets_the_plain_cores_clock():
     assert software.gates == 0
 
 
-def test_an_instruction_pays_for_the_gates_that_it_adds_to_the_core():
+def test_an_instruction_pays_for_the_gates_that_it_adds_to_the_core(monkeypatch):
+    """As if Zbc added 9,000, which noise cannot explain."""
+    large = replace(recorded_cost("zbc", 1).whole, gates=recorded_core().gates + 9000)
+    real = recorded.core_of
+    monkeypatch.setattr(
+        recorded, "core_of", lambda key: large if key == large.inputs else real(key)
+    )
     measured = run("zbc")
-    assert (measured.gates, measured.flags) == (recorded_cost("zbc", 1).added_gates, ())
-    assert measured.estimated_gates == measured.gates
+    assert (measured.gates, measured.estimated_gates, measured.flags) == (9000, 9000, ())
+
+
+def test_the_noise_covers_what_isolation_seems_to_cost():
+    for design, latency in recorded_cores.DESIGNS:
+        name = recorded.core_name(design, latency)
+        one, other = map(recorded.core_named, (name, name + recorded.NOT_ISOLATED))
+        assert one.inputs != other.inputs
+        assert abs(one.gates - other.gates) <= recorded.noise(recorded_core()).gates
 
 
 @pytest.mark.parametrize(("latency", "mhz"), [(1, 62), (2, 125)])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import permutations
 
 from opgain.base.errors import InputError
 from opgain.base.paths import data_path
@@ -12,6 +13,8 @@ FILE = data_path("runs", "reference", "synthesis", "in_core.json")
 
 HARTS = (1, 2, 3)
 """Ibex with these in `mhartid` differs from the plain one by a gate or two, but for noise."""
+NOT_ISOLATED = ", not isolated"
+"""Ends the name of a core that lacks only the AND gates on its unit's operands."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,17 @@ def core_of(inputs: str) -> ibex.CoreFigures | None:
 
 
 def noise(plain: ibex.CoreFigures) -> Noise:
-    """The range over four cores in the default cells, scaled to this one."""
+    """The widest range among like cores in the default cells, scaled to this one."""
     measured = ibex.recorded_core()
-    cores = [measured, *(core_named(hart_name(hart)) for hart in HARTS)]
-    gates, paths = [one.gates for one in cores], [one.nanoseconds for one in cores]
+    alike = [[measured, *(core_named(hart_name(hart)) for hart in HARTS)]]
+    for name, core in _cores().items():
+        if name.endswith(NOT_ISOLATED):
+            alike.append([core, core_named(name.removesuffix(NOT_ISOLATED))])
+    gates = max(a.gates - b.gates for cores in alike for a, b in permutations(cores, 2))
+    path = max(a.nanoseconds - b.nanoseconds for cores in alike for a, b in permutations(cores, 2))
     return Noise(
-        round((max(gates) - min(gates)) * plain.gates / measured.gates),
-        round((max(paths) - min(paths)) * plain.nanoseconds / measured.nanoseconds, 3),
+        round(gates * plain.gates / measured.gates),
+        round(path * plain.nanoseconds / measured.nanoseconds, 3),
     )
 
 
