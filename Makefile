@@ -54,6 +54,7 @@ bench: setup riscv-library synthesis-tools
 		$(if $(SIMPLESCALAR),--simplescalar "$(SIMPLESCALAR)") $(if $(GEM5),--gem5 "$(GEM5)") \
 		$(if $(QEMU),--qemu "$(QEMU)") $(if $(PROGRAMS),--programs $(PROGRAMS))
 	$(BIN)/python bench/ibex_speed.py
+	$(BIN)/python bench/gate_speed.py
 	$(BIN)/python bench/runner.py
 	$(BIN)/python bench/edit_to_result.py
 	$(BIN)/python bench/studies.py
