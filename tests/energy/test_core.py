@@ -8,7 +8,6 @@ from support import riscv_programs
 from support.added_instructions import MIXED, random_program, word
 from support.riscv_programs import assemble
 
-from opgain.accelerators.registry import shipped_plugins
 from opgain.backends import get_backend
 from opgain.base.errors import RunError
 from opgain.devices.in_core.energy.design import core_design, why_unmeasured
@@ -216,7 +215,9 @@ def test_an_instruction_that_the_core_lacks_may_come_only_outside_the_region(ene
     ],
 )
 def test_only_the_real_ibex_is_measured(machine, settings, accel, reason):
-    plugins = shipped_plugins()
+    plugins = load_plugins(["sqrgf"])
     keys = resolve_machine(machine, settings, plugins.keys())
-    found = why_unmeasured(Members(plugins).all_named(accel), plugins, keys)
+    members = Members(plugins).all_named(accel)
+    assert len(members) == (accel != "none")
+    found = why_unmeasured(members, plugins, keys)
     assert found is None if reason is None else reason in found

@@ -11,6 +11,7 @@ from opgain.agreement.retirements import compare_with_rtl
 from opgain.backends import get_backend
 from opgain.backends.rtl.verilog import ibex_folder
 from opgain.base.errors import OpgainError
+from opgain.devices.in_core import running
 from opgain.devices.in_core.core import PATCH, patched
 from opgain.devices.in_core.cost import core_block
 from opgain.devices.in_core.export import write_core
@@ -139,3 +140,14 @@ def test_the_patch_only_adds_lines_and_none_is_ibexs():
     assert patched(original).count("\n") == original.count("\n") + len(body)
     theirs = {"".join(line.split()) for line in original.splitlines()}
     assert {"".join(line[1:].split()) for line in body} & theirs <= {"", "//", ");"}
+
+
+@pytest.mark.parametrize("key", ["core.bitmanip", "energy.isolate_operands"])
+def test_a_key_that_changes_the_verilog_gives_another_core(key, instructions, monkeypatch):
+    monkeypatch.setattr(running, "library_of", lambda module: repr(module.content()).encode())
+    plugins = load_plugins(EXTENSIONS)
+    machine = resolve_machine("ibex", SETTINGS, plugins.keys())
+    builder = running.CoreBuilder(Members(plugins))
+    elf = assemble(word(instructions["mulgf"], **dict.fromkeys(instructions["mulgf"].operands, 8)))
+    one, other = (builder.library(elf, {**machine, key: value}, {}) for value in (True, False))
+    assert one != other
