@@ -16,6 +16,7 @@ _HAS_BOTH_WIDTHS = re.compile(
 
 class ThumbDialect(ArmDialect):
     preamble = (".syntax unified", ".thumb")
+    filler = "nop"
 
     def is_rigid(self, line: str) -> bool:
         it = parsed(line)
