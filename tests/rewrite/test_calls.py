@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 import pytest
-from support.proofs import REWRITTEN_ON, before_and_after
+from support.proofs import before_and_after
 
 import opgain
 from opgain.model.workload import Sources
@@ -16,7 +16,7 @@ EQUAL = {
     *("with_holes", "accumulating", "double_words", "square"),
 }
 RARELY_UNEQUAL = {"wrong_for_one_pair", "wrong_for_one_product", "gives_up_late"}
-CASES = [*((machine, "mulgf", "-O2") for machine in REWRITTEN_ON), ("ibex", "zbc", "-Os")]
+CASES = [("cortex-m4", "mulgf", "-O2"), ("ibex", "zbc", "-Os")]
 
 
 @functools.cache

@@ -15,7 +15,6 @@ from opgain.toolchain import compile_program
 
 MIXED = Path(__file__).parents[1] / "rewrite" / "mixed"
 MACHINES = ("ibex", "xscale", "cortex-m4")
-REWRITTEN_ON = ("ibex",)
 
 
 def new_prover(machine="ibex", extensions=(MIXED,), settings=None):

@@ -53,6 +53,23 @@ OTHERS = (
     '__asm__ volatile("" : : : "memory");',
     "opgain_begin(2); X += P; opgain_end(2);",
 )
+# What a proof of one block cannot see: how values get to other blocks and to other functions.
+UNUSUAL = (
+    "X += (uint32_t)((double)(A & 0xffff) * 1.5 + (float)(B & 255));",
+    "X ^= ((uint64_t)A << 32 | B) / (C | 1) >> N;",
+    "X += listed(A, B, (uint64_t)C << N, X, Y, A, B, C, T, Y);",
+    "X += leaf(A, B) + C;",
+    "X = narrow(A, B) + indirect(B, C);",
+    "{ struct three s = rotated((struct three){A, B, C}); X = s.a; Y += s.c; }",
+    "*(struct three *)(p + N) = *(struct three *)(q + 36);",
+    "{ uint32_t some[(A & 3) + 1]; some[0] = B; X += first(some); }",
+    "{ __label__ odd, end; void *to[] = {&&end, &&odd}; goto *to[A & 1]; odd: X += B; end:; }",
+    '{ __label__ end; __asm__ goto("" : : "r"(A) : : end); X ^= B; end:; }',
+    "if ((A & 15) == 3) return leaf(B, C);",
+    "if (total == 0x12345) __builtin_trap();",
+    "for (uint32_t *at = p; at < p + 4; at++) { t = *at; X = (X ^ t) + (t >> 7) + (X << 9); }",
+    "X &= 0xffff; Y = (int16_t)A;",
+)
 FLAGS = (
     *(["-O2"], ["-O3"], ["-Os"], ["-O2", "-g"], ["-O1"], ["-O2", "-fno-omit-frame-pointer"]),
     ["-O2", "-funroll-loops", "-ffunction-sections", "-fdata-sections"],
@@ -70,6 +87,22 @@ static const uint8_t BOX[16] = {FIRST_ENTRIES, 2}, OTHER_BOX[16] = {FIRST_ENTRIE
 static uint8_t changing[16] = {FIRST_ENTRIES, 2};
 static uint32_t memory[64], total;
 static volatile uint32_t port;
+
+#define APART static __attribute__((noinline, unused))
+struct three { uint32_t a, b, c; };
+APART struct three rotated(struct three s) { return (struct three){s.b, s.c, s.a + s.b}; }
+APART uint32_t first(const uint32_t *words) { return *words; }
+APART uint64_t leaf(uint32_t a, uint32_t b) { a ^= b; return (a >> 9 | a << 23) + (a ^ a << 13); }
+APART int16_t narrow(int16_t a, int16_t b) { int t = a * 5 - b; return t >> 3 ^ t >> 5; }
+static uint64_t (*volatile indirect)(uint32_t, uint32_t) = leaf;
+APART uint32_t listed(uint32_t a, uint32_t b, ...)
+{
+    __builtin_va_list rest;
+    __builtin_va_start(rest, b);
+    a += __builtin_va_arg(rest, uint64_t) >> 16;
+    for (int n = 0; n < 7; n++) { a ^= __builtin_va_arg(rest, uint32_t); a = a >> 5 | a << 27; }
+    return a + b;
+}
 """
 _MAIN = """
 int main(void)
@@ -120,11 +153,9 @@ class _Writer:
 
     def statement(self, depth):
         chance = self.chance
-        kind = chance.choices(["idiom", "miss", "other", "flow"], [9, 2, 6, 3 * (depth < 2)])[0]
-        if kind != "flow":
-            return self.filled(
-                chance.choice({"idiom": IDIOMS, "miss": NEAR_MISSES}.get(kind, OTHERS))
-            )
+        weights = [9, 2, 5, 2, 3 * (depth < 2)]
+        if patterns := chance.choices([IDIOMS, NEAR_MISSES, OTHERS, UNUSUAL, ()], weights)[0]:
+            return self.filled(chance.choice(patterns))
 
         def inner():
             return self.block(chance.randint(1, 4), depth + 1)

@@ -66,11 +66,20 @@ def _question(a: Term, b: Term) -> str:
             most, ones = _number(term.most, term.width), _number(term.ones, term.width)
             value = f"(bvor (bvand free_{name} {most}) {ones})"
         else:
-            value = _expression(term, [names[arg] for arg in term.args])
+            is_sum = term.op in ("add", "sub")
+            args = [_addend(arg, names) if is_sum else names[arg] for arg in term.args]
+            value = _expression(term, args)
         bound.append(f"(let (({name} {value}))")
     claim = f"(assert {' '.join(bound)} (distinct {names[a]} {names[b]}){')' * len(bound)})"
     limit = f"(set-option :reproducible-resource-limit {EFFORT})"
     return "\n".join([limit, *declared, claim, f"(check-sat-using {_TACTIC})"])
+
+
+def _addend(term: Term, names: dict[Term, str]) -> str:
+    """Z3 regroups a sum only if its shifts are written as products."""
+    if term.op == "shl" and term.args[1].is_constant:
+        return f"(bvmul {names[term.args[0]]} {_number(1 << term.args[1].value, term.width)})"
+    return names[term]
 
 
 def _number(value: int, width: int) -> str:

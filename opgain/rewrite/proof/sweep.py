@@ -102,10 +102,15 @@ class Sweep:
             return term.op in _FREE or term in self._old
 
         leaves = [term for term in cone([new], is_leaf) if is_leaf(term) and not term.is_constant]
-        for _ in range(2):  # folding may have taken an operand out of the old term
-            leaves = [
-                one for term in leaves for one in ([term] if term in below_old else _opened(term))
-            ]
+
+        def stays(term: Term) -> bool:
+            """Folding may have taken an operand out of the old term, or out of a part of it."""
+            return term in below_old and not (
+                term.op in ("add", "xor") and term.args[1].is_constant
+            )
+
+        for _ in range(2):
+            leaves = [one for term in leaves for one in ([term] if stays(term) else _opened(term))]
         yield leaves
         for depth in _DEPTHS:
             for _ in range(depth):

@@ -267,6 +267,8 @@ def _with_constant(op: str, a: Term, b: Term) -> Term | None:
 def _with_term(op: str, a: Term, b: Term) -> Term | None:
     if a is b and op in ("and", "or"):
         return a
+    if a is b and op == "add":
+        return a << 1
     if a is b and op in ("xor", "sub", *TESTS):
         return const(op == "eq", 1 if op in TESTS else a.width)
     if op in ("add", "sub", "eq"):
