@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
 from opgain.backends import get_backend
 from opgain.backends.builtin import inspect_job
@@ -9,16 +11,20 @@ from opgain.base.errors import RunError
 from opgain.experiment import Experiment
 from opgain.model.job import Job
 from opgain.model.workload import Sources
-from opgain.plugins import PluginSet
 from opgain.rewrite.graph import Block, blocks_of
-from opgain.rewrite.steps import Step
-from opgain.rewrite.survey import survey
+from opgain.rewrite.steps import Listing, Step
+from opgain.rewrite.survey import Survey, survey
 from opgain.runner.jobs import JobMaker
 from opgain.runner.plan import Planner
 
 _COLD = 0.003
 """The share of the cycles that the search may leave out."""
 _MOST_OPERATIONS = 12_000
+
+
+class _Cost(NamedTuple):
+    runs: int
+    cycles: float
 
 
 @dataclass(frozen=True)
@@ -39,55 +45,65 @@ class Profile:
     blocks: list[HotBlock]
     unseen: float
     """The share of the cycles outside the code that was compiled."""
+    idle: dict[str, dict[Path, bytes]]
+    """By program, the object of each source of which nothing ran in the region."""
 
 
 def profile(experiment: Experiment) -> Profile:
     """Of region 0, in an experiment with one point for each program."""
     planner = Planner(experiment, get_backend("builtin"))
     maker, points = JobMaker(planner), [planner.point(one) for one in planner.choices()]
-    blocks, unseen = [], 0.0
+    blocks, unseen, idle = [], 0.0, {}
     for point in points:
         assert isinstance(point.launch.program, Sources)
-        own = _profile(point.launch.program, maker.job(point), experiment.plugins)
-        blocks += [replace(one, weight=one.weight / len(points)) for one in own.blocks]
-        unseen += own.unseen / len(points)
-    return Profile(list(_hottest(blocks)), unseen)
+        job = maker.job(point)
+        surveyed = survey(point.launch.program, experiment.plugins, job.machine, job.plugins)
+        costs = _costs(replace(job, elf=surveyed.elf))
+        total = len(points) * sum(cost.cycles for cost in costs.values())
+        ran = {one: dict(_steps_run(surveyed, one, costs)) for one in surveyed.listings}
+        blocks += [one for listing, steps in ran.items() for one in _blocks(listing, steps, total)]
+        seen = sum(cost.cycles for steps in ran.values() for cost in steps.values())
+        unseen += 1 / len(points) - seen / total
+        idle[point.software.workload] = {
+            source: made for source, made, one in surveyed.objects if not (one and ran[one])
+        }
+    return Profile(list(_hottest(blocks)), unseen, idle)
 
 
-def _profile(sources: Sources, job: Job, plugins: PluginSet) -> Profile:
-    surveyed = survey(sources, plugins, job.machine, job.plugins)
-    result = inspect_job(replace(job, elf=surveyed.elf), 0, 0, 0)
+def _costs(job: Job) -> dict[int, _Cost]:
+    """By address."""
+    result = inspect_job(job, 0, 0, 0)
     if result.error is not None:
         raise RunError(result.error.decode(errors="replace"))
-    width, costs = int(job.machine["core.width"]), result.costs
-    spent = {address: sum(cost.slots) / width for address, cost in costs.items()}
-    total, seen, blocks = sum(spent.values()), 0.0, []
-    for listing, spans in surveyed.listings.items():
-        for function in listing.functions:
-            runs, cycles = {}, {}
-            for step in function.steps:
-                first = surveyed.address_of(listing, step)
-                if first is not None and first in costs:
-                    addresses = (
-                        at for one in (step, *step.parts) for at in range(*spans[one.number])
-                    )
-                    runs[step], cycles[step] = (
-                        costs[first].runs,
-                        sum(spent.get(at, 0) for at in addresses),
-                    )
-            seen += sum(cycles.values())
-            for block in blocks_of(function) if runs else ():
-                if count := max((runs.get(step, 0) for step in block.steps), default=0):
-                    each = [_cycles(one.step, runs, cycles) for one in block.operations]
-                    blocks.append(HotBlock(block, count / total, each))
-    return Profile(blocks, 1 - seen / total if total else 0)
+    width = int(job.machine["core.width"])
+    return {at: _Cost(cost.runs, sum(cost.slots) / width) for at, cost in result.costs.items()}
 
 
-def _cycles(step: Step, runs: Mapping[Step, int], cycles: Mapping[Step, float]) -> float:
+def _steps_run(
+    surveyed: Survey, listing: Listing, costs: Mapping[int, _Cost]
+) -> Iterator[tuple[Step, _Cost]]:
+    spans = surveyed.listings[listing]
+    for step in (step for function in listing.functions for step in function.steps):
+        first = surveyed.address_of(listing, step)
+        if first is not None and first in costs:
+            addresses = (at for one in (step, *step.parts) for at in range(*spans[one.number]))
+            cycles = sum(costs[at].cycles for at in addresses if at in costs)
+            yield step, _Cost(costs[first].runs, cycles)
+
+
+def _blocks(listing: Listing, steps: Mapping[Step, _Cost], total: float) -> Iterator[HotBlock]:
+    for function in listing.functions:
+        for block in () if steps.keys().isdisjoint(function.steps) else blocks_of(function):
+            if runs := max((steps[one].runs for one in block.steps if one in steps), default=0):
+                cycles = [_cycles(one.step, steps.get(one.step)) for one in block.operations]
+                yield HotBlock(block, runs / total, cycles)
+
+
+def _cycles(step: Step, cost: _Cost | None) -> float:
     """Only a run tells which way a branch goes, and that the linker has deleted a step."""
-    if step not in runs:
+    if cost is None:
         return 0
-    return max(step.cycles, cycles[step] / runs[step]) if step.arms else step.cycles
+    return max(step.cycles, cost.cycles / cost.runs) if step.arms else step.cycles
 
 
 def _hottest(blocks: list[HotBlock]) -> Iterator[HotBlock]:

@@ -102,6 +102,7 @@ class _Proposer:
         self._tell("Profiling")
         baselines = self._baselines()
         profiled = profile(self._trials.experiment([self._seed]))
+        self._trials.spare(profiled.idle)
         plugins = self._experiment.plugins
         shop = Workshop(self._machine, clock, plugins, self._trials, self._scratch, self._jobs)
         found = self._candidates(profiled, limits, wishes.instructions)

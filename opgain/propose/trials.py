@@ -1,7 +1,7 @@
 """Measures a set of instructions: the programs are rewritten with them, run and checked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
@@ -11,12 +11,15 @@ from opgain.experiment import Experiment
 from opgain.model.design_keys import IMPLEMENTATION, IN_CORE
 from opgain.model.job import Machine
 from opgain.model.results import Run
+from opgain.model.workload import Sources
 from opgain.propose.experiment_file import ExperimentFile
 from opgain.propose.folder import NAME, Named, write_extension
 from opgain.runner.measure import SweepRunner
 from opgain.runner.sweep import Sweep, run_sweep
+from opgain.workloads import UserProgram
 
 Row = Mapping[str, Any]
+_MANY_SOURCES = 8
 _NEED_VERILOG = (IN_CORE.name, "energy.measure")
 
 
@@ -112,6 +115,7 @@ class Trials:
         if IMPLEMENTATION.name in machine:
             self._settings[IMPLEMENTATION.name] = "model"
         self._known: dict[frozenset[Named], Measurement] = {}
+        self._objects: dict[str, dict[Path, Path]] = {}
 
     def measure(self, instructions: Sequence[Named], only: str | None) -> Measurement:
         key = frozenset(instructions)
@@ -124,7 +128,22 @@ class Trials:
         return self._known[key]
 
     def experiment(self, seeds: Sequence[int], extension: Path | None = None) -> Experiment:
-        return self._file.trial(seeds, extension, self._scratch).override(settings=self._settings)
+        experiment = self._file.trial(seeds, extension, self._scratch)
+        programs = dict(experiment.workloads)
+        for name, objects in self._objects.items():
+            if isinstance(one := programs[name], UserProgram) and isinstance(one.code, Sources):
+                files = tuple(objects.get(file.absolute(), file) for file in one.code.files)
+                programs[name] = replace(one, code=replace(one.code, files=files))
+        return replace(experiment, workloads=programs).override(settings=self._settings)
+
+    def spare(self, idle: Mapping[str, Mapping[Path, bytes]]) -> None:
+        """Takes a large program's idle sources as they are, so that no trial compiles them."""
+        for number, (name, objects) in enumerate(idle.items()):
+            if len(objects) >= _MANY_SOURCES:
+                paths = (self._scratch / f"idle-{number}-{k}.o" for k in range(len(objects)))
+                self._objects[name] = dict(zip(objects, paths, strict=True))
+                for source, content in objects.items():
+                    self._objects[name][source].write_bytes(content)
 
     def baselines(self) -> list[Run]:
         runner = SweepRunner(self.experiment(self._seeds), "builtin", self._jobs)

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
@@ -42,6 +43,8 @@ class Survey:
     elf: bytes
     listings: dict[Listing, list[Span]]
     """With the addresses of each one's steps, by their numbers."""
+    objects: list[tuple[Path, bytes, Listing | None]]
+    """Of each source, with its listing if it has one."""
 
     def address_of(self, listing: Listing, step: Step) -> int | None:
         """None if the linker has deleted it. For a select, that of its branch."""
@@ -55,6 +58,7 @@ def survey(
     """`machine` and `built` are as in the program's job."""
     decoder = decoder_for(machine, built)
     listings: dict[str, Listing] = {}
+    made: dict[int, tuple[Path, bytes, Listing | None]] = {}
 
     def objects(cache: BuildCache, compilations: list[Compilation], target: Target) -> list[bytes]:
         dialect, products = dialect_of(target), assemblies(cache, compilations)
@@ -65,9 +69,11 @@ def survey(
                 if spans := spans_of(text):
                     listings[name] = read_listing(text, assembler, decoder, dialect)
                 products[index] = assembler.object(marked(text.lines, spans, name))
+            made[index] = compilation.source, products[index], listings.get(f"_{index}")
         return products
 
     isa, bitmanip = isa_of(machine), has_bitmanip(machine)
     elf = compile_program(sources, plugins, isa=isa, bitmanip=bitmanip, make_objects=objects)
     file = ELFFile(io.BytesIO(elf))
-    return Survey(elf, {listing: spans_in(file, name) for name, listing in listings.items()})
+    spans = {listing: spans_in(file, name) for name, listing in listings.items()}
+    return Survey(elf, spans, list(made.values()))

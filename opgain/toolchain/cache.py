@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -111,7 +112,8 @@ class BuildCache:
         self._report(preprocessed.files)
         if not (compilation.reusable and preprocessed.is_whole):
             return self.uncached(compilation.compile)
-        key = digest(self._identity(compilation.compiler), compilation, preprocessed.text)
+        described = self._unassembled(compilation) if compilation.to_assembly else compilation
+        key = digest(self._identity(compilation.compiler), described, preprocessed.text)
         data = self._lookup(key)
         if data is None:
             data = self.uncached(compilation.compile)
@@ -119,6 +121,14 @@ class BuildCache:
                 with self._writing():
                     self._keep(key, data, {})
         return data
+
+    def _unassembled(self, compilation: Compilation) -> Compilation:
+        """Without the folders that we wrote. They reach the compiler only through the preprocessed
+        text, so assembly that uses no intrinsic serves whichever extensions are loaded."""
+        include = tuple(one for one in compilation.include if one.parent != self._folder)
+        ours = (f"{self._folder}/", f"-B{self._folder}/")
+        flags = tuple(flag for flag in compilation.flags if not flag.startswith(ours))
+        return replace(compilation, include=include, flags=flags)
 
     def _report(self, paths: Iterable[Path | str]) -> None:
         """Tells the sweep what was read, but for what we wrote ourselves."""
