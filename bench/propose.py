@@ -30,7 +30,7 @@ def speedup(program: str, machine: str, limits: str) -> float:
     found, seconds = json.loads(done.stdout), sum(os.times()[2:4]) - before
     print(
         f"{limits:7} {program.rpartition(':')[2]:16} {found['speedup']:.3f} with "
-        f"{len(found['instructions'])} of {found['gates']:6,.0f} gates, in {seconds:.0f} CPU-seconds",
+        f"{len(found['instructions'])} of {found['gates']:6,.0f} gates, {seconds:.0f} CPU-seconds",
         flush=True,
     )
     return float(found["speedup"])

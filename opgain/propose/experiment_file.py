@@ -33,7 +33,7 @@ class ExperimentFile:
         for word in map(str, experiment.values("workload")):
             stem = word
             if not re.fullmatch(r"[\w-]+", word):
-                stem = re.sub(r"[^\w-]", "_", Path(word).resolve().stem)
+                stem = re.sub(r"[^\w-]", "_", Path(word).resolve().stem) or "program"
             if isinstance(experiment.workloads[word], UserProgram) and find_name(
                 stem, benchmarks()
             ):

@@ -62,14 +62,19 @@ def question_of(
 ) -> "Question":
     rows: list[tuple[int, ...]] = []
     tables: list[Sequence[int]] = []
+    row_of: list[int] = []
     for op, *rest in nodes:
         if op == "table":
-            rows.append((_OPERATORS[op], rest[0], len(tables), 0))
+            rows.append((_OPERATORS[op], row_of[rest[0]], len(tables), 0))
             tables.append(rest[1])
-        elif op == "loaded":
+        elif op == "loaded":  # every input is a whole word
             rows.append((_OPERATORS["in"], _LOADED, 0, 0))
+            rows.append((_OPERATORS["const"], low_bits(8 * rest[0]), 0, 0))
+            rows.append((_OPERATORS["and"], len(rows) - 2, len(rows) - 1, 0))
         else:
-            rows.append((_OPERATORS[op], *rest, 0, 0)[:4])
+            read = rest if op in ("const", "in") else [row_of[at] for at in rest]
+            rows.append((_OPERATORS[op], *read, 0, 0)[:4])
+        row_of.append(len(rows) - 1)
     known = [leaf.fact[:3] for leaf in leaves]
     question: Question = load_simulator().Question(
         rows, tables, known, root.demanded, at_hand, root.place is None

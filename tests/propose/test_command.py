@@ -147,8 +147,13 @@ def test_nothing_is_worth_adding_to_a_sum_of_loads(tmp_path):
 
 
 def test_a_faster_multiplier_is_called_a_copy(tmp_path):
-    found = proposed(*write_loop(tmp_path, "a[i] * 0x9e3779b9u"), folder=tmp_path)
+    write_loop(tmp_path, "a[i] * 0x9e3779b9u")
+    # So many idle sources enter the steps as objects, and only the last run compiles them.
+    for number in range(8):
+        (tmp_path / f"idle{number}.c").write_text(f"int idle{number}(int a) {{ return a + 1; }}")
+    found = proposed(".", "-I", "headers", folder=tmp_path)
     (step,) = found["instructions"]
+    assert step["speedup"] == found["speedup"] > 1
     assert "faster copy" in step["caveat"]
     assert "multiply" in step["caveat"]
 

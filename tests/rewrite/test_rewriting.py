@@ -210,3 +210,20 @@ def test_a_ready_elf_file_is_refused(tmp_path):
     (tmp_path / "ready.elf").write_bytes(plan_job(single_point(PROGRAM, machine="ibex")).elf)
     with pytest.raises(InputError, match="is a ready ELF file; give its sources"):
         run(tmp_path / "ready.elf", params=REWRITE)
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_narrow_load_is_matched_with_its_upper_bits_zero(tmp_path, size):
+    folder = tmp_path / "narrow"
+    folder.mkdir()
+    (folder / "extension.toml").write_text(
+        '[[instruction]]\nsyntax = "fetch Rd, [Rp, Rq]"\nreads = ["[Rp]"]\nwrites = ["Rd"]\n'
+        f'bytes = {size}\nscale = {size}\nunit = "alu"\n'
+    )
+    program(folder, "uint32_t fetch(uint32_t loaded) { return loaded; }", "narrow.c")
+    text = f"""uint{8 * size}_t next[4] = {{2, 3, 1, 0}};
+        __attribute__((noipa)) int follow(uint{8 * size}_t *p, int i) {{ return p[p[i]]; }}
+        int main(void) {{ return follow(next, 1); }}"""
+    params = {"accel": "narrow", "rewrite": True}
+    measured = run(program(tmp_path, text), extensions=[folder], params=params)
+    assert measured.counters["executed.fetch"] == 2
