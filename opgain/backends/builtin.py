@@ -105,8 +105,15 @@ def blocks_of(job: Job, region: int = 0) -> "list[Block]":
     return result.regions[region].blocks
 
 
-def excerpts_of(job: Job, request: "ExcerptRequest") -> "Excerpts":
-    """Parts of the run on a two-stage core, for a replay on the real one."""
+def excerpts_of(
+    job: Job,
+    wanted: Sequence[tuple[int, int, int]] = (),
+    longest_block: int = 1,
+    warm_up: int = 0,
+    follows_modules: bool = False,
+) -> "Excerpts":
+    """Parts of a run on a two-stage core. simulator/run/excerpts.hpp explains the arguments."""
+    request = _simulator.ExcerptRequest(wanted, longest_block, warm_up, follows_modules)
     (result,) = _simulate(job, [job.machine], MEMO_BYTES, excerpts=request)
     if result.error is not None:
         raise RunError(result.error.decode(errors="replace"))

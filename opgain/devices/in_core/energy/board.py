@@ -31,7 +31,8 @@ class Board:
 
     def __init__(self, circuit: Circuit, simulator: Simulator, code_wait: int) -> None:
         self._native, self._code_wait = simulator.native, code_wait
-        self._pins = {name: port.word for name, port in (circuit.inputs | circuit.outputs).items()}
+        ports = {**circuit.inputs, **circuit.outputs}
+        self._pins = {name: port.word for name, port in ports.items()}
         self._native.set_input(self._pins["reset_n"], 1)
         self.load({})
 

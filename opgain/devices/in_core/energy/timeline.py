@@ -7,13 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opgain.backends.builtin import excerpts_of
-from opgain.base.compiled import load_simulator
 from opgain.model.job import Job
 
 if TYPE_CHECKING:
-    from opgain import _simulator
-else:
-    _simulator = load_simulator()
+    from opgain._simulator import Excerpts
 
 WARM_UP = 16
 """Cycles that are replayed before a window, to fill the pipeline and the buses."""
@@ -53,13 +50,13 @@ class Timeline:
     """Long waits for the bus are apart, since one of their cycles is much like another."""
 
     def __init__(self, job: Job) -> None:
-        found = excerpts_of(job, _simulator.ExcerptRequest([], 1, 0, False))
+        found = excerpts_of(job)
         self.awake, self.idle = Spans(found.awake), Spans(found.idle)
         self._waits = Spans(found.idle_anywhere)
         self._follows_modules = found.modules_keep_state
         self._job, self._lead = job, _FIRST_LEAD
 
-    def excerpts(self, pieces: Sequence[Piece]) -> "_simulator.Excerpts":
+    def excerpts(self, pieces: Sequence[Piece]) -> "Excerpts":
         """Runs the job again, and slows down ahead of each piece."""
         starts = np.array([piece.start for piece in pieces], dtype=np.int64)
         while True:
@@ -67,8 +64,7 @@ class Timeline:
                 (early, piece.start, piece.end)
                 for early, piece in zip(self._watched_from(starts).tolist(), pieces, strict=True)
             ]
-            request = _simulator.ExcerptRequest(wanted, self._lead, WARM_UP, self._follows_modules)
-            found = excerpts_of(self._job, request)
+            found = excerpts_of(self._job, wanted, self._lead, WARM_UP, self._follows_modules)
             if not found.missed:
                 return found
             # This ends, since a lead as long as the run watches it from its first instruction.
