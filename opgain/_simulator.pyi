@@ -225,6 +225,25 @@ class Result:
     translated_instructions: int
     """Those of blocks that ran to their end as host code."""
 
+class Activity:
+    """Of region 0, filled in by one run on one machine."""
+
+    words: tuple[int, int, int]
+    """Fetched, loaded and stored."""
+    cycles_asleep: int
+    stretches: list[tuple[int, int]]
+    def tap(
+        self,
+        mnemonics: Sequence[str],
+        sees_others: bool,
+        keeps_state: bool,
+        windows: Sequence[tuple[int, int]],
+    ) -> None:
+        """The run must then only interpret."""
+
+    def operands(self) -> tuple[int, bytes, bytes]:
+        """The events, rows and states of simulator/execute/operand_log.hpp."""
+
 class GateSimulator:
     def __init__(self, tables: dict[str, bytes], groups: int, gates_clock: bool) -> None: ...
     def run(
@@ -255,6 +274,7 @@ def run(
     translate_after: int | None = None,
     lists_blocks: bool = False,
     excerpts: ExcerptRequest | None = None,
+    activity: Activity | None = None,
 ) -> list[Result]: ...
 def encodings(isa: str, bitmanip: bool = True) -> list[tuple[str, int, int]]:
     """The name, mask and match of each row of its decoder."""

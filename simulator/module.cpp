@@ -2,6 +2,7 @@
 #include "execute/host/translator.hpp"
 #include "isa/instruction_sets.hpp"
 #include "module_actions.hpp"
+#include "module_activity.hpp"
 #include "module_excerpts.hpp"
 #include "module_gates.hpp"
 #include "module_search.hpp"
@@ -64,13 +65,15 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
                         const std::optional<Inspection> &inspection, const NamedFiles &files,
                         const nb::bytes &core_library, std::optional<uint32_t> translate_after,
-                        bool lists_blocks, const std::optional<ExcerptRequest> &excerpts)
+                        bool lists_blocks, const std::optional<ExcerptRequest> &excerpts,
+                        Activity *activity)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     request.core_library = from_bytes(core_library);
     request.translate_after = translate_after;
     request.lists_blocks = lists_blocks;
     request.excerpts = excerpts;
+    request.activity = activity;
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -191,6 +194,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
         .def(nb::init<uint32_t, bool, uint64_t, uint64_t, bool>(), "region"_a, "whole_program"_a,
              "skip"_a, "count"_a, "logs_retirements"_a = false);
     bind_actions(module);
+    bind_activity(module);
     bind_gates(module);
     bind_excerpts(module);
     bind_results(module);
@@ -199,7 +203,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
                "files"_a = nb::list(), "core_library"_a = nb::bytes(""),
                "translate_after"_a = nb::none(), "lists_blocks"_a = false,
-               "excerpts"_a = nb::none());
+               "excerpts"_a = nb::none(), "activity"_a.none() = nb::none());
     module.def("encodings", encodings, "isa"_a, "bitmanip"_a = true);
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());

@@ -30,6 +30,7 @@ class Field {
     }
 
     unsigned degree() const { return m; }
+    const Polynomial &polynomial() const { return modulus; }
     bool holds(const Polynomial &a) const { return a.length() <= m; }
 
     // Folds the high part down with x^m = the lower terms, until none is left.

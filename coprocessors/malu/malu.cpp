@@ -3,6 +3,7 @@
 // The model is lazy: an access first runs the groups that have started by its cycle. No later
 // command could have joined those, since a command needs a cycle to reach the window.
 #include "../common/field_registers.hpp"
+#include "../common/operation_log.hpp"
 #include "sequencer.hpp"
 #include "stream.hpp"
 
@@ -39,7 +40,7 @@ class Malu : public Coprocessor {
           sequencer(bounded(parameters, "queue", 1, 1024), microcode_words(parameters)),
           memory(has_memory ? bounded(parameters, "words", 4, MALU_MAX_WORDS)
                             : unsigned{MALU_MAX_WORDS}),
-          unit_cycles(units)
+          log(parameters), unit_cycles(units)
     {
     }
 
@@ -210,6 +211,9 @@ class Malu : public Coprocessor {
             const Operands &in = operands[unit];
             sums[unit] = field.multiply(in.a, in.b ^ in.d) ^ in.c;
             unit_cycles[unit] += steps;
+            if (log.is_wanted())
+                log.note("malu" + std::to_string(unit), start,
+                         {sums[unit], in.a, in.b, in.c, in.d, field.polynomial()});
         }
 
         work(start, reads + steps + operands.size());
@@ -283,6 +287,7 @@ class Malu : public Coprocessor {
     uint64_t last_start = 0; // of the latest group, which is when its window entries became free
     std::vector<Polynomial> memory;
     Stream stream;
+    OperationLog log;
 
     std::vector<uint64_t> unit_cycles;
     uint64_t instructions = 0;

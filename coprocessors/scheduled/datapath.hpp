@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <queue>
 #include <tuple>
@@ -32,7 +33,8 @@ class Datapath {
     std::vector<Polynomial> registers;
     std::vector<Span> spans;
     std::array<uint64_t, opcode_names.size()> executed = {};
-    std::vector<uint64_t> started; // by station
+    std::vector<uint64_t> started;                            // by station
+    std::function<void(const Hardware::Station &)> on_result; // if set
 
     Datapath(Hardware &parts, unsigned addresses)
         : registers(addresses), started(parts.stations.size()), hardware(parts),
@@ -142,6 +144,8 @@ class Datapath {
             station.unit->run(held - std::min(held, station.overhead));
         span.last = now;
         registers[instruction.target] = station.unit->result();
+        if (on_result)
+            on_result(station);
         occupied[instruction.unit] = false;
     }
 

@@ -2,6 +2,7 @@
 #ifndef OPGAIN_COPROCESSORS_SCHEDULED_PROCESSOR_HPP
 #define OPGAIN_COPROCESSORS_SCHEDULED_PROCESSOR_HPP
 
+#include "../common/operation_log.hpp"
 #include "tally.hpp"
 
 #include <algorithm>
@@ -25,8 +26,13 @@ class Processor : public Coprocessor {
 
     Processor(const opgain::Parameters &parameters, Hardware parts, const Representation &represent)
         : hardware(std::move(parts)), microcode(parameters.text("microcode"), hardware.names()),
-          datapath(hardware, microcode.addresses), tally(hardware, microcode)
+          datapath(hardware, microcode.addresses), tally(hardware, microcode), log(parameters)
     {
+        if (log.is_wanted())
+            datapath.on_result = [this](const Hardware::Station &station) {
+                const auto &[a, b, c] = station.unit->loaded();
+                log.note(station.name, started_at, {station.unit->result(), a, b, c});
+            };
         datapath.registers[1] = represent(Polynomial(1));
         for (const auto &[address, value] : microcode.constants) {
             require_in_field(value, "a constant");
@@ -52,6 +58,7 @@ class Processor : public Coprocessor {
         const uint64_t accepted = idle_at();
         if (access.offset == SCHEDULED_START) {
             access.require_word();
+            started_at = access.cycle;
             work(access.cycle, run(data));
         } else if (access.within(SCHEDULED_SCALAR, SCHEDULED_MAX_SCALAR_BITS / 8)) {
             scalar.set_bytes(access.offset - SCHEDULED_SCALAR, access.size, data);
@@ -138,6 +145,8 @@ class Processor : public Coprocessor {
     Microcode microcode;
     Datapath datapath;
     Tally tally;
+    OperationLog log;
+    uint64_t started_at = 0; // as for the counters, all of a run belongs to that cycle
     Polynomial scalar;
     uint32_t stopped_at = 0;
 };

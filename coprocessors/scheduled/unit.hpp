@@ -43,6 +43,7 @@ class Unit {
     }
 
     const Polynomial &result() const { return output; }
+    const Operands &loaded() const { return operands; }
 
   protected:
     virtual void prepare() {}

@@ -1,15 +1,19 @@
 """One value of `accel`. A shipped design and a user's are the same kind of thing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from opgain.accelerators.structure import Structure, whole_structure
 from opgain.base.errors import InputError
+from opgain.hardware.block import Block
 from opgain.hardware.cells import Bill
 from opgain.model.job import Machine
 from opgain.model.workload import Params
 from opgain.plugins.model import Device, Extension, SuiteEntry
+
+if TYPE_CHECKING:
+    from opgain.accelerators.feed import Feed
 
 
 class FieldUnknownError(InputError):
@@ -51,6 +55,17 @@ class Accelerator:
     def structure(self, params: Params, machine: Machine) -> Structure | None:
         """What synthesis gets of it. None if it has no Verilog."""
         return whole_structure(self.plugin, machine)
+
+    def feed(self, block: Block) -> "Feed | None":
+        """How the operands that its model logs drive a block. Without it, that is estimated."""
+        return None
+
+    def uses(self, counters: Mapping[str, int], fed: Collection[str]) -> Mapping[str, float]:
+        """How often parts of its bill work, by its device's counters. docs/energy.md has the rest.
+
+        The stations in `fed` are measured, and so are not in the bill.
+        """
+        return {}
 
 
 def structure_of(

@@ -17,6 +17,7 @@ from opgain.plugins.verilog.instruction_interface import instruction_interface
 from opgain.plugins.verilog.interface import Interface, refuse_idle_keys
 from opgain.plugins.verilog.operands import OperandPort, operand_ports
 
+HIDDEN_STATE = "hidden state"
 _HIDDEN_WORD = Module("hidden_word", (Path(__file__).with_name("hidden_word.sv"),))
 _Member = tuple[Interface, Sequence[OperandPort]]
 """An instruction of a unit."""
@@ -60,7 +61,7 @@ def extension_blocks(
         blocks.append(_shared(block, datapath, is_whole) if datapath else block)
     inside = words_inside(extension) if clocked else ()
     if words := sum(len(extension.words_of(one)) for one in extension.state if one not in inside):
-        blocks.append(Block("hidden state", _HIDDEN_WORD, "clock", words))
+        blocks.append(Block(HIDDEN_STATE, _HIDDEN_WORD, "clock", words))
     return blocks
 
 

@@ -17,6 +17,8 @@ class Backend(Protocol):
     """How many jobs that differ in their machine alone are best given to one `run`."""
     has_real_core: bool
     """Whether a job must bring a core that has its program's extensions built in."""
+    gives_energy: bool
+    """Whether the built-in simulator, which records what switches, runs a job just as it does."""
 
     def identity(self) -> str:
         """Changes whenever results could. Raises InputError if the back end cannot run."""

@@ -1,6 +1,7 @@
 """The built-in simulator as a back end."""
 
 import dataclasses
+import json
 import os
 import time
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from opgain.model.machine import check_resolved, isa_of
 
 if TYPE_CHECKING:
     from opgain import _simulator
-    from opgain._simulator import Block, ExcerptRequest, Excerpts, Inspection, Result
+    from opgain._simulator import Activity, Block, ExcerptRequest, Excerpts, Inspection, Result
 else:
     _simulator = load_simulator()
 
@@ -24,6 +25,8 @@ MEMO_BYTES = 24 << 20
 """For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
 TRANSLATE_AFTER = 100
 """Runs of a block in the interpreter, which cost about as much as turning it into host code."""
+ANSWER = "probe.json"
+"""The file in which an outcome has the figures of its probe."""
 _NO_REGION = 0xFFFF_FFFF
 
 
@@ -32,6 +35,8 @@ class BuiltinBackend:
     default_machine = "xscale"
     batch_size = 16
     has_real_core = False
+    gives_energy = True
+    _is_probing = False
 
     def __init__(
         self, memo_bytes: int = MEMO_BYTES, translate_after: int | None = TRANSLATE_AFTER
@@ -48,7 +53,7 @@ class BuiltinBackend:
         """Every valid machine can be modelled."""
 
     def heartbeat(self) -> int | None:
-        return _simulator.heartbeat()
+        return None if self._is_probing else _simulator.heartbeat()
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}
@@ -70,6 +75,8 @@ class BuiltinBackend:
         return b""
 
     def _run_once(self, job: Job, machines: Sequence[Machine]) -> list[Outcome]:
+        if job.probe:
+            return [self._probe(dataclasses.replace(job, machine=one)) for one in machines]
         try:
             _program_of(job)  # reading it is no part of the time
             core = self._core_library(job, machines)
@@ -79,6 +86,18 @@ class BuiltinBackend:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
         return [_outcome(result, seconds) for result in results]
+
+    def _probe(self, job: Job) -> Outcome:
+        measure = job.probe and job.probe.measure
+        assert measure
+        started, self._is_probing = time.thread_time(), True
+        try:
+            answer = json.dumps(list(measure(dataclasses.replace(job, probe=None)))).encode()
+        except OpgainError as error:
+            return Outcome(error=str(error))
+        finally:
+            self._is_probing = False
+        return Outcome(files={ANSWER: answer}, host_seconds=time.thread_time() - started)
 
 
 def inspect_job(job: Job, region: int, skip: int, count: int) -> "Result":
@@ -120,6 +139,21 @@ def excerpts_of(
     return result.excerpts
 
 
+def record_activity(
+    job: Job, tap: tuple[Sequence[str], bool, bool, Sequence[tuple[int, int]]] | None = None
+) -> "tuple[Outcome, Activity]":
+    """`tap` has the arguments of `Activity.tap`. Raises RunError if the job fails."""
+    activity, translate_after = _simulator.Activity(), None if tap else TRANSLATE_AFTER
+    if tap:
+        activity.tap(*tap)
+    (result,) = _simulate(
+        job, [job.machine], MEMO_BYTES, translate_after=translate_after, activity=activity
+    )
+    if result.error is not None:
+        raise RunError(result.error.decode(errors="replace"))
+    return _outcome(result, 0), activity
+
+
 def _simulate(
     job: Job,
     machines: Sequence[Machine],
@@ -129,6 +163,7 @@ def _simulate(
     translate_after: int | None = TRANSLATE_AFTER,
     lists_blocks: bool = False,
     excerpts: "ExcerptRequest | None" = None,
+    activity: "Activity | None" = None,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     machines = [
@@ -153,6 +188,7 @@ def _simulate(
         translate_after,
         lists_blocks,
         excerpts,
+        activity,
     )
 
 

@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Run one workload on one machine, and check its answer."""
     experiment = single_point(**point, profile=profile, time_limit=time_limit)
-    measured = measure_point(experiment, backend)
+    measured = measure_point(experiment, backend, progress=sys.stderr.isatty())
     if output is not None:
         _save(measured, output)
     if as_json:
@@ -98,6 +98,7 @@ def _show_figures(measured: Run, settings: str) -> None:
         ("instructions", measured.instructions),
         ("ipc", measured.ipc),
         ("microseconds", f"{measured.microseconds:,.2f} at {measured.machine['core.mhz']} MHz"),
+        *_energy(measured),
         ("code bytes", measured.code_bytes),
         *([("answer", "verified")] if measured.verified else []),
         *((f"  {name}", value) for name, value in measured.output.items()),
@@ -115,6 +116,47 @@ def _show_figures(measured: Run, settings: str) -> None:
                 for number, region in sorted(measured.regions.items())
             ),
         )
+
+
+def _energy(measured: Run) -> Iterator[tuple[str, str]]:
+    energy, machine = measured.energy, measured.machine
+    if energy is None:
+        return
+    figures = energy.figures(measured.microseconds)
+    if energy.total is None:
+        yield "nanojoules", "unknown, since a share is"
+    else:
+        sampled = f" ± {_figure(energy.interval)}" if energy.interval else ""
+        yield "nanojoules", _figure(energy.total) + sampled
+    shares = (
+        (
+            "core",
+            energy.core,
+            energy.core_source,
+            f"{energy.why_no_core}; set energy.core_picojoules",
+        ),
+        ("design", energy.design, energy.design_source, "it has no Verilog and declares no cost"),
+    )
+    for name, amount, source, reason in shares:
+        if source is not None:
+            yield (
+                f"  {name}",
+                f"unknown: {reason}" if amount is None else f"{_figure(amount)} ({source})",
+            )
+    prices = (machine[f"energy.{verb}_picojoules"] for verb in ("read", "write"))
+    counted = "counted, at {:g} pJ to read a word and {:g} to write one".format(*prices)
+    yield "  memory", f"{_figure(energy.memory)} ({counted})"
+    clock = "gated" if machine["energy.clock_gating"] else "not gated"
+    operands = "isolated" if machine["energy.isolate_operands"] else "not isolated"
+    yield "  assumed", f"the clock is {clock}, and a unit's operands are {operands}"
+    if figures["milliwatts"] is not None:
+        yield "milliwatts", _figure(figures["milliwatts"])
+        yield "energy-delay", f"{_figure(figures['energy_delay'])} nJ × µs"
+
+
+def _figure(value: float) -> str:
+    """To four digits, or all before the point."""
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
 def _notes(measured: Run) -> Iterator[str]:

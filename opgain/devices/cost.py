@@ -66,8 +66,8 @@ class Pricer:
         parameters: Iterable[str] = (),
     ) -> None:
         self._circuits = circuits
-        self._table = load_cost_table(None if table is None else Path(table).expanduser())
-        self._table.refuse_misspelt_designs(["none", *members.names])
+        self.table = load_cost_table(None if table is None else Path(table).expanduser())
+        self.table.refuse_misspelt_designs(["none", *members.names])
         keys = members.plugins.keys()
         self._unset = dict.fromkeys([*parameters, *(key.name for key in keys)])
 
@@ -88,19 +88,19 @@ class Pricer:
     def _is_repriced(self, member: Member, machine: Machine) -> bool:
         """A record is in the library's cells. Who prices those anew wants them counted anew."""
         return (
-            self._table.prices_logic and member.has_checked_bill and not asks_for_synthesis(machine)
+            self.table.prices_logic and member.has_checked_bill and not asks_for_synthesis(machine)
         )
 
     def _from_table(self, member: Member, params: Params, machine: Machine) -> Cost | None:
         """The user's own results: of the whole design, or of parts of its bill."""
-        if not self._table.synthesis:
+        if not self.table.synthesis:
             return None
         parts = self._estimate(member, params, machine) or {}
         point = {**self._unset, **dict.fromkeys(member.sized_by), **machine, **params}
         known = [*parts, *(member.accelerator.parts_of_the_core if member.accelerator else ())]
         measured: dict[str | None, float] = {}
         for design in dict.fromkeys((member.name,) if parts else (member.plugin.name, member.name)):
-            measured |= self._table.synthesis_results(design, point, known)
+            measured |= self.table.synthesis_results(design, point, known)
         if None in measured:
             return Cost({member.name: measured[None]}, "synthesis")
         if not measured:
@@ -112,7 +112,7 @@ class Pricer:
         )
 
     def _synthesised(self, circuit: Circuit) -> Cost:
-        found = synthesise(circuit.structure, circuit.synthesiser, self._table)
+        found = synthesise(circuit.structure, circuit.synthesiser, self.table)
         figures = SynthesisFigures(found.synthesised_gates, found.nand2_area, found.nanoseconds)
         return Cost(found.parts, found.source, found.gates - found.synthesised_gates, figures)
 
@@ -122,7 +122,7 @@ class Pricer:
         bill = member.accelerator.bill(params, machine) if member.accelerator else None
         if bill is None:
             return None
-        return self._table.price(bill, Synthesiser.of(machine).cells.gates)
+        return self.table.price(bill, Synthesiser.of(machine).cells.gates)
 
 
 def design_cost(

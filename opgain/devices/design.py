@@ -35,8 +35,8 @@ class Designs:
         parameters: Iterable[str] = (),
     ) -> None:
         self._members = members
-        self._circuits = circuits
-        self._pricer = Pricer(members, circuits, table, parameters)
+        self.circuits = circuits
+        self.pricer = Pricer(members, circuits, table, parameters)
         self._cost_keys = lru_cache(None)(_cost_keys)
         # A user's table may hold results for any point; otherwise sizes and own keys decide.
         self._any_key_counts = table is not None
@@ -54,12 +54,7 @@ class Designs:
 
         `core` is Ibex with the design's instructions, if they are priced there.
         """
-        accel = str(params.get("accel") or "none")
-        used = self._members.used(accel, counters)
-        if used and len(parts_of(accel)) > 1:  # it has one cost, even where a part lies idle
-            ran = [member.plugin.name for member in used]
-            named = {one.plugin.name: one for one in self._members.all_named(accel)}
-            used += tuple(member for name, member in named.items() if name not in ran)
+        accel, used = str(params.get("accel") or "none"), self.members_of(params, counters)
         if self._any_key_counts:
             every = tuple(params.items()), tuple(machine.items())
             return self._design(accel, used, *every, derived, core)
@@ -67,6 +62,15 @@ class Designs:
         names = (name for member in used for name in self._cost_keys(member))
         keys = tuple((name, machine[name]) for name in names if name in machine)
         return self._design(accel, used, sizes, keys, derived, core)
+
+    def members_of(self, params: Params, counters: Mapping[str, int]) -> tuple[Member, ...]:
+        accel = str(params.get("accel") or "none")
+        used = self._members.used(accel, counters)
+        if used and len(parts_of(accel)) > 1:  # it has one cost, even where a part lies idle
+            ran = [member.plugin.name for member in used]
+            named = {one.plugin.name: one for one in self._members.all_named(accel)}
+            used += tuple(member for name, member in named.items() if name not in ran)
+        return used
 
     def _make(
         self,
@@ -84,7 +88,7 @@ class Designs:
             return Design(name, "software", 0, None, 0)
         kind: DesignKind = "device" if any(one.is_device for one in members) else "instruction"
         try:
-            costs = [self._pricer.price(member, dict(params), machine) for member in members]
+            costs = [self.pricer.price(member, dict(params), machine) for member in members]
         except FieldUnknownError:
             return Design(name, kind, None, None)
         if None in costs:
@@ -94,7 +98,7 @@ class Designs:
             costs += _in_the_core([one for m, one in pairs if one and not m.is_device], core)
         cost = summed(filter(None, costs))
         gates, estimated = _plain(cost.total), _plain(cost.estimated)
-        circuits = (self._circuits.of(member, dict(params), machine) for member in members)
+        circuits = (self.circuits.of(member, dict(params), machine) for member in members)
         fpga = fpga_cost(circuits, machine) if FPGA.name in machine else None
         return Design(name, kind, gates, cost.source, estimated, cost.synthesis, fpga)
 

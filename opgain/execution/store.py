@@ -54,6 +54,7 @@ def execution_key(job: Job) -> str:
         job.stack_bytes,
         job.heap_bytes,
         *([sha256(job.core)] if job.core else []),
+        *([job.probe.key] if job.probe else []),
     ]
     return make_key(parts)
 

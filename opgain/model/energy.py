@@ -23,6 +23,8 @@ class Energy:
     """The part of `design` that rests on an estimate."""
     interval: float = 0
     """Half the width of the 95% interval that sampling leaves."""
+    why_no_core: str | None = None
+    """A phrase such as `it is not Ibex`, if the core was not measured."""
 
     @property
     def total(self) -> float | None:

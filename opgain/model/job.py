@@ -1,6 +1,6 @@
 """What a back end is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -24,6 +24,19 @@ class Plugin:
     """For its device. Never a path, since the job may run on another computer."""
 
 
+Measure = Callable[["Job"], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Makes a job give figures of its own, such as a unit's energy, in place of its regions."""
+
+    key: str
+    """Of all that decides them, beside the rest of the job."""
+    measure: Measure | None = field(default=None, compare=False, repr=False)
+    """It gets the job without its probe, and needs no tool. It is None in a mere key."""
+
+
 @dataclass(frozen=True)
 class Job:
     """One simulation, with everything it needs."""
@@ -43,6 +56,8 @@ class Job:
     heap_bytes: int = DEFAULT_HEAP_BYTES
     core: bytes = field(default=b"", repr=False)
     """For the back end `rtl`: the shared object of a core that has the program's extensions."""
+    probe: Probe | None = None
+    """For the built-in simulator alone."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +93,7 @@ class ErrorKind(StrEnum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """The end of a job. With an `error` it has no regions; otherwise it has region 0."""
+    """The end of a job. With an `error` or a probe it has no regions; otherwise region 0."""
 
     error: str | None = None
     exit_code: int | None = None

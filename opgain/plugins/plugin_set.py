@@ -11,6 +11,7 @@ from opgain.base.errors import InputError
 from opgain.base.keys import Key, Value
 from opgain.base.textfile import read_text
 from opgain.base.wording import shown, suggest
+from opgain.model.design_keys import IMPLEMENTATION
 from opgain.model.instruction_sets import DEFAULT_ISA
 from opgain.model.job import Machine, Plugin
 from opgain.model.machine import isa_of
@@ -106,6 +107,10 @@ class PluginSet:
                 if device.name in attached
             ),
         )
+
+    def compared(self, device: Device, machine: Machine, more: Mapping[str, str]) -> Plugin:
+        """The device's Verilog in step with its model, whichever of them the machine runs."""
+        return self._device(device, {**machine, IMPLEMENTATION.name: "both"}, more)
 
     def used(self, counters: Mapping[str, int]) -> tuple[Extension | Device, ...]:
         """What a region with these counters used."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from opgain.backends import get_backend
 from opgain.base.errors import ImpossibleError, InputError
@@ -21,7 +22,8 @@ from opgain.hardware.synthesiser import synthesise_all
 from opgain.model.accel import joined, parts_of
 from opgain.model.chance import is_decided_by_chance
 from opgain.model.columns import BUS_OVERRUN, CHANCE, EXTENSION_UNUSED, UNCHECKED
-from opgain.model.job import ErrorKind, Outcome
+from opgain.model.energy_keys import MEASURE
+from opgain.model.job import ErrorKind, Job, Outcome
 from opgain.model.machine import isa_of
 from opgain.model.results import OK, Run
 from opgain.model.traffic import overruns_bus
@@ -51,6 +53,7 @@ class ResultSlot:
 
 
 _Places = Iterable[tuple[ResultSlot, Point]]
+_Finished = tuple[ResultSlot, Point, Run, bytes]
 
 
 def worker_count(jobs: int | None) -> int:
@@ -86,8 +89,9 @@ class SweepRunner:
         self._check = self.planner.watch.over(Checker(experiment.workloads).check)
         own = (key.name for one in experiment.workloads.values() for key in one.parameters)
         pacer = self.planner.pacer
-        designs = Designs(pacer.members, pacer.circuits, experiment.costs, (*PARAMETERS, *own))
-        self._design_of = self.planner.watch.over(designs.of_run)
+        parameters = (*PARAMETERS, *own)
+        self._designs = Designs(pacer.members, pacer.circuits, experiment.costs, parameters)
+        self._design_of = self.planner.watch.over(self._designs.of_run)
         self._check_baseline()
         self.planner.check_files()
 
@@ -117,8 +121,32 @@ class SweepRunner:
         for work in (self.planner.synthesis_work, self.planner.fpga_work):
             synthesise_all(work(self._where), self._jobs, progress)
 
-    def runs(self) -> Generator[tuple[ResultSlot, Point, Run, bytes], None, None]:
+    def runs(self, progress: bool = False) -> Generator[_Finished, None, None]:
         """Each distinct point's run and standard output, as they finish."""
+        unmeasured: list[tuple[_Finished, Job]] = []
+        with closing(self._timed_runs()) as runs:
+            for finished, planned in runs:
+                if finished[2].status == OK and finished[2].machine.get(MEASURE.name):
+                    unmeasured.append((finished, self.maker.job(planned)))
+                else:
+                    yield finished
+        if unmeasured:
+            yield from self._with_energy(unmeasured, progress)
+
+    def _with_energy(
+        self, finished: list[tuple[_Finished, Job]], progress: bool
+    ) -> Iterator[_Finished]:
+        from opgain.runner.energy.meter import Meter  # slow to import
+
+        meter = Meter(self.planner, self._designs, self._open_pool, self._jobs, progress)
+        runs = [(point, job, run) for (_, point, run, _), job in finished]
+        with closing(meter.measured(runs)) as measured:
+            for place, run in measured:
+                (slot, point, _, stdout), _ = finished[place]
+                yield slot, point, run, stdout
+
+    def _timed_runs(self) -> Generator[tuple[_Finished, Point], None, None]:
+        """Each with its point as it was planned, whose job is the one that ran."""
         again: list[tuple[ResultSlot, Point]] = []
         for places in (self._places(), again):
             with closing(self._orders(places)) as orders:
@@ -133,7 +161,7 @@ class SweepRunner:
                     run = self._judge(point, program, outcome, delivery.from_store)
                     if rewriting is not None:
                         run = with_rewriting(run, rewriting)
-                    yield slot, point, run, outcome.stdout
+                    yield (slot, point, run, outcome.stdout), planned
         if self.build_error and len(self._unbuilt) == len(self.slots):
             raise self.build_error
         if not self.slots and self.skipped:
@@ -142,11 +170,12 @@ class SweepRunner:
                 reason = f"No point of the sweep is possible. For {describe(choice)}: {reason}"
             raise ImpossibleError(reason)
         for slot, point, error in self._unbuilt:
-            yield slot, point, self._judge(point, "", Outcome(error), False), b""
+            yield (slot, point, self._judge(point, "", Outcome(error), False), b""), point
 
     def _dispatcher(self) -> Dispatcher[Ticket[ResultSlot]]:
         size, time_limit = self.experiment.size, self.experiment.time_limit
-        return Dispatcher(self.backend, self.identity, self._open_pool, size, time_limit)
+        open_pool = partial(self._open_pool, self.backend.name, self.identity)
+        return Dispatcher(self.backend, self.identity, open_pool, size, time_limit)
 
     def _settled(self, point: Point, outcome: Outcome) -> tuple[Point, Outcome]:
         """Only its run tells which design a user's program takes, and so which pace it needs."""
@@ -157,12 +186,12 @@ class SweepRunner:
         except ImpossibleError as error:
             return point, Outcome(str(error))
 
-    def _open_pool(self) -> Pool:
+    def _open_pool(self, backend: str, identity: str) -> Pool:
         if self._scheduler is None:
             return LocalPool(self._jobs)
         from opgain.execution.cluster import ClusterPool
 
-        return ClusterPool(self._scheduler, self.backend.name, self.identity)
+        return ClusterPool(self._scheduler, backend, identity)
 
     def _orders(self, places: _Places) -> Generator[Order[Ticket[ResultSlot]], None, None]:
         with closing(self.maker.jobs(places)) as jobs:

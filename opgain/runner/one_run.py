@@ -85,9 +85,9 @@ def with_inputs(
     return replace(experiment, workloads={name: program})
 
 
-def measure_point(experiment: Experiment, backend: str) -> Run:
+def measure_point(experiment: Experiment, backend: str, progress: bool = False) -> Run:
     """The run of an experiment's only point, even if it failed."""
-    ((_, _, measured, _),) = SweepRunner(experiment, backend, jobs=1).runs()
+    ((_, _, measured, _),) = SweepRunner(experiment, backend, jobs=1).runs(progress)
     return measured
 
 

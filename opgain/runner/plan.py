@@ -288,6 +288,10 @@ class Planner:
         if self._synthesises_all:
             machine.setdefault(SYNTHESISED_GATES.name, True)
         self.backend.check(for_simulator(with_placeholders(machine, self.keys)))
+        if machine.get(MEASURE.name):
+            from opgain.runner.energy.assumptions import with_assumptions  # slow to import
+
+            machine = self.watch.over(with_assumptions)(machine, self.backend)
         return machine, tuple((key, machine[key]) for key in self._launch_keys if key in machine)
 
     def _check_isa(self, software: Software, isa: str) -> None:

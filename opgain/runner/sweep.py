@@ -183,7 +183,10 @@ def _measure(
     experiment = measurement.experiment
     measurement.synthesise(progress)
     rows = []
-    with progress_bar(experiment.name, progress) as show, closing(measurement.runs()) as runs:
+    with (
+        progress_bar(experiment.name, progress) as show,
+        closing(measurement.runs(progress)) as runs,
+    ):
         show(0, experiment.size)
         for slot, point, run, stdout in runs:
             rows.append(make_row(slot, point, run, stdout, experiment.plugins))

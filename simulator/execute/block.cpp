@@ -1,5 +1,7 @@
 #include "execute/block.hpp"
 
+#include "execute/operand_log.hpp"
+
 #include <algorithm>
 #include <memory>
 
@@ -49,6 +51,10 @@ void BlockCache::translate(Block &block, unsigned most, PlaceInBlock place)
             break;
         }
         instructions.emplace_back(it).context = place.context;
+        if (OperandLog::seeing_all(extensions) != nullptr && it.extension == nullptr &&
+            !is_trap(next.ending)) [[unlikely]]
+            ops.insert(ops.begin() + std::ssize(instruction_of_op),
+                       OperandLog::watching_op(isa, instructions.back()));
         instruction_of_op.resize(ops.size(), place.instructions);
         block.last_condition = it.conditional ? 1U << place.conditionals : 0;
         block.ending = next.ending;

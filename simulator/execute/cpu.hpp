@@ -62,6 +62,7 @@ struct Cpu {
         nullptr; // the running block's, for ops too rare to specialise
     DataPort data;
     ClockedModules clocked;
+    OperandLog *operand_log = nullptr; // if it sees all instructions
 
     void set_sign_and_zero(uint32_t result) { sign = nonzero = result; }
     void run_with_counts(const Op &op, uint64_t cycle, uint64_t instructions)

@@ -1,5 +1,7 @@
 #include "execute/executor.hpp"
 
+#include "execute/operand_log.hpp"
+
 #include <opgain/host_meaning.h>
 
 namespace opgain {
@@ -17,6 +19,7 @@ Executor::Executor(const InstructionSet &isa, const Program &program,
       console(console), blocks(isa, program, cpu.data.memory, extensions),
       translate_after(translate_after ? *translate_after : NEVER)
 {
+    cpu.operand_log = OperandLog::seeing_all(extensions);
     cpu.r[isa.conventions.stack_pointer] = cpu.data.memory.push_arguments(arguments);
     try {
         state->next = &blocks.at(program.entry ^ isa.conventions.entry_mark);

@@ -1,5 +1,7 @@
 #include "execute/extension_ops.hpp"
 
+#include "execute/operand_log.hpp"
+
 #include <opgain/host_meaning.h>
 
 namespace opgain {
@@ -111,7 +113,13 @@ void call_any(const Op *op, Cpu &cpu)
     if (it.memory.use == OPGAIN_READS)
         operands.memory = load(cpu.data, address, it.memory.bytes, op->rs);
 
-    call_meaning(op, cpu, extension, operands);
+    if (extension.log != nullptr) [[unlikely]] {
+        const opgain_operands before = operands;
+        call_meaning(op, cpu, extension, operands);
+        extension.log->note(instruction, before, operands, hidden);
+    } else {
+        call_meaning(op, cpu, extension, operands);
+    }
 
     if (it.memory.use == OPGAIN_WRITES)
         store(cpu.data, address, it.memory.bytes, operands.memory);
@@ -149,7 +157,7 @@ Op extension_op(const StaticInstruction &instruction, const PlaceInBlock &place,
         return static_cast<uint8_t>(instruction.word >> shift & field_mask);
     };
     const opgain_instruction &it = *instruction.extension->definition;
-    if (!is_plain(it))
+    if (!is_plain(it) || instruction.extension->log != nullptr)
         return {.run = extension<call_any>,
                 .immediate = place.instructions,
                 .rd = field_mask,

@@ -90,6 +90,7 @@ uint32_t Bus::transact(host::Access access)
     std::optional<host::Answer> answer = model.take_answer();
     for (; !answer; answer = model.take_answer())
         model.step();
+    slept += access.address == OPGAIN_BUS_INTERRUPT ? answer->cycle - now : 0;
     now = answer->cycle;
     if (requests != nullptr && --words_left == 0)
         end_request();

@@ -58,6 +58,7 @@ class Bus {
     void catch_up(uint64_t core_cycle) { model.catch_up(core_cycle); }
     void finish(uint64_t core_cycle) { model.finish(core_cycle); }
     void report(Counters &counters) const { model.report(counters); }
+    uint64_t cycles_asleep() const { return slept; }
 
   private:
     uint32_t transact(host::Access access);
@@ -69,6 +70,7 @@ class Bus {
     bool held = false;
     uint64_t start = 0;
     uint64_t now = 0;
+    uint64_t slept = 0;    // waiting for interrupts
     unsigned accesses = 0; // of the instruction at hand
     host::Access last{};
 

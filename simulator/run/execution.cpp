@@ -34,6 +34,8 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
     bus.connect(*dma_memory);
     if (isa.conventions.has_private_bus)
         bus.add_private_bus();
+    if (request.activity != nullptr)
+        request.activity->start(isa, first.core);
 }
 
 // While the bus works by itself, it must keep up with the program. To take turns with the core's
@@ -65,6 +67,8 @@ void Execution::time(const Trace &trace, Executor::Stride stride)
         count_calls(trace);
     if (request.lists_blocks)
         path_runs.count(trace);
+    if (request.activity != nullptr)
+        request.activity->count(trace);
 }
 
 void Execution::count_calls(const Trace &trace)
@@ -177,6 +181,9 @@ void Execution::mark(bool begins)
         recorder->mark(id, begins);
     if (excerpter)
         excerpter->mark(id, begins, before, timers.front().now());
+    if (request.activity != nullptr)
+        request.activity->mark(id, begins, begins ? timers.front().now() : before,
+                               bus.cycles_asleep());
 }
 
 RegionResult Execution::summarise(const Region &region, size_t machine) const
@@ -245,6 +252,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             for (Timer &timer : timers)
                 timer.forget_paths();
             executor.forget_paths();
+            if (request.activity != nullptr)
+                request.activity->forget_paths();
         }
         if (round % ROUNDS_PER_PULSE == 0)
             pulse();
@@ -253,6 +262,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     for (Timer &timer : timers)
         timer.drain();
     bus.finish(timers.front().now());
+    if (request.activity != nullptr)
+        request.activity->finish(timers.front().now(), bus.cycles_asleep());
     close_stretch();
 
     const std::map<uint32_t, Region> finished = regions.finish();

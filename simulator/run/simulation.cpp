@@ -71,7 +71,9 @@ std::vector<Result> simulate(const Program &program, const Request &request,
 {
     std::vector<Result> results(settings.size());
     try {
-        const Plugins plugins(request.plugins);
+        Plugins plugins(request.plugins);
+        if (request.activity != nullptr && request.activity->operands)
+            request.activity->operands->attach(plugins.extensions);
         std::vector<Machine> machines;
         machines.reserve(settings.size());
         for (const Settings &each : settings)

@@ -4,6 +4,7 @@
 #include "guest/program.hpp"
 #include "machine.hpp"
 #include "plugins/bus.hpp"
+#include "run/activity.hpp"
 #include "run/block_runs.hpp"
 #include "run/excerpts.hpp"
 #include "run/recorder.hpp"
@@ -34,6 +35,7 @@ struct Request {
     // How often a block is interpreted before it becomes host code, if it ever does.
     std::optional<uint32_t> translate_after;
     bool lists_blocks = false;
+    Activity *activity = nullptr; // to be filled in, for one machine
 };
 
 struct FunctionResult {

@@ -8,6 +8,7 @@
 namespace opgain {
 
 struct ClockedPlugin;
+class OperandLog;
 
 // An instruction of a loaded plug-in.
 struct Extension {
@@ -22,6 +23,7 @@ struct Extension {
     bool keeps_state = false;               // in its module, where nothing could take it back
     uint8_t signed_immediates = 0;          // a bit each
     host::Displacement displacement{};      // of its memory operand
+    OperandLog *log = nullptr;              // if the interpreter is to note its operands
 };
 
 // What the instructions before one tell of how to decode it, such as the state of Thumb's IT block.

@@ -81,6 +81,16 @@ def test_the_results_equal_a_local_run_s(client, tmp_path, capsys):
     pd.testing.assert_frame_equal(timings(remote), timings(opgain.sweep(file)))
 
 
+def test_a_worker_with_no_tools_measures_energy(client):
+    keys = {"energy.measure": True, "energy.core_picojoules": 100}
+    trial = {"workload": "field-mul", "params": {"accel": "mulgf"}, "set": keys}
+    remote = opgain.sweep(opgain.parse_experiment(trial), scheduler=client)
+    assert remote.design_nanojoules[0] > 0
+    opgain.prune_cache(max_size=0)
+    local = opgain.sweep(opgain.parse_experiment(trial))
+    pd.testing.assert_frame_equal(timings(remote), timings(local))
+
+
 def test_a_worker_killed_mid_sweep_loses_nothing(client, tmp_path):
     file = write_long_experiment(tmp_path, seeds=16)
     survivor = set(client.nthreads())

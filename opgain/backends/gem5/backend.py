@@ -23,6 +23,7 @@ class Gem5Backend:
     default_machine = "gem5"
     batch_size = 1
     has_real_core = False
+    gives_energy = False
 
     def identity(self) -> str:
         digest = hashlib.sha256(binary.checked_digest(binary.find_gem5()).encode())

@@ -1,13 +1,14 @@
 """What the devices that run a static schedule have in common: programs, microcode and cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from opgain.base.errors import InputError
 from opgain.base.wording import listed
 from opgain.curves.designs.device_keys import DeviceKeys
 from opgain.curves.designs.microcoded import Microcoded
+from opgain.hardware.block import Block
 from opgain.hardware.cells import (
     Bill,
     Cells,
@@ -28,6 +29,9 @@ from opgain.schedule.microcode import Microcode
 from opgain.schedule.placement import as_policy
 from opgain.schedule.programs import read_programs
 
+if TYPE_CHECKING:
+    from opgain.accelerators.feed import Feed
+
 
 @dataclass(frozen=True)
 class ScheduledFirmware:
@@ -43,10 +47,37 @@ class ScheduledFirmware:
 class Scheduled(Microcoded[ScheduledFirmware]):
     usual_degree: ClassVar[int]
     """That of its paper's field."""
+    stations: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """By block, the model's name for it and the letters of its operands' ports."""
 
     def datapath(self, degree: int, machine: Machine) -> Datapath:
         """Its units and ports, for `opgain schedule`."""
         raise NotImplementedError
+
+    def feed(self, block: Block) -> "Feed | None":
+        from opgain.accelerators.feed import Feed, Step  # only energy needs them
+
+        if block.name not in self.stations:
+            return None
+        station, ports = self.stations[block.name]
+        has_start = "start" in block.module.snapshot.modules[block.module.name].ports
+        operands = {port: place for place, port in enumerate(ports)}
+        return Feed(station, (Step(("start",) * has_start, operands),))
+
+    def uses(self, counters: Mapping[str, int], fed: Collection[str]) -> Mapping[str, float]:
+        operations = sum(count for name, count in counters.items() if name.startswith("started."))
+        cycles = [
+            count
+            for name, count in counters.items()
+            if name.startswith("unit.") and name[5:].rstrip("0123456789") not in fed
+        ]
+        return {
+            # The multipliers, which work longest, are most of the units' gates.
+            "units": sum(cycles) / len(cycles) if fed else max(cycles),
+            "registers": operations + counters["bytes_in"] / 4,
+            "microcode": operations,
+            "memory": counters.get("unit.converter1", 0),
+        }
 
 
 def device_strategy(keys: DeviceKeys) -> Strategy:

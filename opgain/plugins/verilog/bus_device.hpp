@@ -20,6 +20,8 @@ template <class Design> class BusDevice : public ClockedDevice {
           forecast(circuit, parameters.integer("opgain_look_ahead"),
                    parameters.integer("opgain_memory_latency"))
     {
+        if (parameters.has("opgain_pin_log"))
+            circuit.log = std::make_unique<PinLog<Design>>(parameters.text("opgain_pin_log"));
     }
 
     static bool needs_host() { return is_active; }
@@ -47,7 +49,12 @@ template <class Design> class BusDevice : public ClockedDevice {
         count_waiting();
     }
 
-    void finish(uint64_t cycle) override { advance(cycle + 1); }
+    void finish(uint64_t cycle) override
+    {
+        advance(cycle + 1);
+        if (circuit.log)
+            std::exchange(circuit.log, nullptr)->close();
+    }
 
     Counters counters() const override
     {

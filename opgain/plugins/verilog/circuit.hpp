@@ -6,8 +6,10 @@
 #include "axi_lite.hpp"
 #include "clocked_model.hpp"
 #include "obi.hpp"
+#include "pin_log.hpp"
 
 #include <functional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -19,13 +21,14 @@ template <class Design> class Circuit {
     using Port = std::conditional_t<Design::has_dma, ObiPort<Design>, NoObiPort>;
     using Listener = std::function<void(const Request &)>;
 
-    // While one exists the circuit prints nothing, and afterwards it is as it was before.
+    // While one exists the circuit prints and logs nothing, and afterwards it is as it was before.
     class Trial {
       public:
         Trial(Circuit &circuit, Listener listener)
             : circuit(circuit), state(circuit.model.state()), port(circuit.port),
               irq_was_high(circuit.irq_was_high),
-              listener(std::exchange(circuit.listener, std::move(listener)))
+              listener(std::exchange(circuit.listener, std::move(listener))),
+              log(std::move(circuit.log))
         {
             is_muted = true;
         }
@@ -38,6 +41,7 @@ template <class Design> class Circuit {
             circuit.port = std::move(port);
             circuit.irq_was_high = irq_was_high;
             circuit.listener = std::move(listener);
+            circuit.log = std::move(log);
         }
 
       private:
@@ -46,6 +50,7 @@ template <class Design> class Circuit {
         Port port;
         bool irq_was_high;
         Listener listener;
+        std::unique_ptr<PinLog<Design>> log;
     };
 
     Circuit(uint64_t wait_limit, uint64_t memory_latency)
@@ -97,6 +102,8 @@ template <class Design> class Circuit {
             if (irq_was_high)
                 listener({Request::Interrupt, now()});
         }
+        if (log)
+            log->note(model);
         model.clock();
     }
 
@@ -116,7 +123,8 @@ template <class Design> class Circuit {
     ClockedModel<Design> model;
     Port port;
     Responses responses;
-    Listener listener; // is told of each granted request and each interrupt
+    Listener listener;                   // is told of each granted request and each interrupt
+    std::unique_ptr<PinLog<Design>> log; // if its energy is wanted
 
   private:
     uint64_t wait_limit;

@@ -61,6 +61,10 @@ struct Design {{
     static const opgain_plugin *model() {{ return {model}; }}
     static void count(const Pins &pins, uint64_t *counts) {{ {additions}}}
     static uint64_t busy(const uint64_t *counts) {{ return {busy}; }}
+    static std::array<uint32_t, {len(interface.wanted)}> ports(const Pins &pins)
+    {{
+        return {{{", ".join(f"pins.{name}" for name in interface.wanted)}}};
+    }}
 }};
 }}
 

@@ -1,5 +1,7 @@
 """A genus-2 scalar multiplication on a static schedule."""
 
+from types import MappingProxyType
+
 from opgain.accelerators.structure import Structure
 from opgain.base.errors import ImpossibleError
 from opgain.curves.designs.device_keys import DeviceKeys
@@ -18,6 +20,13 @@ from opgain.schedule.datapath import Datapath
 class Hecc(Scheduled):
     usual_curve = "genus2-83"
     usual_degree = 81
+    stations = MappingProxyType(
+        {
+            "multiplier": ("multiplier", "ab"),
+            "squarer": ("squarer", "a"),
+            "inverter": ("inverter", "a"),
+        }
+    )
 
     def datapath(self, degree: int, machine: Machine) -> Datapath:
         return hecc_datapath(degree, machine)

@@ -1,6 +1,7 @@
 """Edwards and Hessian ladders on a static schedule, with hybrid-double multipliers."""
 
 from collections.abc import Collection
+from types import MappingProxyType
 
 from opgain.accelerators.structure import Structure
 from opgain.base.errors import ImpossibleError
@@ -25,6 +26,9 @@ from opgain.schedule.datapath import Datapath
 class Hybrid(Scheduled):
     usual_curve = "B-163"
     usual_degree = 163
+    stations = MappingProxyType(
+        {"single multiplier": ("multiplier", "ab"), "hybrid multiplier": ("hybrid", "abc")}
+    )
 
     def unused(self, case: Case) -> Collection[str]:
         check_curve(_ladder_curve(case.curve))
