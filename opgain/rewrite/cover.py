@@ -1,7 +1,6 @@
 """Chooses among overlapping matches, so that a block takes the fewest cycles."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, TypeVar
 
@@ -33,8 +32,8 @@ class Cover:
         self._costs.update(costs.items())
         self.makers: dict[Value, Maker] = {one: one.maker for one in block.values if one.maker}
         self.cycles = 0.0
-        self._uses: Counter[Value] = Counter()
-        self._needs: Counter[Maker] = Counter()
+        self._uses = dict.fromkeys(block.values, 0)
+        self._needs = dict.fromkeys(self._costs, 0)
         dialect = block.function.listing.dialect
         for operation in block.operations:
             is_idle = not any(one.users or one.is_kept for one in operation.results)
@@ -87,9 +86,10 @@ class Cover:
         return gain
 
     def take(self, candidate: Candidate, least: float = _NOTHING) -> float:
-        if not any(self._uses[value] for value in candidate.results):
+        results = candidate.results
+        if not any(map(self._uses.get, results)):
             return 0
-        return self.attempt([(value, candidate) for value in candidate.results], least)
+        return self.attempt([(value, candidate) for value in results], least)
 
     def drop(self, candidate: Candidate, least: float = -_NOTHING) -> float:
         own = (one for one in candidate.results if self.makers[one] is candidate)

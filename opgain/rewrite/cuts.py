@@ -1,7 +1,7 @@
 """Cuts: the pieces of a block that compute a value from a few others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,7 +10,8 @@ from opgain.rewrite.values import Access, Operation, Value
 
 CUTS_OF_A_KIND = 16
 """For each value and number of leaves, with an access and without. The smallest are kept."""
-LARGEST_CONE = 64
+LARGEST_CONES = (64, 64, 48, 24, 16, 16)
+"""By the number of leaves, of which a load counts as one."""
 
 # The leaves and the values between them and the root, as sets of numbers; and any load's number.
 _Partial = tuple[int, int, int]
@@ -27,7 +28,12 @@ class Cut:
     access: Access | None = None
 
 
-def cuts_of(block: Block, inputs: int, memory: bool = False) -> list[Cut]:
+def cuts_of(
+    block: Block,
+    inputs: int,
+    memory: bool = False,
+    is_wanted: Callable[[int, Access | None], bool] = lambda leaves, access: True,
+) -> list[Cut]:
     """With at most so many leaves. With `memory`, one may also hold a load or end in a store."""
     values, found = block.values, []
     offered: dict[Value, list[_Partial]] = {}
@@ -38,7 +44,7 @@ def cuts_of(block: Block, inputs: int, memory: bool = False) -> list[Cut]:
         own: list[_Partial] = []
         if value.term is not None and (memory or value.place is not None):
             own = _merged([offered[one] for one in value.inputs], bit, inputs)
-        if memory and value.loaded is not None:
+        if memory and value.loaded and value.maker and is_wanted(0, value.maker.access):
             own.append((0, bit, value.number))
         offered[value] = [(bit, 0, _NO_LOAD), *own] if is_register else own
         is_stored = value.place is None
@@ -47,7 +53,9 @@ def cuts_of(block: Block, inputs: int, memory: bool = False) -> list[Cut]:
                 continue
             maker = value.maker if is_stored else None if load == _NO_LOAD else values[load].maker
             access = maker.access if maker else None
-            found.append(Cut((value,), _members(leaves, values), _members(cone, values), access))
+            if is_wanted(leaves.bit_count(), access):
+                ends, inside = _members(leaves, values), _members(cone, values)
+                found.append(Cut((value,), ends, inside, access))
     return found
 
 
@@ -65,9 +73,9 @@ def _merged(choices: Sequence[Sequence[_Partial]], bit: int, inputs: int) -> lis
         counts: Counter[tuple[int, bool]] = Counter()
         partials = []
         for size, *_, partial in sorted((one[1].bit_count(), one) for one in joined):
-            kind = partial[0].bit_count(), partial[2] == _NO_LOAD
+            kind = partial[0].bit_count(), partial[2] != _NO_LOAD
             counts[kind] += 1
-            if size <= LARGEST_CONE and counts[kind] <= CUTS_OF_A_KIND:
+            if size <= LARGEST_CONES[sum(kind)] and counts[kind] <= CUTS_OF_A_KIND:
                 partials.append(partial)
     return list(partials)
 

@@ -80,8 +80,13 @@ def fact_of(expression: Expression, operands: Mapping[int, Fact]) -> Fact:
     if op == "address":
         return Fact(address=expression[1])
     if op == "table":
-        return reduce(common, map(exactly, expression[2]))
+        return _of_entries(expression[2])
     return _at_most(low_bits(8 * expression[1])) if op == "loaded" else UNKNOWN
+
+
+@lru_cache(256)
+def _of_entries(entries: tuple[int, ...]) -> Fact:
+    return reduce(common, map(exactly, entries))
 
 
 @lru_cache(1 << 16)

@@ -16,6 +16,7 @@ Facts = dict[int, Fact]
 Needs = dict[int, int]
 """For each live place, the bits that are demanded. They may be none."""
 
+_LONGEST_RUN = 1000  # the work on a block grows faster than its length
 _MOST_CHANGES = 3  # a counter would otherwise lose its known bits one pass at a time
 
 
@@ -106,7 +107,7 @@ class Flow:
         for node in self._nodes:
             if node.facts is None:
                 continue
-            groups = [list(same) for _, same in groupby(node.steps, lambda step: step.is_barrier)]
+            groups = list(_groups(node.steps))
             needs, after = self._needs_after(node), []
             for group in reversed(groups):
                 after.append(dict(needs))
@@ -173,6 +174,18 @@ class Flow:
             else:
                 node.facts[place] = new
         return changed
+
+
+def _groups(steps: Sequence[Step]) -> Iterator[list[Step]]:
+    """Barriers, and the runs between them. A very long one is taken in parts."""
+    for _, same in groupby(steps, lambda step: step.is_barrier):
+        group: list[Step] = []
+        for step in same:
+            if len(group) >= _LONGEST_RUN and not step.in_prefix:
+                yield group
+                group = []
+            group.append(step)
+        yield group
 
 
 def _nodes_of(steps: Sequence[Step]) -> list[_Node]:

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from opgain.base.compiled import load_simulator
@@ -16,7 +17,7 @@ from opgain.rewrite.formulas import formula_of
 from opgain.rewrite.graph import Block
 from opgain.rewrite.order import Convexity
 from opgain.rewrite.repertoire import Repertoire
-from opgain.rewrite.values import Access, Value
+from opgain.rewrite.values import Access, Operation, Value
 
 if TYPE_CHECKING:
     from opgain._simulator import Question
@@ -25,6 +26,8 @@ _STORED = 2  # among an instruction's outputs
 _LOADED = 4  # among a formula's inputs
 _MOST_AT_HAND = 4
 _MOST_PARTNERS = 8
+_MOST_ALIKE = 8
+_MOST_COUNTED = 128
 _OPERATORS = {name: number for number, name in enumerate(load_simulator().OPERATORS)}
 
 # An output's number, its operands, its immediates, and whether it is right in all bits.
@@ -91,18 +94,23 @@ class Finder:
             (repertoire.instructions[one.mnemonic], one.which, one.sources, one.immediates)
             for one in repertoire.matcher.outputs
         ]
-        self._inputs = max((len(sources) for _, _, sources, _ in self._outputs), default=0)
-        memories = (one.memory for one in repertoire.instructions.values())
-        self._accesses = {(one.stores, one.bytes) for one in memories if one}
+        self._most_leaves: dict[tuple[bool, int] | None, int] = {}
+        """For cuts with each kind of access, and without one."""
+        for output in repertoire.matcher.outputs:
+            memory = repertoire.instructions[output.mnemonic].memory
+            has_access = output.uses_loaded or output.which == _STORED
+            kind = (memory.stores, memory.bytes) if memory and has_access else None
+            self._most_leaves[kind] = max(self._most_leaves.get(kind, 0), len(output.sources))
         self._known: dict[object, list[_Hit]] = {}
 
     def cuts(self, block: Block) -> Iterator[Cut]:
-        for cut in cuts_of(block, self._inputs, bool(self._accesses)):
-            access = cut.access
-            if cut.roots[0].demanded and (
-                access is None or (access.stores, access.bytes) in self._accesses
-            ):
-                yield cut
+        most = self._most_leaves
+
+        def is_wanted(leaves: int, access: Access | None) -> bool:
+            return leaves <= most.get((access.stores, access.bytes) if access else None, -1)
+
+        found = cuts_of(block, max(most.values(), default=0), any(most), is_wanted)
+        return (cut for cut in found if cut.roots[0].demanded)
 
     def matches(self, block: Block) -> list[Match]:
         parts: defaultdict[str, defaultdict[int, list[Match]]] = defaultdict(
@@ -111,14 +119,14 @@ class Finder:
         for cut in self.cuts(block):
             for which, part in self._parts(block, cut):
                 parts[part.instruction.mnemonic][which].append(part)
-        convexity = Convexity(block)
-        return [
+        convexity, increments = Convexity(block), cache(increments_of)
+        return _worthwhile(
             match
             for outputs in parts.values()
             for joined in _joined(outputs)
-            for match in _addressed(joined)
+            for match in _addressed(joined, increments)
             if convexity.allows(match.results, match.reads.values(), match.access)
-        ]
+        )
 
     def _parts(self, block: Block, cut: Cut) -> Iterator[tuple[int, Match]]:
         """Each is one output of an instruction."""
@@ -159,7 +167,46 @@ class Finder:
             hits = self.repertoire.matcher.find(question)
         except RuntimeError as error:
             raise InputError(str(error)) from None
-        return [(h.output, tuple(h.sources), tuple(h.immediates), h.is_exact) for h in hits]
+        distinct: dict[object, _Hit] = {}
+        for hit in sorted(hits, key=lambda hit: not hit.is_exact):
+            found = hit.output, tuple(hit.sources), tuple(hit.immediates), hit.is_exact
+            it, _, sources, _ = self._outputs[hit.output]
+            # With one output, only an operand that has a second role makes one order the better.
+            roles = (*it.results, it.memory and it.memory.index)
+            pairs = zip(sources, found[1], strict=True)
+            special = [one for at, one in pairs if it.sources[at] in roles]
+            key = found if _output_count(it) > 1 else (hit.output, *special)
+            distinct.setdefault(key, found)
+        return list(distinct.values())
+
+
+def _output_count(instruction: Instruction) -> int:
+    return len(instruction.results) + bool(instruction.memory and instruction.memory.stores)
+
+
+def _worthwhile(matches: Iterable[Match]) -> list[Match]:
+    """Those that could save cycles, and not too many for the same values. Or else the best one."""
+    alike: defaultdict[object, list[tuple[float, Match]]] = defaultdict(list)
+    for match in matches:
+        key = match.instruction.mnemonic, *match.results
+        alike[key].append((_most_saved(match) - match.cycles, match))
+    ranked = [sorted(same, key=lambda pair: -pair[0])[:_MOST_ALIKE] for same in alike.values()]
+    found = [match for same in ranked for gain, match in same if gain > 0]
+    if found or not ranked:
+        return found
+    return [max((same[0] for same in ranked), key=lambda pair: (len(pair[1].cone), pair[0]))[1]]
+
+
+def _most_saved(match: Match) -> float:
+    """The cycles of all that lies between its operands and its results."""
+    seen: set[Operation] = set()
+    ends, waiting = set(match.reads.values()), match.results
+    while waiting and len(seen) < _MOST_COUNTED:
+        maker = waiting.pop().maker
+        if maker and maker not in seen:
+            seen.add(maker)
+            waiting += (value for value in maker.reads.values() if value not in ends)
+    return sum(one.step.cycles for one in seen)
 
 
 def _joined(outputs: dict[int, list[Match]]) -> list[Match]:
@@ -205,7 +252,9 @@ def _both(a: Match, b: Match) -> Match | None:
     )
 
 
-def _addressed(match: Match) -> Iterator[Match]:
+def _addressed(
+    match: Match, increments: Callable[[Value], Sequence[tuple[Value | None, Address]]]
+) -> Iterator[Match]:
     """With each way in which its memory operand can give the access's address."""
     memory = match.instruction.memory
     if memory is None:
@@ -214,7 +263,7 @@ def _addressed(match: Match) -> Iterator[Match]:
     for form in addresses_of(match.access) if match.access else ():
         if memory.after and (form.index or form.offset):
             continue
-        moved = increments_of(form.base) if memory.increments else []
+        moved = increments(form.base) if memory.increments else []
         ways = moved if memory.after else [(None, form), *(one for one in moved if one[1] == form)]
         if memory.after and not memory.added:
             ways = [*ways, (None, Address(form.base, None, 0, memory.constant))]

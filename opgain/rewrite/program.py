@@ -1,7 +1,9 @@
 """Compiles a program as its baseline is, and puts in the instructions that `accel` names."""
 
+import gc
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -37,6 +39,7 @@ _ONE_AT_A_TIME = Lock()
 # A block is timed with no miss and no branch taken, so these change nothing.
 _IDLE_GROUPS = ("bus.", "coprocessor.", "energy.", "synthesis.", "branch.", "l2.", "core.mhz")
 _IDLE_ENDINGS = ("cache.ways", "cache.line", "memory.latency")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _NO_MISS = "none, as no piece of the program gives even one bit of an instruction's result"
 
 
@@ -53,7 +56,7 @@ def rewritten_program(
     sources: Sources, plugins: PluginSet, machine: Machine, built: Sequence[Plugin]
 ) -> tuple[bytes, Rewriting]:
     """The ELF file, and what was done to it. `machine` and `built` are as in its job."""
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, _rare_collections():
         rewriter = _Rewriter(sources.rewrite, plugins, machine, built)
         isa, bitmanip = isa_of(machine), has_bitmanip(machine)
         elf = compile_program(
@@ -64,6 +67,17 @@ def rewritten_program(
                 sources, plugins, isa=isa, bitmanip=bitmanip, make_objects=lambda *_: objects
             )
         return elf, rewriter.report
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A graph is many small objects, which Python would look through again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Takes a load from read-only data for a function of its index, if that has few values."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from opgain.rewrite.addresses import sums_of
@@ -11,6 +11,17 @@ from opgain.rewrite.image import Image
 from opgain.rewrite.values import Value
 
 MOST_INDEX_BITS = 8
+
+
+class _Entries(tuple[int, ...]):
+    """Formulas are hashed all the time, and a tuple would go through its words on each occasion."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return tuple.__hash__(self)
+
+    def __hash__(self) -> int:
+        return self._hash
 
 
 class Table(NamedTuple):
@@ -48,7 +59,7 @@ def table_of(
 @lru_cache(256)
 def _entries(content: bytes, stride: int, size: int, result: Expression) -> tuple[int, ...]:
     words = (content[at : at + size] for at in range(0, len(content), stride))
-    return tuple(_with(result, int.from_bytes(word, "little")) for word in words)
+    return _Entries(_with(result, int.from_bytes(word, "little")) for word in words)
 
 
 def _with(result: Expression, loaded: int) -> int:
