@@ -58,21 +58,20 @@ def test_the_suites_software_comes_within_a_tenth_of_the_intrinsic_by_hand():
     assert rewritten.cycles <= 1.1 * by_hand.cycles
 
 
-def test_an_instruction_that_is_slower_than_the_function_is_the_nearest_miss(tmp_path):
+@pytest.mark.parametrize(
+    ("start", "latency", "reason"),
+    [("", 200, "would take too long"), ("__extension__", 1, "the compiler refuses the new body")],
+)
+def test_a_function_that_fits_but_must_stay_is_the_nearest_miss(start, latency, reason, tmp_path):
     (source := tmp_path / "square.c").write_text(
-        "unsigned spread(unsigned short a) {\n"
+        f"{start} unsigned spread(unsigned short a) {{\n"
         "unsigned s = 0; for (int i = 0; i < 16; i++) s |= (a & 1u << i) << i; return s; }\n"
         "int main(int count) { return spread(count - 1); }\n"
     )
-    settings = {"units.poly_mul.latency": 200}
-    *_, report = before_and_after(
-        Sources((source,), freestanding=True), "ibex", "mulgf", (), settings
-    )
+    sources, settings = Sources((source,), freestanding=True), {"units.poly_mul.latency": latency}
+    *_, report = before_and_after(sources, "ibex", "mulgf", (), settings)
     assert not report.places
-    assert (
-        report.nearest_miss
-        == "mulgf fits the whole of spread (square.c:1), but would take too long"
-    )
+    assert report.nearest_miss == f"mulgf fits the whole of spread (square.c:1), but {reason}"
 
 
 def test_functions_are_told_from_all_else_in_a_file():

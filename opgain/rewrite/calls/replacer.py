@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from opgain.base.errors import InputError
 from opgain.model.rewriting import Place
 from opgain.plugins.model import Instruction
 from opgain.rewrite import misses
@@ -17,6 +18,7 @@ from opgain.rewrite.calls.recipe import Recipe, Search
 from opgain.rewrite.calls.summary import summarise
 from opgain.rewrite.proof import Prover, Verdict
 from opgain.rewrite.proof.image import Image
+from opgain.rewrite.survey import assemblies
 from opgain.targets import Target
 from opgain.toolchain.cache import BuildCache, Compilation, digest
 
@@ -92,19 +94,30 @@ class Replacer:
                     name=one.name or str(one.source),
                     shipped=False,
                 )
+        try:
+            assemblies(store, [one for one in changed if one not in compilations])
+        except InputError:  # as when an attribute forbids inlining
+            for place in (one for one in self.places if one.verdict == Verdict.PROVED.value):
+                self._miss(place, misses.REFUTED, "the compiler refuses the new body")
+            self.places = [one for one in self.places if one.verdict != Verdict.PROVED.value]
+            return list(compilations)
         return changed
 
     def _report(self, name: str, outline: Outline, fit: _Fit) -> None:
         path, line, _ = outline.place(outline.definitions[name].start)
-        file, mnemonics = Path(path).name, [call.mnemonic for call in fit.recipe.calls]
-        if fit.verdict in (Verdict.PROVED, Verdict.REFUTED):
-            places = [Place(name, file, line, one, fit.verdict.value) for one in mnemonics]
-            if places[0] not in self.places:  # a header's function is in many files
-                self.places += places
+        verdict = fit.verdict.value if fit.verdict else ""
+        places = [
+            Place(name, Path(path).name, line, one.mnemonic, verdict) for one in fit.recipe.calls
+        ]
+        # A header's function is in many files.
+        if fit.verdict in (Verdict.PROVED, Verdict.REFUTED) and places[0] not in self.places:
+            self.places += places
         if fit.verdict is not Verdict.PROVED:
-            rank, reason = _MISSES[fit.verdict]
-            sentence = f"{mnemonics[0]} fits the whole of {name} ({file}:{line}), but {reason}"
-            self.misses.append(misses.Miss(rank, _PROBES_STEPS, sentence))
+            self._miss(places[0], *_MISSES[fit.verdict])
+
+    def _miss(self, place: Place, rank: int, reason: str) -> None:
+        fits = f"{place.instruction} fits the whole of {place.function} ({place.source})"
+        self.misses.append(misses.Miss(rank, _PROBES_STEPS, f"{fits}, but {reason}"))
 
     def _kept(
         self, outline: Outline, compilation: Compilation, target: Target, store: BuildCache
