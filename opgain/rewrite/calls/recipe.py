@@ -10,7 +10,7 @@ import numpy as np
 
 from opgain.rewrite.calls.summary import Spot, Summary, variables_of
 from opgain.rewrite.proof.meaning import Meaning
-from opgain.rewrite.proof.samples import Samples
+from opgain.rewrite.proof.samples import Samples, Values
 from opgain.rewrite.proof.terms import Term, const
 
 _SAMPLES = 64
@@ -58,6 +58,16 @@ class Search:
         self._samples = Samples(_SAMPLES)
         self._inputs = [(at, self._input_mask(term)) for at, term in summary.inputs.items()]
         self._operands = [summary.inputs[at] & mask for at, mask in self._inputs]
+        self._plain_parts = {
+            Part(None, number): _vector(self._samples.of(operand))
+            for number, operand in enumerate(self._operands)
+        }
+        self._wanted: list[tuple[Spot, int, int, int]] = []
+        """Each output with its mask, and as vectors that mask and its values."""
+        for at, term in summary.outputs.items():
+            values = self._samples.of(term)
+            mask = next(mask for mask in _MASKS if values.max() <= mask)
+            self._wanted.append((at, mask, _vector(np.full(_SAMPLES, mask)), _vector(values)))
 
     def recipes(self) -> list[Recipe]:
         """Those that fit the samples. They are yet to be proved."""
@@ -77,12 +87,14 @@ class Search:
     def _input_mask(self, operand: Term) -> int:
         """A product of halfwords, say, ignores the upper half."""
         outputs = self._summary.outputs.values()
-        for mask in _MASKS[:-1]:
+        needed = _MASKS[-1]
+        for mask in reversed(_MASKS[:-1]):
             trial = Samples(_SAMPLES)
             trial.values |= {v: trial.of(v) & np.uint64(mask) for v in variables_of(operand)}
-            if all(np.array_equal(trial.of(one), self._samples.of(one)) for one in outputs):
-                return mask
-        return _MASKS[-1]
+            if not all(np.array_equal(trial.of(one), self._samples.of(one)) for one in outputs):
+                break
+            needed = mask
+        return needed
 
     def _calls(self, meaning: Meaning) -> Iterator[Call]:
         instruction = meaning.instruction
@@ -97,26 +109,29 @@ class Search:
             choices = product(product(*sources), product(*immediates))
             yield from (Call(instruction.mnemonic, *one) for one in islice(choices, _MOST_TRIALS))
 
+    def _sources(self, call: Call) -> list[Term]:
+        return [const(0) if number is None else self._operands[number] for number in call.sources]
+
     def _term(self, part: Part) -> Term:
-        if part.call is None:
+        if (call := part.call) is None:
             return self._operands[part.number]
-        mnemonic, sources, immediates = part.call
-        operands = [const(0) if number is None else self._operands[number] for number in sources]
-        return self._meanings[mnemonic].applied(operands, immediates)[part.number]
+        meaning = self._meanings[call.mnemonic]
+        return meaning.applied(self._sources(call), call.immediates)[part.number]
 
     def _solved(self, calls: Sequence[Call]) -> Recipe | None:
-        """By Gaussian elimination over GF(2), with all of a word's samples as one vector."""
-        parts = [Part(None, number) for number in range(len(self._inputs))]
+        """By Gaussian elimination over GF(2)."""
+        parts = dict(self._plain_parts)
         for call in calls:
-            results = self._meanings[call.mnemonic].instruction.results
-            parts += [Part(call, number) for number in range(len(results))]
+            meaning = self._meanings[call.mnemonic]
+            inputs = meaning.inputs(self._sources(call), call.immediates)
+            results = meaning.run([self._samples.of(one) for one in inputs])
+            for number in range(len(meaning.instruction.results)):
+                parts[Part(call, number)] = _vector(results[number])
         outputs = []
-        for at, term in self._summary.outputs.items():
-            mask = next(mask for mask in _MASKS if self._samples.of(term).max() <= mask)
+        for at, mask, masks, wanted in self._wanted:
             basis: list[tuple[int, int]] = []  # each vector, with the parts that it is made of
-            for index, one in enumerate([*map(self._term, parts), term]):
-                vector = int.from_bytes((self._samples.of(one) & np.uint64(mask)).tobytes())
-                made_of = 1 << index
+            for index, whole in enumerate([*parts.values(), wanted]):
+                vector, made_of = whole & masks, 1 << index
                 for other, others_parts in basis:
                     if vector ^ other < vector:
                         vector, made_of = vector ^ other, made_of ^ others_parts
@@ -125,3 +140,8 @@ class Search:
                 return None
             outputs.append((at, mask, [part for n, part in enumerate(parts) if made_of >> n & 1]))
         return Recipe(self._inputs, outputs, self._summary.apart)
+
+
+def _vector(values: Values) -> int:
+    """All of a word's samples, as one number."""
+    return int.from_bytes(values.astype(np.uint32).tobytes())

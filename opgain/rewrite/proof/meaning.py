@@ -55,11 +55,16 @@ class Meaning:
         self, sources: Sequence[Term], immediates: Sequence[int], loaded: Sequence[Term] = ()
     ) -> list[Term]:
         """Its outputs, as terms that stand for the real meaning."""
+        inputs = self.inputs(sources, immediates, loaded)
+        return [output_of(self, index, WORD, inputs) for index in range(4)]
+
+    def inputs(
+        self, sources: Sequence[Term], immediates: Sequence[int], loaded: Sequence[Term] = ()
+    ) -> list[Term]:
         widths = self.instruction.immediates.values()
         fields = [const(value % 2**bits) for value, bits in zip(immediates, widths, strict=True)]
         groups = ((sources, MAX_SOURCES), (fields, MAX_IMMEDIATES), (loaded, 2))
-        inputs = [one for group, size in groups for one in (*group, *[const(0)] * size)[:size]]
-        return [output_of(self, index, WORD, inputs) for index in range(4)]
+        return [one for group, size in groups for one in (*group, *[const(0)] * size)[:size]]
 
     def run(self, inputs: Sequence[Values]) -> Values:
         rows = np.stack(inputs, axis=1).astype(np.uint32).tobytes()
