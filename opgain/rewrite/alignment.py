@@ -7,7 +7,7 @@ a rewritten block to move by half a word, that would hide a small gain, or pass 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from opgain.rewrite.checking import Code
 from opgain.rewrite.placing import Plan
@@ -34,6 +34,16 @@ class Stretch:
     """The line of the instruction at that place."""
     rule: Literal["anywhere", "unmoved", "aligned"]
     """The last is for a long instruction that has taken the place of a short one."""
+    gone: tuple["Gone", ...] = ()
+
+
+class Gone(NamedTuple):
+    """Steps that a block has lost, and that the linker may have made shorter than `size`."""
+
+    blank: int
+    """An empty line in their place."""
+    text: str
+    size: int
 
 
 def aligned(
@@ -102,6 +112,7 @@ def _stretches(
     targets = {one for step in function.steps for one in step.jumps_to}
     loops = {one for step in function.steps for one in step.jumps_to if one.line <= step.line}
     growth, short, end = 0, None, 0
+    gone: tuple[Gone, ...] = ()
     previous: Step | None = None
     for step in function.steps:
         plan, lines = rewritten.get(step, (None, []))
@@ -117,8 +128,9 @@ def _stretches(
             gap = _before_labels(draft.lines, head, dialect) if has_gap else None
             rule: Literal["anywhere", "unmoved", "aligned"]
             rule = "anywhere" if is_short else "aligned" if was_short else "unmoved"
-            yield Stretch(growth % _WORD != 0, short, gap, is_free and gap is not None, head, rule)
-            growth, short, rest = 0, None, lines[1:]
+            is_free &= gap is not None
+            yield Stretch(growth % _WORD != 0, short, gap, is_free, head, rule, gone)
+            growth, short, gone, rest = 0, None, (), lines[1:]
         else:
             rest = lines
         short = next((line[2] for line in reversed(rest) if _is_short(line)), short)
@@ -126,11 +138,22 @@ def _stretches(
             kept = {one for one, _, _ in lines if one is not None and one.arms}
             growth -= sum(one.size for one in plan.block.steps if one not in kept)
             growth += sum(it.size for one, code, _ in lines if one not in kept for it in code or ())
+            gone += _gone(plan, draft)
         elif lines:
             end = lines[0][2] + step.end - step.line
         previous = step
     is_free = previous is not None and not previous.falls_through
-    yield Stretch(growth % _WORD != 0, short, end if is_free else None, is_free, end, "unmoved")
+    gap = end if is_free else None
+    yield Stretch(growth % _WORD != 0, short, gap, is_free, end, "unmoved", gone)
+
+
+def _gone(plan: Plan, draft: Draft) -> tuple[Gone, ...]:
+    kept, steps = {step_of(item) for item in plan.items}, plan.block.steps
+    lost = [step for step in steps if step.relocated and not step.arms and step not in kept]
+    if not (lost and plan.block.function.listing.dialect.linker_shortens):
+        return ()
+    text = "\n".join(f"\t{step.text}" for step in lost)
+    return (Gone(draft.blanks[steps[0]], text, sum(step.size for step in lost)),)
 
 
 def _before_labels(lines: Sequence[str], head: int, dialect: Dialect) -> int | None:

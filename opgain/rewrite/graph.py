@@ -86,7 +86,9 @@ def _operation(block: Block, step: Step, current: Mapping[int, Value], live: set
     transfer = effect.transfers[0] if len(effect.transfers) == 1 else None
     if step.is_pinned or effect.guard is not None:
         transfer = None
-    if transfer and step.is_aligned and not step.relocated:
+    # What lies at a fixed address is a device, even if the program forgets to say volatile.
+    is_fixed = transfer is not None and fact_of(transfer.address, facts).constant is not None
+    if transfer and step.is_aligned and not (step.relocated or is_fixed):
         operation.access = Access(
             operation, transfer.address, transfer.bytes, bool(transfer.stored)
         )

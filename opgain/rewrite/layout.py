@@ -1,8 +1,8 @@
 """A rewritten file whose alignment is still open, since only the linker knows where it will lie."""
 
 import io
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
@@ -20,33 +20,43 @@ class Layout:
     stretches: Sequence[Stretch]
 
     @property
-    def heads(self) -> list[int]:
-        """The lines whose addresses it takes to decide."""
-        return [one.head for one in self.stretches if one.rule == "aligned"]
+    def asked(self) -> list[int]:
+        """The lines whose addresses and sizes it takes to decide."""
+        heads = (one.head for one in self.stretches if one.rule == "aligned")
+        return [*heads, *(gone.blank for one in self.stretches for gone in one.gone)]
 
     def first_object(self, assembler: Assembler, dialect: Dialect, name: str) -> bytes:
-        """In which nothing has moved. If there are `heads`, they are marked under the name."""
-        lines = aligned(self.lines, self.stretches, (), dialect)
-        spans = [(head, head + 1) for head in self.heads]
+        """In which nothing has moved. If any lines are `asked`, it is not for running."""
+        lines = aligned(self.lines, self._resized({}), (), dialect)
+        for gone in (gone for one in self.stretches for gone in one.gone):
+            lines[gone.blank] = gone.text
+        spans = [(line, line + 1) for line in self.asked]
         return self._object(assembler, marked(lines, spans, name) if spans else "\n".join(lines))
 
     def final_object(self, assembler: Assembler, dialect: Dialect, name: str, elf: bytes) -> bytes:
         """`elf` was linked from the first."""
-        lines = aligned(self.lines, self.stretches, self._odd(name, elf), dialect)
-        return self._object(assembler, "\n".join(lines))
+        try:
+            spans = dict(zip(self.asked, spans_in(ELFFile(io.BytesIO(elf)), name), strict=True))
+        except InputError:  # the program is stripped
+            spans = {}
+        odd = {line for line, (start, _) in spans.items() if start % 4}
+        stretches = self._resized({line: end - start for line, (start, end) in spans.items()})
+        return self._object(assembler, "\n".join(aligned(self.lines, stretches, odd, dialect)))
+
+    def _resized(self, lost: Mapping[int, int]) -> list[Stretch]:
+        """`lost` has the bytes that have really gone from each blank line."""
+        return [
+            replace(one, changes_parity=not one.changes_parity)
+            if sum(gone.size - lost.get(gone.blank, 0) for gone in one.gone) % 4
+            else one
+            for one in self.stretches
+        ]
 
     def _object(self, assembler: Assembler, text: str) -> bytes:
         try:
             return _assembled(assembler, text)
         except InputError:  # a long form has put a label out of reach
             return _assembled(assembler, "\n".join(self.lines))
-
-    def _odd(self, name: str, elf: bytes) -> Collection[int]:
-        try:
-            spans = spans_in(ELFFile(io.BytesIO(elf)), name)
-        except InputError:  # the program is stripped
-            return ()
-        return {head for head, span in zip(self.heads, spans, strict=True) if span[0] % 4}
 
 
 def _assembled(assembler: Assembler, text: str) -> bytes:

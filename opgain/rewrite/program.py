@@ -180,7 +180,7 @@ class _Rewriter:
         self, index: int, layout: Layout, assembler: Assembler, target: Target
     ) -> bytes:
         tools = assembler, dialect_of(target), f"_{index}"
-        if layout.heads:
+        if layout.asked:
             self._unaligned[index] = partial(layout.final_object, *tools)
         return layout.first_object(*tools)
 

@@ -57,6 +57,8 @@ class Draft:
     """The lines of each item of each plan."""
     moved: dict[int, int] = field(default_factory=dict)
     """For each step outside the plans, by its number, where its line has gone."""
+    blanks: dict[Step, int] = field(default_factory=dict)
+    """For each plan, by its block's first step, an empty line after it."""
 
 
 def draft_of(listing: Listing, plans: Sequence[Plan]) -> Draft:
@@ -77,6 +79,8 @@ def draft_of(listing: Listing, plans: Sequence[Plan]) -> Draft:
         steps = plan.block.steps
         carry_on(steps[0].line)
         current = _Writer(listing, plan, draft, current).write()
+        draft.blanks[steps[0]] = len(draft.lines)
+        draft.lines.append("")
         done = steps[-1].end
     carry_on(len(listing.lines))
     return draft

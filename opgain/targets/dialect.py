@@ -29,6 +29,8 @@ class Dialect(ABC):
     """How the directives start that describe the instruction before them."""
     preamble: tuple[str, ...] = ()
     """Directives without which the assembler would not take its lines."""
+    linker_shortens: bool = False
+    """Whether the linker may shorten or delete an instruction that names a symbol."""
     filler: str | None = None
     """A short instruction that does nothing."""
 

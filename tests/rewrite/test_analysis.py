@@ -20,6 +20,7 @@ uint16_t CHANGING[8];
 uint32_t changing(uint32_t x) { return CHANGING[x >> 4 & 7]; }
 void scale(int16_t *p, int n) { for (int i = 0; i < n; i++) p[i] = p[i] * 12345 >> 3; }
 uint32_t indexed(uint32_t *p, int i) { return p[i + 2]; }
+uint32_t careless(void) { return *(uint32_t *)0xd0000000 + 1; }
 uint32_t device(volatile uint32_t *p) { return *p + 1; }
 """
 
@@ -59,8 +60,9 @@ def test_an_address_is_taken_apart(blocks):
     assert (block.entry[10], block.entry[11], 2, 8) in forms
 
 
-def test_a_volatile_access_is_in_no_cut(blocks):
-    assert whole(blocks["device"], memory=True).access is None
+@pytest.mark.parametrize("function", ["device", "careless"])
+def test_an_access_to_a_device_is_in_no_cut(blocks, function):
+    assert whole(blocks[function], memory=True).access is None
 
 
 @pytest.mark.parametrize("op", OPS)

@@ -64,6 +64,14 @@ def test_every_kind_of_instruction_is_found_and_nothing_else_is_touched(rewritte
     assert rewritten.flags == ()
 
 
+def test_later_code_keeps_its_alignment_though_the_linker_shortens_what_is_removed():
+    params = {"opt": "O0"}
+    measured, plain = run(PROGRAM, params=params | REWRITE), run(PROGRAM, params=params)
+    assert ("looked_up", "substitute") in used(measured)
+    assert measured.cycles < plain.cycles
+    assert measured.stalls()["fetch"] <= plain.stalls()["fetch"]
+
+
 def test_a_place_has_its_line(rewritten):
     (place,) = (one for one in rewritten.rewriting.places if one.instruction == "substitute")
     assert "box[x & 15]" in PROGRAM.read_text().splitlines()[place.line - 1]

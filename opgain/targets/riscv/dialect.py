@@ -16,6 +16,7 @@ class RiscvDialect(Dialect):
     comment = "#"
     names = dict(enumerate(REGISTER_NAMES))  # noqa: RUF012  (nothing changes it)
     zero = 0
+    linker_shortens = True
     filler = "c.nop"
     temporaries = frozenset({32, 33})
     stack_pointer = 2
