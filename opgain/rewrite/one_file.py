@@ -53,7 +53,10 @@ class FileRewriter:
         decoder: "Decoder",
         finder: Finder,
         prover: Prover,
+        order_matters: bool,
     ) -> None:
+        """Unless `order_matters`, a block takes the sum of its instructions' cycles."""
+        self._order_matters = order_matters
         self._listing, self._assembler, self._decoder = listing, assembler, decoder
         self._finder, self._prover = finder, prover
         self._result = Rewritten(Layout(listing.lines, ()))
@@ -135,7 +138,7 @@ class FileRewriter:
     def _judge(self, site: _Site, codes: Sequence[Code], may_retry: bool) -> None:
         plan = site.plan
         assert plan is not None
-        if self._decoder.overlaps and not self._is_quicker(plan, codes):
+        if self._order_matters and not self._is_quicker(plan, codes):
             site.plan = None
             reason = "would not shorten the block on this core"
             self._miss(misses.NOT_CHEAPER, plan.block, plan.matches[0], reason)

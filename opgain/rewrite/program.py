@@ -101,6 +101,7 @@ class _Rewriter:
         self._objects: list[bytes] = []
         self._unaligned: dict[int, Callable[[bytes], bytes]] = {}
         self._finder: Finder | None = None
+        self._order_matters = machine["core.pipeline"] != "two-stage"
         extensions = {one.name for one in plugins.extensions}
         self._key = digest(
             _own_source(),
@@ -165,7 +166,9 @@ class _Rewriter:
             dialect, finder = dialect_of(target), self._finder_for(assembler, target)
             text = AssemblyText(assembly, dialect)
             listing = read_listing(text, assembler, self._decoder, dialect)
-            rewriter = FileRewriter(listing, assembler, self._decoder, finder, self._prover)
+            rewriter = FileRewriter(
+                listing, assembler, self._decoder, finder, self._prover, self._order_matters
+            )
             (scratch / "product").write_bytes(pickle.dumps(work(rewriter)))
             return []
 
