@@ -7,7 +7,7 @@ import sys
 import pytest
 from support.energy import MEASURED, measured
 from support.plugins import write_main
-from support.runner import command, stored_entries
+from support.runner import command
 
 import opgain
 from opgain.backends.gem5 import Gem5Backend
@@ -15,6 +15,7 @@ from opgain.base.errors import ImpossibleError, InputError
 from opgain.hardware.library import osu_cells
 from opgain.runner.energy.assumptions import with_assumptions
 from opgain.runner.energy.inputs import energy_inputs
+from opgain.runner.energy.meter import Meter
 
 # In the region, 100 words are loaded and 300 stored.
 COPY = """
@@ -89,16 +90,16 @@ def test_the_columns_add_up():
     assert (mulgf["energy.clock_gating"], mulgf["energy.read_picojoules"]) == (True, 115)
 
 
-def test_a_price_or_a_clock_simulates_no_gate_again():
+def test_a_price_or_a_clock_simulates_no_gate_again(monkeypatch):
     def run(**settings):
-        return measured("field-mul", params={"accel": "mulgf", "seed": 26}, settings=settings)
+        return measured("field-mul", params={"accel": "mulgf"}, settings=settings)
 
-    first, entries = run(**{"core.mhz": 100}), len(stored_entries())
+    first = run(**{"core.mhz": 100})
+    monkeypatch.setattr(Meter, "_orders", lambda _, jobs: pytest.fail(str(jobs)) if jobs else ())
     repriced = run(**{"core.mhz": 100, "energy.core_picojoules": 7, "energy.read_picojoules": 1})
     assert repriced.from_store
     assert repriced.energy.design == first.energy.design
     slower = run(**{"core.mhz": 50})
-    assert len(stored_entries()) == entries + 1  # its cycles
     assert first.energy.design < slower.energy.design < 1.01 * first.energy.design
 
 

@@ -18,6 +18,8 @@ class Part(NamedTuple):
     is_arithmetic: bool
     uses: float
     """How often it switches as its reference circuit does on random data."""
+    running: float = 0
+    """Those of its flip-flops that have no multiplexer to hold their value."""
 
 
 def estimated(parts: Iterable[Part], cycles: float, rates: Rates) -> Spending:
@@ -25,7 +27,8 @@ def estimated(parts: Iterable[Part], cycles: float, rates: Rates) -> Spending:
     picojoules = gates = 0.0
     for part in parts:
         rate = rates.logic if part.is_arithmetic else rates.storage
-        picojoules += part.gates * part.uses * rate + part.flip_flops * cycles * rates.clock
+        clock = (part.flip_flops - part.running) * rates.clock + part.running * rates.running_clock
+        picojoules += part.gates * part.uses * rate + cycles * clock
         gates += part.gates
     return Spending(picojoules, 0, gates * rates.leakage)
 
@@ -35,15 +38,13 @@ def billed_parts(
 ) -> list[Part]:
     """Of a device. A part that `uses` does not name works whenever it could."""
     usual = {_ARITHMETIC: busy, "interface": accesses}
-    return [
-        Part(
-            amount,
-            bill.get(name, {}).get("flip_flop", 0),
-            name == _ARITHMETIC,
-            uses.get(name, usual.get(name, busy + accesses)),
-        )
-        for name, amount in gates.items()
-    ]
+    parts = []
+    for name, amount in gates.items():
+        flip_flops, muxes = (bill.get(name, {}).get(cell, 0) for cell in ("flip_flop", "mux2"))
+        count = uses.get(name, usual.get(name, busy + accesses))
+        running = max(flip_flops - muxes, 0)
+        parts.append(Part(amount, flip_flops, name == _ARITHMETIC, count, running))
+    return parts
 
 
 def unknown_parts(gates: float, busy: float, accesses: float) -> list[Part]:

@@ -28,6 +28,8 @@ class Rates:
     """The same of a register file, for a write and two reads, beyond what it spends at rest."""
     clock: float
     """Picojoules for a flip-flop in a cycle in which it holds its value."""
+    running_clock: float
+    """The same for one that has no enable, so that its clock cannot be gated."""
     leakage: float
     """Nanowatts for a NAND2 equivalent."""
 
@@ -36,7 +38,7 @@ class Rates:
 def rates_of(synthesiser: Synthesiser, clock_gating: bool) -> Rates:
     logic, _, leakage = _measured(LOGIC, synthesiser, clock_gating)
     storage, clock, _ = _measured(STORAGE, synthesiser, clock_gating)
-    return Rates(logic, storage, clock, leakage)
+    return Rates(logic, storage, clock, _measured(STORAGE, synthesiser, False)[1], leakage)
 
 
 def _measured(

@@ -186,10 +186,12 @@ class UnitWithoutVerilog:
         def sums(windows: list[range]) -> Amounts:
             operands = record_operands(job, tap, windows, _LEAD)
             is_own = operands.rows["instruction"] != OTHER
-            toggles = np.zeros(len(is_own))
-            for values in inputs_of(operands, self.wirings, widths).values():
-                toggles += ones_in(values ^ np.vstack([np.zeros_like(values[:1]), values[:-1]]))
-            first = toggles / (sum(widths.values()) / 2) if widths else is_own
+            # One new operand is enough to switch all of the logic.
+            shares = np.zeros(len(is_own))
+            for name, values in inputs_of(operands, self.wirings, widths).items():
+                toggles = ones_in(values ^ np.vstack([np.zeros_like(values[:1]), values[:-1]]))
+                shares = np.maximum(shares, toggles / (max(widths[name], WORD_BITS) / 2))
+            first = np.minimum(shares, 1) if widths else is_own
             further = is_own * (operands.rows["cycles"] + self.interval - 2.0)
             numbers = in_windows(operands.rows["event"], windows)
             return window_sums(numbers, len(windows), first + further)
