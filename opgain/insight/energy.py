@@ -19,7 +19,7 @@ class EnergyComparison:
     """The energy before over the energy after. None if a total lacks a share."""
     energy_delay_gain: float | None
     is_sure: bool
-    """Whether it is known which run takes less, for all of sampling and estimates."""
+    """Whether it is known which run takes less, whatever the errors of the two."""
     verdict: str
 
 
@@ -39,7 +39,12 @@ def compare_energy(before: Run, after: Run) -> EnergyComparison | None:
         verdict = f"The energies are not compared, since a total {lack}."
         return EnergyComparison(*figures, None, None, False, verdict)
     scores = [
-        Score(f"the {which} run", total, Margin.of(own), ESTIMATED_CLOCK in run.flags)
+        Score(
+            f"the {which} run",
+            total,
+            Margin.of({**own, "design_kind": run.design_kind}),
+            ESTIMATED_CLOCK in run.flags,
+        )
         for which, run, total, own in (
             ("first", before, before.nanojoules, first),
             ("second", after, after.nanojoules, second),

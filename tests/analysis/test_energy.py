@@ -108,8 +108,8 @@ def test_a_break_even_in_energy_is_narrowed_where_time_has_none(tmp_path):
     ]
     assert list(table.loc["software", ["measured_below", "measured_above"]]) == [11, 12]
     assert {
-        "dev breaks even with op in energy at bytes = 40 (measured): op is thriftier below that, "
-        "and dev above.",
+        "dev breaks even with op in energy at bytes = 40 (measured; the noise of synthesis could "
+        "move it): op is thriftier below that, and dev above.",
         "The fastest design is also the thriftiest in 1 of the 2 settings.",
     } <= set(said(sweep))
     assert exhibits(sweep)["Figure", "energy-break-even-bytes"].chart.verticals == (40,)
@@ -126,16 +126,17 @@ def test_sampling_gives_a_break_even_its_interval(tmp_path):
     ("fields", "doubt"),
     [
         ({"interval": 601}, "the 95% intervals of op and dev overlap."),
-        ({"interval": 599}, None),
+        ({"interval": 585}, "by up to 8%, which could change the order of op and dev."),
+        ({"interval": 583}, None),
         (
-            {"core": 30, "design": 490, "estimated": 490},
-            "of dev is estimated, and an error of a factor of 2 could change the order.",
+            {"core": 30, "design": 490, "estimated": 339},
+            "of dev is estimated, and an error of a factor of 3 could change the order.",
         ),
-        ({"core": 30, "design": 490, "estimated": 470}, None),
+        ({"core": 30, "design": 490, "estimated": 333}, None),
     ],
 )
 def test_a_verdict_says_what_could_overturn_it(tmp_path, fields, doubt):
-    """op takes 300 nJ. dev takes 900, or 540 of which an estimate could remove 245 or 235."""
+    """op takes 300 nJ, or 316 with noise. dev takes 900, or 540 less 2/3 of what is estimated."""
     texts = said(sweep_of(tmp_path, grid(accel=ACCELS), changed("dev", **fields)))
     verdict, front = (next(t for t in texts if words in t) for words in ("thriftiest", "front in"))
     assert verdict.endswith(doubt or "that energy.")

@@ -208,6 +208,8 @@ class BreakEven:
         entries = [entry for curve, value in ends if (entry := curve.at(value))]
         if any(entry.margin.estimated for entry in entries):
             notes.append("rests on an estimate of energy")
+        if self.design.first.margin.noise or self.rival.first.margin.noise:
+            notes.append("the noise of synthesis could move it")
         if any(entry.estimated_clock for entry in entries):
             notes.append(f"an estimated clock's error of up to {ERROR:.0%} could move it")
         elif any(entry.flagged for entry in entries):

@@ -1,11 +1,11 @@
-"""Whether sampling, or the error of an estimate, could change the order of two designs."""
+"""Whether sampling, synthesis or an estimate could change the order of two designs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 from opgain_analysis.answer.estimates import caveat, true_range
-from opgain_analysis.answer.margins import ESTIMATE_FACTOR, Margin, overlap
+from opgain_analysis.answer.margins import CORE_NOISE, ESTIMATE_FACTOR, Margin, overlap
 from opgain_analysis.wording import some
 
 
@@ -30,6 +30,11 @@ class Score:
     def sampled(self) -> tuple[float, float]:
         return Margin(self.margin.sampled).around(self.amount)
 
+    @property
+    def measured(self) -> tuple[float, float]:
+        """The bounds if all estimates were right."""
+        return replace(self.margin, estimated=0).around(self.amount)
+
 
 Call = tuple[Score, Score]
 
@@ -43,12 +48,23 @@ def close_calls(winners: Iterable[Score], rivals: Iterable[Score]) -> list[Call]
 def doubt_of(calls: Iterable[Call]) -> str:
     """To follow a verdict that rests on the order of these pairs. Empty for none."""
     sampled: list[Score] = []
+    noisy: list[Score] = []
     others: list[Score] = []
     for one, other in calls:
-        (sampled if overlap(one.sampled, other.sampled) else others).extend((one, other))
+        if overlap(one.sampled, other.sampled):
+            sampled += one, other
+        elif overlap(one.measured, other.measured):
+            noisy += one, other
+        else:
+            others += one, other
     text = ""
     if names := _names(sampled):
         text += f" Sampling could change the order: the 95% intervals of {some(names)} overlap."
+    if names := _names(noisy):
+        text += (
+            f" Synthesis alone moves a core's energy by up to {CORE_NOISE:.0%}, which could change "
+            f"the order of {some(names)}."
+        )
     if names := _names(one for one in others if one.margin.estimated):
         text += (
             f" Some energy of {some(names)} is estimated, and an error of a factor of "

@@ -11,7 +11,7 @@ _MEANS = (
     *("nanojoules", "nanojoules_interval", *SHARES.values(), _ESTIMATED),
     *("microseconds", "milliwatts", "energy_delay"),
 )
-_FIRSTS = ("design", "energy_source")
+_FIRSTS = ("design", "design_kind", "energy_source")
 
 
 def energy_points(sweep: SweepResults, rows: pd.DataFrame) -> pd.DataFrame:
