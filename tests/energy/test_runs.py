@@ -105,7 +105,7 @@ def test_a_price_or_a_clock_simulates_no_gate_again(monkeypatch):
 
 def test_a_library_of_ones_own_prices_the_design_and_scales_the_memory(tmp_path):
     (cells := tmp_path / "cells.lib").write_text(
-        osu_cells().read_text().replace("nom_voltage : 1.8", "nom_voltage : 0.9")
+        osu_cells().read_text().replace("voltage : 1.8", "voltage : 0.9")
     )
     usual, own = (
         measured("field-mul", params={"accel": "mulgf"}, settings=settings)
