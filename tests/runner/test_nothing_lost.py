@@ -28,7 +28,7 @@ from support.runner import (
 import opgain
 from opgain.execution import process
 from opgain.execution.store import DAY, Store, execution_key, job_key
-from opgain.model.job import FunctionCost, Job, Outcome, Plugin, Region
+from opgain.model.job import FunctionCost, Job, Outcome, Plugin, Probe, Region
 from opgain.model.workload import Verdict
 from opgain.runner import check as checking
 
@@ -161,6 +161,8 @@ def test_every_part_of_a_job_is_in_its_key():
         {"stack_bytes": 1 << 26},
         {"heap_bytes": 1 << 29},
         {"core": b"with an extension"},
+        {"probe": Probe("one unit")},
+        {"probe": Probe("another unit")},
     ]
     assert {name for change in changes for name in change} == set(vars(JOB))
     keys = {_key(JOB), _key(JOB, "other"), *(_key(replace(JOB, **change)) for change in changes)}
