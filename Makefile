@@ -25,7 +25,7 @@ SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
 .PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
 	packages test-packages synthesis-tools riscv-library
-.PHONY: synthesis-reference
+.PHONY: synthesis-reference energy-reference
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
 .NOTPARALLEL:
@@ -87,6 +87,9 @@ reference: setup
 synthesis-reference: setup synthesis-tools
 	$(BIN)/python -m opgain.studies.recorded_synthesis
 	$(BIN)/python -m opgain.studies.recorded_fpga
+
+energy-reference: setup synthesis-tools
+	$(BIN)/python -m opgain.studies.recorded_energy
 
 lock: .venv/requirements.stamp
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras \

@@ -21,8 +21,10 @@ folders = {
 homes = {
     "opgain": installed,
     "analysis/opgain_analysis": installed.with_name("opgain_analysis"),
-    "runs/reference/gem5": data_path("runs", "reference", "gem5"),
-    "runs/reference/synthesis": data_path("runs", "reference", "synthesis"),
+    **{
+        f"runs/reference/{name}": data_path("runs", "reference", name)
+        for name in ("gem5", "recorded-energy", "synthesis")
+    },
     **{folder: data_path(folder) for folder in folders},
 }
 missing = [

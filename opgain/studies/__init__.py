@@ -8,6 +8,7 @@ STUDIES = (
     "riscv",
     "cortex-m4",
     "crypto",
+    "energy",
     "ernst",
     "sakiyama",
     "hybrid",
