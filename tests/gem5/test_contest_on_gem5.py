@@ -5,6 +5,7 @@ from support.contest import (
     BENCHMARKS,
     CARRYING,
     DEVICE_FAULTS,
+    INDEXING,
     INSTRUCTION_FAULTS,
     MOVER,
     ON_GEM5,
@@ -37,9 +38,12 @@ def test_a_microbenchmark_takes_about_as_long(order, name):
 @pytest.mark.parametrize(
     "keys", [{}, {"core.width": 4}, {"core.width": 2, "core.read_ports": 2, "core.write_ports": 1}]
 )
-def test_every_operand_gives_the_same_answers_and_counts(order, keys):
+@pytest.mark.parametrize(
+    ("program", "plugins"), [("operands.c", [OPERANDS, CARRYING]), ("indexing.c", [INDEXING])]
+)
+def test_every_operand_gives_the_same_answers_and_counts(order, keys, program, plugins):
     keys = {"core.order": order, **keys}
-    job = job_for(PROGRAMS / "operands.c", [OPERANDS, CARRYING], "gem5", **keys)
+    job = job_for(PROGRAMS / program, plugins, "gem5", **keys)
     theirs, ours = same_on_both(job), simulate(job, "builtin")
     assert theirs.exit_code == 0
     print(order, keys, ours.regions[0].cycles, theirs.regions[0].cycles)

@@ -12,22 +12,44 @@ namespace {
 
 using namespace ArmISA;
 
-RegId base_of(ExtMachInst word, const opgain_memory_operand &operand)
+RegId register_at(ExtMachInst word, unsigned shift)
 {
-    return intRegClass[bits(word.instBits, operand.base_shift + 3, operand.base_shift)];
+    return intRegClass[bits(word.instBits, shift + 3, shift)];
 }
 
-class Access : public BaseInst {
+// Its first sources are the operand's register, and the index if it adds one to that.
+class Adder : public BaseInst {
   protected:
-    Access(const char *name, ExtMachInst word, OpClass op_class,
-           const opgain_memory_operand &operand)
-        : BaseInst(name, word, op_class), size(operand.bytes), alignment(floorLog2(size)),
-          all_bytes(size, true)
+    Adder(const char *name, ExtMachInst word, OpClass op_class, const Extension &extension,
+          bool adds)
+        : BaseInst(name, word, op_class),
+          displacement(adds ? extension.displacement : host::Displacement{})
     {
-        add_source(base_of(word, operand));
+        add_source(register_at(word, extension.description->memory.base_shift));
+        if (displacement.has_index())
+            add_source(register_at(word, displacement.field.shift));
     }
 
-    Addr address(ExecContext *context) const { return uint32_t(context->getRegOperand(this, 0)); }
+    int terms() const { return displacement.has_index() ? 2 : 1; }
+
+    uint32_t address(ExecContext *context) const
+    {
+        const uint32_t index = displacement.has_index() ? context->getRegOperand(this, 1) : 0;
+        return context->getRegOperand(this, 0) + displacement.value(machInst.instBits, index);
+    }
+
+  private:
+    const host::Displacement displacement;
+};
+
+class Access : public Adder {
+  protected:
+    Access(const char *name, ExtMachInst word, OpClass op_class, const Extension &extension)
+        : Adder(name, word, op_class, extension, extension.displacement.moves_address()),
+          size(extension.description->memory.bytes), alignment(floorLog2(size)),
+          all_bytes(size, true)
+    {
+    }
 
     const unsigned size;
     const Request::Flags alignment;
@@ -36,8 +58,8 @@ class Access : public BaseInst {
 
 class Load : public Access {
   public:
-    Load(ExtMachInst word, const opgain_memory_operand &operand)
-        : Access("operand_load", word, MemReadOp, operand)
+    Load(ExtMachInst word, const Extension &extension)
+        : Access("operand_load", word, MemReadOp, extension)
     {
         flags[IsLoad] = true;
         add_result(int_reg::Ureg0);
@@ -71,8 +93,8 @@ class Load : public Access {
 
 class Store : public Access {
   public:
-    Store(ExtMachInst word, const opgain_memory_operand &operand)
-        : Access("operand_store", word, MemWriteOp, operand)
+    Store(ExtMachInst word, const Extension &extension)
+        : Access("operand_store", word, MemWriteOp, extension)
     {
         flags[IsStore] = true;
         add_source(int_reg::Ureg0);
@@ -83,7 +105,7 @@ class Store : public Access {
     {
         if (!passes_condition(context))
             return NoFault;
-        RegVal value = context->getRegOperand(this, 1);
+        RegVal value = context->getRegOperand(this, terms());
         return context->writeMem(reinterpret_cast<uint8_t *>(&value), size, address(context),
                                  alignment, nullptr, all_bytes);
     }
@@ -99,45 +121,40 @@ class Store : public Access {
     }
 };
 
-class Increment : public BaseInst {
+class Increment : public Adder {
   public:
-    Increment(ExtMachInst word, const opgain_memory_operand &operand)
-        : BaseInst("operand_increment", word, IntAluOp), step(operand.bytes)
+    Increment(ExtMachInst word, const Extension &extension)
+        : Adder("operand_increment", word, IntAluOp, extension, true)
     {
-        add_source(base_of(word, operand));
-        add_result(base_of(word, operand));
+        add_result(register_at(word, extension.description->memory.base_shift));
         add_condition();
     }
 
     Fault execute(ExecContext *context, trace::InstRecord *) const override
     {
         if (passes_condition(context))
-            context->setRegOperand(this, 0,
-                                   RegVal{uint32_t(context->getRegOperand(this, 0) + step)});
+            context->setRegOperand(this, 0, RegVal{address(context)});
         return NoFault;
     }
-
-  private:
-    const unsigned step;
 };
 
 } // namespace
 
-StaticInstPtr with_memory_operand(ExtMachInst word, const opgain_instruction &description,
+StaticInstPtr with_memory_operand(ExtMachInst word, const Extension &extension,
                                   const StaticInstPtr &meaning)
 {
-    const opgain_memory_operand &operand = description.memory;
+    const opgain_memory_operand &operand = extension.description->memory;
     const bool loads = operand.use == OPGAIN_READS;
     std::vector<StaticInstPtr> steps;
     if (loads)
-        steps = {new Load(word, operand)};
+        steps = {new Load(word, extension)};
     else
-        steps = {meaning, new Store(word, operand)};
+        steps = {meaning, new Store(word, extension)};
     if (operand.increments != 0)
-        steps.push_back(new Increment(word, operand));
+        steps.push_back(new Increment(word, extension));
     if (loads)
         steps.push_back(meaning);
-    return new MacroInst(description.mnemonic, word, steps);
+    return new MacroInst(extension.description->mnemonic, word, steps);
 }
 
 } // namespace gem5::opgain

@@ -4,13 +4,13 @@
 
 #include "arch/arm/types.hh"
 #include "cpu/static_inst_fwd.hh"
-#include "opgain/plugin.h"
+#include "opgain/extension_inst.hh"
 
 namespace gem5::opgain {
 
 // The access, the increment if there is one, and `meaning`. The value passes between the access
 // and the meaning in the scratch register Ureg0.
-StaticInstPtr with_memory_operand(ArmISA::ExtMachInst word, const opgain_instruction &description,
+StaticInstPtr with_memory_operand(ArmISA::ExtMachInst word, const Extension &extension,
                                   const StaticInstPtr &meaning);
 
 } // namespace gem5::opgain

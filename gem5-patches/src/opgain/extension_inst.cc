@@ -91,8 +91,11 @@ bool Extension::accepts(uint32_t word) const
         return false;
     if ((description->carry & OPGAIN_WRITES) != 0 && bits(word, 31, 28) != COND_AL)
         return false;
-    return !host::has_clashing_registers(
-        *description, [word](uint8_t shift) { return uint64_t{1} << register_at(word, shift); });
+    if (displacement.has_index() && is_pc(displacement.field.shift))
+        return false;
+    const auto set_at = [word](uint8_t shift) { return uint64_t{1} << register_at(word, shift); };
+    return !host::has_clashing_registers(*description, set_at) &&
+           !displacement.clashes(*description, set_at);
 }
 
 std::deque<Extension> &plugin_extensions()
@@ -119,7 +122,8 @@ const Extension *find_extension(uint32_t word)
 
 ExtensionInst::ExtensionInst(ExtMachInst word, const Extension &extension)
     : BaseInst(extension.description->mnemonic, word, extension.op_class),
-      description(*extension.description), state_use(host::state_use(description, word.instBits))
+      description(*extension.description), displacement(extension.displacement),
+      state_use(host::state_use(description, word.instBits))
 {
     for (int i = 0; i < description.source_count; i++)
         add_source(intRegClass[register_at(word.instBits, description.source_shift[i])]);
@@ -211,11 +215,13 @@ std::string ExtensionInst::generateDisassembly(Addr, const loader::SymbolTable *
 {
     std::ostringstream text;
     printMnemonic(text);
-    text << host::operand_text(description, machInst.instBits, [this](unsigned shift) {
+    const uint32_t word = machInst.instBits;
+    const auto name_at = [&](unsigned shift) {
         std::ostringstream name;
-        printIntReg(name, register_at(machInst.instBits, shift));
+        printIntReg(name, register_at(word, shift));
         return name.str();
-    });
+    };
+    text << displacement.put_in(host::operand_text(description, word, name_at), word, name_at);
     return text.str();
 }
 
@@ -224,7 +230,7 @@ StaticInstPtr make_extension(ExtMachInst word, const Extension &extension)
     const StaticInstPtr meaning = new ExtensionInst(word, extension);
     if (extension.description->memory.use == 0)
         return meaning;
-    return with_memory_operand(word, *extension.description, meaning);
+    return with_memory_operand(word, extension, meaning);
 }
 
 StaticInstPtr make_undefined(ExtMachInst word, const Extension &extension)

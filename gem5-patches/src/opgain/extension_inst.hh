@@ -7,6 +7,7 @@
 #include <string>
 
 #include "opgain/base_inst.hh"
+#include "opgain/host_displacement.h"
 #include "opgain/host_meaning.h"
 
 namespace gem5::opgain {
@@ -18,6 +19,7 @@ struct Extension {
     std::string plugin;
     OpClass op_class;
     unsigned first_state; // where its plug-in's hidden words start among those of all plug-ins
+    host::Displacement displacement{};
 
     // False for a word that matches but has forbidden operands.
     bool accepts(uint32_t word) const;
@@ -50,6 +52,7 @@ class ExtensionInst : public BaseInst {
     std::string generateDisassembly(Addr pc, const loader::SymbolTable *symbols) const override;
 
     const opgain_instruction &description;
+    const host::Displacement displacement;
     const host::StateUse state_use;
     opgain_operands immediates{};
 };

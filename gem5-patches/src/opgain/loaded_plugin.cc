@@ -42,12 +42,15 @@ void LoadedPlugin::add_instructions() const
              "%s has hidden state, which works in syscall-emulation mode only.", plugin->name);
 
     const auto &units = params().units;
+    const auto displacements = host::displacements_of(*plugin, params().library);
+    auto displacement = displacements.begin();
     for (const opgain_instruction &instruction : plugin->instructions) {
         const auto unit = std::find(units.begin(), units.end(), instruction.unit);
         fatal_if(unit == units.end(), "%s needs the unit %s, which the machine lacks.",
                  instruction.mnemonic, instruction.unit);
-        plugin_extensions().push_back(
-            {&instruction, plugin->name, params().op_classes[unit - units.begin()], state_in_use});
+        plugin_extensions().push_back({&instruction, plugin->name,
+                                       params().op_classes[unit - units.begin()], state_in_use,
+                                       *displacement++});
     }
     state_in_use += plugin->state_words;
 }

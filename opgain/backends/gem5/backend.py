@@ -59,8 +59,6 @@ class Gem5Backend:
         self.check(job.machine)
         if refusal := _refusal_of_clocked(job):
             return refusal
-        if any(b"opgain_displacements" in plugin.library for plugin in job.plugins):
-            return Outcome("gem5 has no memory operand with an index, offset or own increment.")
         program = read_program(job.elf, isa=str(job.machine["core.isa"]))
         # Named files keep the program's output apart from gem5's own.
         streams = ["--stdout", str(folder / "stdout"), "--stderr", str(folder / "stderr")]
