@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Generator, Hashable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from opgain.base.errors import InputError
 from opgain.base.textfile import read_bytes
@@ -21,6 +22,9 @@ from opgain.runner.plan import Planner, Point
 from opgain.runner.trials import as_baseline
 from opgain.targets.code_size import code_bytes
 from opgain.toolchain import compile_program, compiler_version
+
+if TYPE_CHECKING:
+    from opgain.toolchain.source_map import SourceMap
 
 ELF_SIZE_LIMIT = 1 << 28
 FILES_SIZE_LIMIT = 1 << 28
@@ -39,6 +43,7 @@ class JobMaker:
         self._contents: dict[str, Mapping[str, bytes]] = {}
         self._programs: dict[tuple[Sources | Path, str, bool], bytes | InputError] = {}
         self._rewritten: dict[Hashable, tuple[bytes, Rewriting] | InputError] = {}
+        self._source_maps: dict[tuple[Sources | Path, bytes], SourceMap] = {}
         self._code_bytes = lru_cache(4096)(code_bytes)
         added = planner.experiment.plugins.added
         self._plugin_keys = [IMPLEMENTATION.name, *(key.name for one in added for key in one.keys)]
@@ -101,6 +106,24 @@ class JobMaker:
 
     def code_bytes(self, point: Point) -> int:
         return self._code_bytes(self._elf(point))
+
+    def source_map(self, point: Point) -> "SourceMap":
+        """Its lines come from a second build with -g, so the program that runs stays as it is."""
+        from opgain.toolchain.source_map import SourceMap, have_same_code  # slow to import
+
+        program, elf = point.launch.program, self._elf(point)
+        key, folder = (program, elf), None
+        if key not in self._source_maps:
+            if isinstance(program, Sources):
+                launch = replace(
+                    point.launch, program=replace(program, cflags=(*program.cflags, "-g"))
+                )
+                with suppress(InputError):  # the program then has no lines, and says so
+                    twin = self._elf(replace(point, launch=launch))
+                    elf = twin if have_same_code(elf, twin) else elf
+                folder = program.folder
+            self._source_maps[key] = SourceMap(elf, isa_of(point.hardware.keys), folder)
+        return self._source_maps[key]
 
     def rewriting(self, point: Point) -> Rewriting | None:
         return self._rewrite(point)[1] if _is_rewritten(point) else point.withdrawn

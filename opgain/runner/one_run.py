@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opgain.backends import get_backend
 from opgain.base.errors import InputError, RunError
@@ -11,10 +12,13 @@ from opgain.model.job import Job
 from opgain.model.results import OK, Run
 from opgain.runner.jobs import JobMaker
 from opgain.runner.measure import SweepRunner
-from opgain.runner.plan import Planner
+from opgain.runner.plan import Planner, Point
 from opgain.runner.trials import as_baseline
 from opgain.workloads import UserProgram
 from opgain.workloads.allowance import read_allowance
+
+if TYPE_CHECKING:
+    from opgain.toolchain.source_map import SourceMap
 
 
 def single_point(
@@ -96,13 +100,26 @@ def plan_job(experiment: Experiment, backend: str = "builtin", measured: Run | N
 
     A `measured` run of that point tells which design the program uses, and so its pace.
     """
+    maker, point = _only_point(experiment, backend, measured)
+    return maker.job(point)
+
+
+def source_map(experiment: Experiment, measured: Run | None = None) -> "SourceMap":
+    """The functions and lines of the program that `plan_job` gives."""
+    maker, point = _only_point(experiment, "builtin", measured)
+    return maker.source_map(point)
+
+
+def _only_point(
+    experiment: Experiment, backend: str, measured: Run | None
+) -> tuple[JobMaker, Point]:
     planner = Planner(experiment, get_backend(backend))
     point = planner.point(next(planner.choices()))
     if measured and measured.rewriting and measured.rewriting.extra_cycles is not None:
         point = as_baseline(point)
     if measured and measured.regions:
         point = planner.settled(point, measured.regions.values())
-    return JobMaker(planner).job(point)
+    return JobMaker(planner), point
 
 
 def run(

@@ -19,6 +19,10 @@ def disassembler(target: Target) -> Tool:
     return _tool(target, "objdump", "the disassembler", target.toolchain.binutils_package)
 
 
+def line_reader(target: Target) -> Tool:
+    return _tool(target, "addr2line", "the reader of lines", target.toolchain.binutils_package)
+
+
 def nm(target: Target) -> Tool:
     return _tool(target, "nm", "the lister of symbols", target.toolchain.binutils_package)
 
