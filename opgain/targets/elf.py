@@ -1,6 +1,7 @@
 """Reads a program from its ELF file, and refuses what no back end can run."""
 
 import io
+import struct
 from contextlib import suppress
 from functools import cache, lru_cache
 
@@ -13,8 +14,12 @@ from elftools.elf.sections import AttributesSection, SymbolTableSection
 from opgain.base.errors import InputError
 from opgain.base.wording import listed
 from opgain.targets import DEFAULT_TARGET, FAMILIES, TARGETS
+from opgain.targets.own_stack import with_own_stack
 from opgain.targets.program import ElfHeader, Function, Program, Segment
 from opgain.targets.target import Target
+
+_LOAD_HEADER = struct.Struct("<8I")
+_E_PHOFF, _E_PHNUM = 28, 44
 
 
 @lru_cache(maxsize=64)
@@ -38,10 +43,29 @@ def read_program(elf: bytes, name: str = "The program", isa: str | None = None) 
                 f"set core.isa = {found.name}, or {_rebuild(wanted)}."
             )
         if flaw is None:
-            return wanted.at_reset(Program(header.entry, _segments(file), _functions(file)))
+            program = Program(header.entry, _segments(file), _functions(file))
+            return with_own_stack(wanted.at_reset(program), wanted.start_up)
     except (ELFError, ConstructError, ValueError, OverflowError, AssertionError):
         flaw = "is truncated or damaged"
     raise InputError(f"{name} {flaw}; {_rebuild(wanted)}{also}.")
+
+
+def with_every_segment(elf: bytes, isa: str) -> bytes:
+    """With a header for the RAM of its own stack, for a simulator that reads the file itself."""
+    file = ELFFile(io.BytesIO(elf))
+    added = read_program(elf, isa=isa).segments[len(_segments(file)) :]
+    if not added:
+        return elf
+    start, size, count = file["e_phoff"], file["e_phentsize"], file["e_phnum"]
+    rights = P_FLAGS.PF_R | P_FLAGS.PF_W
+    headers = (
+        _LOAD_HEADER.pack(1, 0, one.address, one.address, 0, one.size, rights, 1).ljust(size, b"\0")
+        for one in added
+    )
+    whole = bytearray(elf + bytes(-len(elf) % 4))
+    struct.pack_into("<I", whole, _E_PHOFF, len(whole))
+    struct.pack_into("<H", whole, _E_PHNUM, count + len(added))
+    return b"".join((whole, elf[start : start + size * count], *headers))
 
 
 @lru_cache(maxsize=64)

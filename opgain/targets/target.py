@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from opgain.base.errors import ImpossibleError
 from opgain.model.instruction_sets import INSTRUCTION_SETS
 from opgain.targets.dialect import Dialect
+from opgain.targets.own_stack import StartUp
 from opgain.targets.patterns import Encoding, Taken, decoder_rows
 from opgain.targets.program import ElfHeader, Program
 
@@ -207,6 +208,7 @@ class Target:
     """Whether a file is for this target, before all others."""
     elf_flaw: Callable[[ElfHeader], str | None]
     """Why a file that it recognises cannot run, to follow the file's name."""
+    start_up: StartUp
     also_runs: tuple[str, ...] = ()
     bitmanip: tuple[str, ...] = ()
     """The standard extensions that its decoder has with `core.bitmanip`."""

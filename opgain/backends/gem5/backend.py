@@ -104,8 +104,10 @@ def _refusal_of_clocked(job: Job) -> Outcome | None:
 
 def export_job(job: Job, folder: Path) -> list[str]:
     """Writes the job's files, and returns the arguments with which `run.py` runs it from there."""
+    from opgain.targets.elf import with_every_segment
+
     (folder / "machine.json").write_text(json.dumps(dict(job.machine), indent=1) + "\n")
-    (folder / "program.elf").write_bytes(job.elf)
+    (folder / "program.elf").write_bytes(with_every_segment(job.elf, str(job.machine["core.isa"])))
     (folder / "input").write_bytes(job.stdin)
     arguments = ["--stdin", "input", "--instruction-limit", str(job.instruction_limit)]
     arguments += ["--patches", binary.patches_digest()]

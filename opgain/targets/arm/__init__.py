@@ -3,6 +3,7 @@
 from opgain.targets.arm.attributes import is_thumb
 from opgain.targets.arm.dialect import ArmDialect
 from opgain.targets.arm.encodings import ArmEncodings
+from opgain.targets.arm.start_up import START_UP
 from opgain.targets.arm.syntax import ArmSyntax
 from opgain.targets.arm.toolchain import ArmToolchain
 from opgain.targets.target import Target
@@ -16,6 +17,7 @@ _ARMV5TE = Target(
     flags_with=lambda standard: ("-marm", "+".join(("-march=armv5te", *standard))),
     recognises=lambda file: file.machine == "EM_ARM" and not is_thumb(file),
     elf_flaw=lambda file: None,
+    start_up=START_UP,
     dialect=ArmDialect(),
 )
 

@@ -6,6 +6,7 @@ from opgain.targets.program import ElfHeader
 from opgain.targets.riscv.dialect import RiscvDialect
 from opgain.targets.riscv.encodings import RiscvEncodings
 from opgain.targets.riscv.real_core import RiscvRealCore
+from opgain.targets.riscv.start_up import START_UP
 from opgain.targets.riscv.syntax import RiscvSyntax
 from opgain.targets.riscv.toolchain import RiscvToolchain
 from opgain.targets.target import Target
@@ -37,6 +38,7 @@ def _target(name: str, title: str, compressed: bool) -> Target:
         flags_with=flags_with,
         recognises=recognises,
         elf_flaw=_elf_flaw,
+        start_up=START_UP,
         also_runs=("rv32im",) if compressed else (),
         bitmanip=("zba", "zbb"),
         dialect=RiscvDialect(),

@@ -7,6 +7,7 @@ from opgain.targets.target import Target
 from opgain.targets.thumb import firmware
 from opgain.targets.thumb.dialect import ThumbDialect
 from opgain.targets.thumb.encodings import ThumbEncodings
+from opgain.targets.thumb.start_up import START_UP
 from opgain.targets.thumb.syntax import ThumbSyntax
 from opgain.targets.thumb.toolchain import CONVENTIONS, CORE, ThumbToolchain
 
@@ -21,6 +22,7 @@ def _target(convention: tuple[str, ...], others: Mapping[str, Target]) -> Target
         flags_with=lambda standard: (*CORE, *convention),
         recognises=is_thumb,
         elf_flaw=firmware.flaw,
+        start_up=START_UP,
         wider_family="arm",
         at_reset=firmware.at_reset,
         conventions=others,

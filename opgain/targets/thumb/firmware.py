@@ -3,12 +3,12 @@
 import struct
 from dataclasses import replace
 
+from opgain.targets.own_stack import free_ram
 from opgain.targets.program import ElfHeader, Program, Segment
 
 _VECTORS = struct.Struct("<II")  # the top of the stack, and the reset handler
 _HEADERS = struct.Struct("<28xI10xHH")  # the program headers: their offset, size and count
 _SRAM = range(0x1000_0000, 0x4000_0000)
-_LARGEST_SRAM = 16 << 20
 
 
 def flaw(file: ElfHeader) -> str | None:
@@ -30,7 +30,7 @@ def at_reset(program: Program) -> Program:
             # Without ENTRY the linker names the start of the code, which is even.
             entry = program.entry if program.entry % 2 else reset
             return replace(
-                program, entry=entry, segments=(*segments, *_free_ram(segments, stack_top))
+                program, entry=entry, segments=(*segments, *free_ram(segments, stack_top))
             )
     return replace(program, entry=program.entry | 1)
 
@@ -45,12 +45,3 @@ def _first_words(segment: Segment) -> tuple[int, int] | None:
         padding = len(content) - len(content[table_at + size * count :].lstrip(b"\0"))
         content = content[padding - padding % 4 :]
     return _VECTORS.unpack_from(content) if len(content) >= _VECTORS.size else None
-
-
-def _free_ram(segments: tuple[Segment, ...], stack_top: int) -> tuple[Segment, ...]:
-    """From the end of the last segment below the stack, or else from the start of its bank."""
-    bank = (stack_top - 1) // _LARGEST_SRAM * _LARGEST_SRAM
-    start = max([bank, *(one.address + one.size for one in segments if one.address < stack_top)])
-    if start >= stack_top:
-        return ()
-    return (Segment(start, stack_top - start, b"", True, False, start),)
