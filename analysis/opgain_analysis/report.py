@@ -105,6 +105,12 @@ def write_report(
     return write_page(folder, chapters, about, tables, drawers)
 
 
+def write_tables(folder: Path) -> None:
+    """A sweep's `tables/`, without the time that drawing takes."""
+    plots = [Plot(**choices) for choices in _checked_manifest(folder)["plots"]]
+    _export([sweep_chapter(SweepResults.read(folder), plots)], None, folder / "tables")
+
+
 def write_page(
     folder: Path,
     chapters: Sequence[Chapter],

@@ -26,7 +26,9 @@ def sweep(
     extensions: options.ExtensionOption = None,
     instruction_limit: options.InstructionLimitOption = None,
     time_limit: options.TimeLimitOption = None,
-    report: Annotated[bool, typer.Option(help="Draw the figures and write report.html.")] = True,
+    report: Annotated[
+        bool, typer.Option(help="Draw the figures and write report.html, beside tables/.")
+    ] = True,
     break_evens: Annotated[
         bool, typer.Option(help="Run the further points that narrow each break-even.")
     ] = True,
@@ -54,6 +56,7 @@ def sweep(
         scheduler=scheduler,
         progress=True,
         report=report,
+        tables=True,
         force=force,
         budget=budget,
         costs=costs,

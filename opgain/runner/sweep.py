@@ -111,6 +111,7 @@ def run_sweep(
     costs: str | Path | None = None,
     budget: float | str | None = None,
     break_evens: bool = True,
+    tables: bool = False,
 ) -> Sweep:
     """Runs the points that the store lacks. A failed point is a row, not an exception.
 
@@ -120,7 +121,8 @@ def run_sweep(
     point's values as the experiment states them, and says whether to run it. `costs` is a
     table of cell costs and synthesis results for the column `gates`. With a `budget`, in NAND2
     equivalents or with `synthesis.fpga` in LUTs, the findings name the fastest design that costs
-    no more. Without `break_evens`, no further points are run to narrow them.
+    no more. Without `break_evens`, no further points are run to narrow them. With `tables`, the
+    folder gets the report's `tables/` even without the report.
     """
     if not isinstance(experiment, Experiment):
         experiment = load_experiment(experiment)
@@ -140,8 +142,8 @@ def run_sweep(
         if output is not None:
             write_folder(Path(output), sweep._tables, sweep.manifest)
             stack.callback(remove_stale_figures, Path(output))
-            if report and len(sweep.failures) < sweep.manifest["runs"]:
-                _write_report(Path(output))
+            if (report or tables) and len(sweep.failures) < sweep.manifest["runs"]:
+                _write_report(Path(output), report)
     return sweep
 
 
@@ -275,12 +277,13 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
         yield f"{count} of {len(rows)} runs flagged {flag}: {FLAGS[flag]}."
 
 
-def _write_report(folder: Path) -> None:
+def _write_report(folder: Path, whole: bool) -> None:
     shelter_matplotlib()
     from opgain_analysis import build_report
+    from opgain_analysis.report import write_tables
 
     try:
-        build_report(folder)
+        (build_report if whole else write_tables)(folder)
     except ReportError as error:
         raise InputError(f"{error} The tables are in {folder}.") from None
     except OSError as error:

@@ -164,6 +164,16 @@ def test_sweep_lists_what_failed_and_what_was_left_out(cli, tmp_path, monkeypatc
     assert Path("runs/trial/skipped.csv").exists()
 
 
+def test_without_the_report_a_sweep_writes_its_tables(cli, tmp_path):
+    (tmp_path / "two.toml").write_text(
+        'workload = "field-mul"\nbaseline.accel = "none"\nparams.accel = ["none", "mulgf"]'
+    )
+    assert cli("sweep", tmp_path / "two.toml", "-o", tmp_path / "out", "--no-report").status == 0
+    written = {path.suffix for path in (tmp_path / "out").rglob("*.*")}
+    assert written == {".csv", ".tex", ".json"}
+    assert "mulgf" in (tmp_path / "out/tables/pareto.csv").read_text()
+
+
 def test_a_terminal_gets_a_progress_bar(cli, tmp_path, monkeypatch):
     (tmp_path / "[bold]trial.toml").write_text('workload = "field-mul"\nseeds = 3')
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
