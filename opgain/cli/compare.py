@@ -23,6 +23,7 @@ from opgain.model.columns import EXTENSION_UNUSED, FLAGS, TOO_FAST, UNCHECKED
 from opgain.model.energy_keys import CLOCK_GATING, ISOLATE_OPERANDS
 from opgain.model.results import OK, Run
 from opgain.runner.one_run import measure_point, single_point
+from opgain.runner.programs import in_place_of
 
 _ENERGY_ROWS = {
     "core_nanojoules": "core (nJ)",
@@ -61,18 +62,10 @@ def compare(
 
     For example: opgain compare kp --to accel=mulgf
     """
-    experiments = []
-    for changes in ({}, options.assignments(to)):
-        others: PointOptions = {
-            name: changes.pop(word)
-            for name in ("workload", "machine")
-            if (word := find_name(name, changes))
-        }
-        experiment = single_point(**(point | others), profile=True).override(
-            settings={name: value for name, value in changes.items() if "." in name},
-            params={name: value for name, value in changes.items() if "." not in name},
-        )
-        experiments.append(experiment)
+    experiments = [
+        single_point(**_changed(point, changes), profile=True)
+        for changes in ({}, options.assignments(to))
+    ]
     measure = InputWatch().over(measure_point)
     before, after = (measure(experiment, backend) for experiment in experiments)
     for which, measured in (("first", before), ("second", after)):
@@ -104,6 +97,22 @@ def compare(
     _show("function", comparison.functions)
     for which, rewriting in rewritten.items():
         show_rewriting(rewriting, f"rewrite, {which}")
+
+
+def _changed(point: PointOptions, changes: dict[str, str]) -> PointOptions:
+    """Before the point is read, so that a change can choose among an experiment file's grids."""
+    changed = point | {name: dict(point[name]) for name in ("settings", "params")}
+    for name, value in changes.items():
+        if find_name(name, ("workload",)):
+            changed["workload"] = in_place_of(point["workload"], value, point["extensions"])
+        elif find_name(name, ("machine",)):
+            changed["machine"] = value
+        else:
+            table = changed["settings" if "." in name else "params"]
+            table[find_name(name, table) or name] = value
+    if changes:
+        changed["tell"] = lambda note: point["tell"](note, "for the second run, ")
+    return changed
 
 
 def _note(which: str, measured: Run, flags: Collection[str]) -> None:

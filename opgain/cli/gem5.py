@@ -9,6 +9,7 @@ import typer
 from opgain.base.errors import InputError
 from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.programs import WithArguments
 from opgain.cli.text import say, say_table
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def patch(
         say(f"{tree} is already patched.")
 
 
-@app.command()
+@app.command(cls=WithArguments)
 @takes_a_point
 def export(
     point: PointOptions,

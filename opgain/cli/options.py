@@ -15,18 +15,6 @@ from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
 
 _STDIN_LIMIT = 1 << 28
 
-WorkloadArgument = Annotated[
-    str,
-    typer.Argument(
-        help="A benchmark of the suite, or your own .c file, folder of sources or ELF file.",
-        metavar="WORKLOAD",
-        autocompletion=completion.workloads,
-    ),
-]
-ProgramArguments = Annotated[
-    list[str] | None,
-    typer.Argument(help="Arguments for your own program, after --.", metavar="ARGS"),
-]
 StdinOption = Annotated[
     Path | None,
     typer.Option("--stdin", metavar="FILE", help="Your own program's input; - passes on opgain's."),

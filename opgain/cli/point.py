@@ -3,20 +3,28 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from itertools import takewhile
 from typing import Any, Concatenate
 
-from opgain.cli import options
+import typer
+
+from opgain.cli import options, programs
 
 PointOptions = dict[str, Any]
 """The arguments of `single_point`."""
 
 
 def _point(
-    workload: options.WorkloadArgument,
-    args: options.ProgramArguments = None,
+    context: typer.Context,
+    words: programs.ProgramArgument,
     machine: options.MachineOption = None,
     settings: options.SetOption = None,
     params: options.ParamOption = None,
+    include: programs.IncludeOption = None,
+    defines: programs.DefineOption = None,
+    libraries: programs.LibraryOption = None,
+    library_folders: programs.LibraryFolderOption = None,
+    cflags: programs.FlagsOption = None,
     extensions: options.ExtensionOption = None,
     stdin: options.StdinOption = None,
     files: options.FileOption = None,
@@ -24,9 +32,19 @@ def _point(
     heap: options.HeapOption = None,
     instruction_limit: options.InstructionLimitOption = None,
 ) -> PointOptions:
+    from opgain.workloads.words import is_linkable, split_flags
+
+    # An argument that could not be linked needs no -- before it.
+    linked = [words[0], *takewhile(is_linkable, words[1:] if is_linkable(words[0]) else ())]
     return {
-        "workload": workload,
-        "args": args or None,
+        "workload": linked,
+        "args": [*words[len(linked) :], *programs.program_arguments(context)] or None,
+        "include": include or (),
+        "defines": defines or (),
+        "libraries": libraries or (),
+        "library_folders": library_folders or (),
+        "cflags": split_flags(cflags or ()),
+        "tell": programs.Notes(),
         "machine": machine,
         "settings": options.assignments(settings),
         "params": options.assignments(params),
@@ -53,4 +71,5 @@ def takes_a_point(command: Callable[Concatenate[PointOptions, ...], None]) -> Ca
     # Typer reads a command's options from these two.
     with_point.__dict__["__signature__"] = inspect.Signature(parameters)
     with_point.__annotations__ = {one.name: one.annotation for one in parameters}
+    with_point.__dict__["command_class"] = programs.WithArguments
     return with_point

@@ -2,14 +2,13 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from opgain.base.keys import Key
 from opgain.cli import completion, options
-from opgain.cli.programs import DefineOption, IncludeOption, read_programs
+from opgain.cli import programs as program_options
 from opgain.cli.text import say, say_json, say_table
 from opgain.propose.findings import findings
 from opgain.propose.limits import Wishes
@@ -17,18 +16,10 @@ from opgain.propose.proposal import Proposal
 from opgain.propose.proposer import make_proposal
 from opgain.runner.budget import parse_budget
 from opgain.runner.one_run import with_inputs
+from opgain.runner.programs import read_programs
+from opgain.workloads.words import BuildOptions, separate_programs, split_flags
 
 _INSTRUCTIONS = Key("--instructions", "integer", Wishes.instructions, "", 1, 32)
-_ARGS = "opgain.args"
-
-
-class _WithArguments(TyperCommand):
-    """What follows `--` is for the program, and is not one more program."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if "--" in args:
-            args, ctx.meta[_ARGS] = args[: args.index("--")], args[args.index("--") + 1 :]
-        return super().parse_args(ctx, args)
 
 
 def propose(
@@ -36,8 +27,8 @@ def propose(
     programs: Annotated[
         list[str],
         typer.Argument(
-            help="Your own .c files or folders of sources, each a whole program, and benchmarks of "
-            "the suite; or an experiment file. One program's arguments follow --.",
+            help="As for run, but each source or folder that has a main is a program, as is each "
+            "benchmark. One program's arguments follow --.",
             metavar="PROGRAM...",
             autocompletion=completion.workloads,
         ),
@@ -70,8 +61,11 @@ def propose(
             show_default=False,
         ),
     ] = None,
-    include: IncludeOption = None,
-    defines: DefineOption = None,
+    include: program_options.IncludeOption = None,
+    defines: program_options.DefineOption = None,
+    libraries: program_options.LibraryOption = None,
+    library_folders: program_options.LibraryFolderOption = None,
+    cflags: program_options.FlagsOption = None,
     extensions: options.ExtensionOption = None,
     stdin: options.StdinOption = None,
     files: options.FileOption = None,
@@ -89,12 +83,18 @@ def propose(
     For example: opgain propose main.c -m ibex -o found
     """
     wishes = Wishes(int(_INSTRUCTIONS.parse(instructions)), parse_budget(budget), memory)
-    keys, values = options.assignments(settings), options.assignments(params)
-    overridden = (*keys, *values, *["machine"] * bool(machine), "seed", "accel")
+    flags = split_flags(cflags or ())
     experiment = read_programs(
-        programs, include or (), defines or (), extensions or (), overridden
-    ).override(machine=machine, settings=keys, params=values, instruction_limit=instruction_limit)
-    arguments = context.meta.get(_ARGS) or None
+        separate_programs(programs, defines or ()),
+        BuildOptions(include or (), defines or (), libraries or (), library_folders or (), flags),
+        extensions=extensions or (),
+        machine=machine,
+        settings=options.assignments(settings),
+        params=options.assignments(params),
+        tell=program_options.Notes(),
+        untold=("seed", "accel"),
+    ).override(instruction_limit=instruction_limit)
+    arguments = program_options.program_arguments(context) or None
     experiment = with_inputs(
         experiment, arguments, options.standard_input(stdin), files, stack, heap
     )
@@ -109,7 +109,7 @@ def propose(
         say(f"Note: {warning}", error=True)
 
 
-propose.__dict__["command_class"] = _WithArguments
+propose.__dict__["command_class"] = program_options.WithArguments
 
 
 def _show(proposal: Proposal, output: Path) -> None:

@@ -3,12 +3,13 @@
 import typer
 
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.programs import WithArguments
 from opgain.cli.text import say
 
 app = typer.Typer(help="Work with Ibex's own Verilog.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(cls=WithArguments)
 @takes_a_point
 def compare(point: PointOptions) -> None:
     """Run on both back ends, and check that every instruction retires in the same cycle."""

@@ -18,6 +18,7 @@ from opgain.model.workload import OPT, Launch, Params, Sources, Verdict, Workloa
 from opgain.plugins import PluginSet
 from opgain.plugins.model import Extension
 from opgain.workloads import program_from_path
+from opgain.workloads.compile_commands import names_a_project
 
 _Value = TypeVar("_Value")
 
@@ -107,6 +108,8 @@ def find_workload(
         if name := find_name(word, benchmarks(plugins)):
             return name, benchmarks(plugins)[name]
     path = user_path(str(word), folder)
+    if names_a_project(path):
+        return str(word), program_from_path(path)
     try:
         path.stat()
     except OSError:

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Unpack
 
 from opgain.backends.builtin import STALL_CAUSES
 from opgain.insight.inspection import RunOptions, inspect
 from opgain.targets.elf import read_program
+from opgain.workloads.words import Words
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class AnnotatedInstruction:
 
 
 def annotate(
-    workload: str | Path, *, region: int = 0, **options: Unpack[RunOptions]
+    workload: Words, *, region: int = 0, **options: Unpack[RunOptions]
 ) -> list[AnnotatedInstruction]:
     """The instructions that ran in a region, by address. The options are those of `run`."""
     inspected = inspect(workload, options, region)

@@ -2,39 +2,26 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
 from opgain.backends.builtin import inspect_job
 from opgain.base.errors import InputError, RunError
 from opgain.model.job import Job
 from opgain.model.machine import isa_of
 from opgain.model.results import OK
+from opgain.runner.one_run import RunOptions as RunOptions
 from opgain.runner.one_run import measure_point, plan_job, single_point
 from opgain.targets import TARGETS, Target
 from opgain.toolchain.cross import disassembler
+from opgain.workloads.words import Words
 
 if TYPE_CHECKING:
     from opgain._simulator import Result
 
 _LINE = re.compile(r"^ *([0-9a-f]+):\t[0-9a-f ]+\t(.+?)(?:[@;].*| # .*)?$", re.MULTILINE)
-
-
-class RunOptions(TypedDict, total=False):
-    """As the arguments of `opgain.run`."""
-
-    machine: str | Path | None
-    settings: Mapping[str, object] | None
-    params: Mapping[str, object] | None
-    extensions: Iterable[str | Path]
-    args: Sequence[str] | None
-    stdin: bytes | None
-    files: Sequence[str | Path] | Mapping[str, str | Path] | None
-    stack: int | str | None
-    heap: int | str | None
-    instruction_limit: int | str | None
 
 
 @dataclass(frozen=True)
@@ -46,7 +33,7 @@ class Inspected:
 
 
 def inspect(
-    workload: str | Path, options: RunOptions, region: int, skip: int = 0, count: int = 0
+    workload: Words, options: RunOptions, region: int, skip: int = 0, count: int = 0
 ) -> Inspected:
     experiment = single_point(workload, **options)
     measured = measure_point(experiment, "builtin")

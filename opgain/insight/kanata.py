@@ -1,18 +1,18 @@
 """A window of the pipeline in the Kanata format, version 4, which the Konata viewer opens."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Unpack
 
 from opgain.base.errors import InputError
 from opgain.insight.inspection import Inspected, RunOptions, inspect
+from opgain.workloads.words import Words
 
 MAX_INSTRUCTIONS = 100_000
 _STAGES = ("F", "Ds", "X", "Cm", "Rt")
 
 
 def trace(
-    workload: str | Path,
+    workload: Words,
     *,
     region: int = 0,
     skip: int = 0,

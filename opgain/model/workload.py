@@ -21,6 +21,35 @@ OPT = Key(
 
 
 @dataclass(frozen=True)
+class Command:
+    """How a project's own build compiles one file, without what is only for the host."""
+
+    file: Path
+    folder: Path | None
+    include: tuple[Path, ...] = ()
+    flags: tuple[str, ...] = ()
+    target: str = ""
+    """The program or library that it is for, if the object's path tells."""
+    output: str = ""
+    is_named: bool = False
+    """Whether the user chose it, so that it goes before its rivals."""
+
+
+@dataclass(frozen=True)
+class Project:
+    """A compile_commands.json, which may build several programs and libraries."""
+
+    file: Path
+    names: tuple[str, ...]
+    """What the user chose of it."""
+    commands: tuple[Command, ...]
+    shared: Command
+    """For sources of the user's beside it: the headers and macros that its files have."""
+    is_narrowed: bool = False
+    """Whether it is known that these are just the program's files."""
+
+
+@dataclass(frozen=True)
 class Sources:
     """A program to compile for the simulated core. Start-up code and `<opgain.h>` come with it."""
 
@@ -37,6 +66,8 @@ class Sources:
     """The names in its `accel`. The compiler may use the standard extensions among them."""
     rewrite: tuple[str, ...] = ()
     """The names of what to put into the compiled code."""
+    project: Project | None = None
+    """Gives further files. `include`, `defines` and `cflags` override what it says of them."""
 
 
 @dataclass(frozen=True)

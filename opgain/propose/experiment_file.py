@@ -13,7 +13,7 @@ from opgain.experiment import Experiment, parse_experiment
 from opgain.experiment.catalogue import benchmarks
 from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
 from opgain.model.machine import machine_keys, shipped_machines
-from opgain.model.workload import Allowance, Sources
+from opgain.model.workload import Allowance, Project, Sources
 from opgain.plugins import shipped_extensions
 from opgain.propose.folder import NAME
 from opgain.propose.toml_text import entry, key_text
@@ -105,6 +105,9 @@ class ExperimentFile:
         is_near = len(Path(os.path.commonpath([whole, self._folder])).parts) > 2
         return os.path.relpath(whole, self._folder) if is_near else str(whole)
 
+    def _project(self, project: Project) -> str:
+        return self._path(project.file) + f":{','.join(project.names)}" * bool(project.names)
+
     def _plugin(self, folder: Path) -> str:
         shipped = {path.resolve(): name for name, path in shipped_extensions().items()}
         return shipped.get(folder.resolve()) or self._path(folder)
@@ -129,6 +132,7 @@ class ExperimentFile:
         stated = {k: v[0] for grid in self._experiment.grids for k, v in grid.items()}
         table: dict[str, object] = {
             "sources": [self._path(file) for file in code.files],
+            "compile_commands": code.project and self._project(code.project),
             "include": [self._path(folder) for folder in code.include],
             "defines": code.defines,
             "cflags": list(expanded(code.cflags, code.folder)),

@@ -45,8 +45,8 @@ class Profile:
     blocks: list[HotBlock]
     unseen: float
     """The share of the cycles outside the code that was compiled."""
-    idle: dict[str, dict[Path, bytes]]
-    """By program, the object of each source of which nothing ran in the region."""
+    idle: dict[str, dict[Path, bytes | None]]
+    """By program and source, its object if nothing of it ran in the region."""
 
 
 def profile(experiment: Experiment) -> Profile:
@@ -65,7 +65,7 @@ def profile(experiment: Experiment) -> Profile:
         seen = sum(cost.cycles for steps in ran.values() for cost in steps.values())
         unseen += 1 / len(points) - seen / total
         idle[point.software.workload] = {
-            source: made for source, made, one in surveyed.objects if not (one and ran[one])
+            source: None if one and ran[one] else made for source, made, one in surveyed.objects
         }
     return Profile(list(_hottest(blocks)), unseen, idle)
 

@@ -132,18 +132,19 @@ class Trials:
         programs = dict(experiment.workloads)
         for name, objects in self._objects.items():
             if isinstance(one := programs[name], UserProgram) and isinstance(one.code, Sources):
-                files = tuple(objects.get(file.absolute(), file) for file in one.code.files)
-                programs[name] = replace(one, code=replace(one.code, files=files))
+                programs[name] = replace(one, code=_with_objects(one.code, objects))
         return replace(experiment, workloads=programs).override(settings=self._settings)
 
-    def spare(self, idle: Mapping[str, Mapping[Path, bytes]]) -> None:
+    def spare(self, idle: Mapping[str, Mapping[Path, bytes | None]]) -> None:
         """Takes a large program's idle sources as they are, so that no trial compiles them."""
         for number, (name, objects) in enumerate(idle.items()):
-            if len(objects) >= _MANY_SOURCES:
+            if sum(one is not None for one in objects.values()) >= _MANY_SOURCES:
                 paths = (self._scratch / f"idle-{number}-{k}.o" for k in range(len(objects)))
-                self._objects[name] = dict(zip(objects, paths, strict=True))
-                for source, content in objects.items():
-                    self._objects[name][source].write_bytes(content)
+                self._objects[name] = {source: source for source in objects}
+                for (source, content), path in zip(objects.items(), paths, strict=True):
+                    if content is not None:
+                        path.write_bytes(content)
+                        self._objects[name][source] = path
 
     def baselines(self) -> list[Run]:
         runner = SweepRunner(self.experiment(self._seeds), "builtin", self._jobs)
@@ -151,3 +152,17 @@ class Trials:
 
     def run(self, experiment: Experiment) -> Sweep:
         return run_sweep(experiment, jobs=self._jobs, break_evens=False)
+
+
+def _with_objects(sources: Sources, objects: Mapping[Path, Path]) -> Sources:
+    """`objects` has every source that is linked, so a project's others need no second look."""
+    files = tuple(objects.get(file.absolute(), file) for file in sources.files)
+    project = sources.project
+    if project is not None:
+        own = {file.absolute() for file in sources.files}
+        linked = [one for one in project.commands if one.file in objects.keys() - own]
+        if len({one.file for one in linked}) < len(linked):  # which build was taken is not known
+            return sources
+        commands = tuple(replace(one, file=objects[one.file]) for one in linked)
+        project = replace(project, commands=commands, is_narrowed=True)
+    return replace(sources, files=files, project=project)

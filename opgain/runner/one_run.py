@@ -3,31 +3,60 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from opgain.backends import get_backend
 from opgain.base.errors import InputError, RunError
-from opgain.experiment import Experiment, parse_experiment
+from opgain.experiment import Experiment
 from opgain.model.job import Job
 from opgain.model.results import OK, Run
 from opgain.runner.jobs import JobMaker
 from opgain.runner.measure import SweepRunner
 from opgain.runner.plan import Planner, Point
+from opgain.runner.programs import Tell, read_programs
 from opgain.runner.trials import as_baseline
 from opgain.workloads import UserProgram
 from opgain.workloads.allowance import read_allowance
+from opgain.workloads.words import BuildOptions, Words, several
+
+
+class RunOptions(TypedDict, total=False):
+    """As the arguments of `opgain.run`."""
+
+    machine: str | Path | None
+    settings: Mapping[str, object] | None
+    params: Mapping[str, object] | None
+    extensions: Iterable[str | Path]
+    include: Words
+    defines: str | Sequence[str]
+    libraries: str | Sequence[str]
+    library_folders: Words
+    cflags: str | Sequence[str]
+    args: Sequence[str] | None
+    stdin: bytes | None
+    files: Sequence[str | Path] | Mapping[str, str | Path] | None
+    stack: int | str | None
+    heap: int | str | None
+    instruction_limit: int | str | None
+    tell: Tell | None
+
 
 if TYPE_CHECKING:
     from opgain.toolchain.source_map import SourceMap
 
 
 def single_point(
-    workload: str | Path,
+    workload: Words,
     *,
     machine: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     params: Mapping[str, object] | None = None,
     extensions: Iterable[str | Path] = (),
+    include: Words = (),
+    defines: str | Sequence[str] = (),
+    libraries: str | Sequence[str] = (),
+    library_folders: Words = (),
+    cflags: str | Sequence[str] = (),
     args: Sequence[str] | None = None,
     stdin: bytes | None = None,
     files: Sequence[str | Path] | Mapping[str, str | Path] | None = None,
@@ -36,19 +65,22 @@ def single_point(
     profile: bool = False,
     instruction_limit: int | str | None = None,
     time_limit: float | None = None,
+    tell: Tell | None = None,
 ) -> Experiment:
-    experiment = parse_experiment(
-        {"workload": workload, "profile": profile}, name="run", extensions=extensions
-    ).override(
+    """`tell` is told which point of an experiment file was taken."""
+    experiment = read_programs(
+        [several(workload)],
+        BuildOptions(include, defines, libraries, library_folders, cflags),
+        extensions=extensions,
         machine=machine,
         settings=settings,
         params=params,
-        instruction_limit=instruction_limit,
-        time_limit=time_limit,
-    )
+        only_one=True,
+        tell=tell,
+    ).override(instruction_limit=instruction_limit, time_limit=time_limit)
     if experiment.size > 1:
         raise InputError("A run takes one value for each key; lists belong in a sweep.")
-    return with_inputs(experiment, args, stdin, files, stack, heap)
+    return with_inputs(replace(experiment, profile=profile), args, stdin, files, stack, heap)
 
 
 def with_inputs(
@@ -123,13 +155,18 @@ def _only_point(
 
 
 def run(
-    workload: str | Path,
+    workload: Words,
     *,
     machine: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     params: Mapping[str, object] | None = None,
     backend: str = "builtin",
     extensions: Iterable[str | Path] = (),
+    include: Words = (),
+    defines: str | Sequence[str] = (),
+    libraries: str | Sequence[str] = (),
+    library_folders: Words = (),
+    cflags: str | Sequence[str] = (),
     args: Sequence[str] | None = None,
     stdin: bytes | None = None,
     files: Sequence[str | Path] | Mapping[str, str | Path] | None = None,
@@ -139,10 +176,12 @@ def run(
     instruction_limit: int | None = None,
     time_limit: float | None = None,
 ) -> Run:
-    """Runs a benchmark, or a .c file, folder of sources or ELF file, unless the store has it.
+    """Runs a benchmark or one's own program, unless the store has the result.
 
-    `settings` are machine keys and `params` workload parameters. `args`, `stdin`, the `files` that
-    it may read, `stack` and `heap` are for one's own program.
+    A program is a source, a folder, an ELF file, a compile_commands.json, a list of paths to link,
+    or an experiment file, of which `machine`, `settings` and `params` choose a point.
+    `settings` are machine keys and `params` workload parameters. The options from `include` to
+    `heap` are for one's own program.
     Raises InputError for bad input, and RunError if the run fails or answers wrongly.
     """
     experiment = single_point(
@@ -151,6 +190,11 @@ def run(
         settings=settings,
         params=params,
         extensions=extensions,
+        include=include,
+        defines=defines,
+        libraries=libraries,
+        library_folders=library_folders,
+        cflags=cflags,
         args=args,
         stdin=stdin,
         files=files,

@@ -13,6 +13,7 @@ _CXX_SYMBOL = re.compile(
     r"::|operator|^(vtable|typeinfo) |^_Z|^__(cxa|gxx|dynamic_cast|aeabi_atexit)"
 )
 _CXX_HEADER = re.compile(r"fatal error: [a-z_]+: No such file")
+_FOREIGN_LIBRARY = re.compile(r"cannot find -l|file format not recognized|file in wrong format")
 _EXTENSION = (
     "if that is an extension's instruction, include <opgain.h> and load it with --extension"
 )
@@ -31,6 +32,11 @@ def _advice(text: str, target: Target, compilations: Sequence[Compilation]) -> s
         return f"if opgain ships that extension, add -p accel={needed[1]}"
     if re.search("bad instruction|unrecognized opcode", text):
         return _EXTENSION
+    if _FOREIGN_LIBRARY.search(text):
+        return (
+            "a library must be built for the core, as the host's will not do: give its sources "
+            "or its compile_commands.json, or name the folder of such a build with -L"
+        )
     undefined = re.search(r"undefined reference to `([^']+)'", text)
     name = undefined[1] if undefined else ""
     if (_CXX_SYMBOL.search(name) or _CXX_HEADER.search(text)) and not cross.has_cxx_library(target):

@@ -22,9 +22,10 @@ from opgain.toolchain.flags import (
     without_system_libraries,
 )
 from opgain.toolchain.link import Linker
+from opgain.toolchain.main_function import text_of
 
 if TYPE_CHECKING:
-    from opgain.model.workload import Sources
+    from opgain.model.workload import Command, Sources
 
 SOURCE_SUFFIXES = (".c", ".S", ".s", ".cc", ".cpp", ".cxx")
 OBJECT_SUFFIXES = (".o", ".a")
@@ -86,8 +87,9 @@ def compile_program(
         BuildCache(cache_dir() / "programs"),
     )
     linker = Linker(target, cross.runtime(target, sources.freestanding), cache)
+    sources = _narrowed(sources, plugins, cache, assembler, target)
     build = _build(sources, plugins, cache, assembler, target)
-    files = [path.absolute() for path in sources.files]
+    files = [path for path, _ in _parts(sources)]
     try:
         objects = iter(_objects(lambda some: make_objects(cache, some, target), build.compilations))
         inputs = {
@@ -144,30 +146,99 @@ def _build(
 ) -> _Build:
     runtime = cross.runtime(target, sources.freestanding)
     support, core_flags = _support(cache, plugins, assembler, target, sources.accel)
-    files = [path.absolute() for path in sources.files]
-    _check_files(files)
+    parts = _parts(sources)
+    _check_files([path for path, _ in parts])
 
     own_flags = without_system_libraries(
         without_make_rules(expanded(sources.cflags, sources.folder))
     )
-    defines = (f"-D{name}" for name in sources.defines)
-    flags = ("-O2", *core_flags, *defines, *own_flags, *runtime.compiler_flags)
-    include = (*(path.absolute() for path in sources.include), _header_folder(), support)
+    last = (*(f"-D{name}" for name in sources.defines), *own_flags, *runtime.compiler_flags)
+    include = tuple(path.absolute() for path in sources.include)
+    accepted = _accepted_flags(cache, target, parts)
     compilations = [
         Compilation(
             cross.compiler(target),
             path,
-            flags,
-            include,
+            ("-O2", *core_flags, *(filter(accepted, command.flags) if command else ()), *last),
+            (*include, *(command.include if command else ()), _header_folder(), support),
             gnu_assembler=True,
             shipped=sources.freestanding and _is_ours(path),
             reusable=are_plain(own_flags),
-            folder=sources.folder,
+            folder=command.folder if command else sources.folder,
         )
-        for path in files
+        for path, command in parts
         if path.suffix in SOURCE_SUFFIXES
     ]
-    return _Build(compilations, flags, own_flags)
+    return _Build(compilations, ("-O2", *core_flags, *last), own_flags)
+
+
+def _parts(sources: "Sources") -> list[tuple[Path, "Command | None"]]:
+    """In the order of the link, each with what the project says of it."""
+    project = sources.project
+    if project is None:
+        return [(path.absolute(), None) for path in sources.files]
+    # One's own main must see the library's headers as the library did.
+    shared = replace(project.shared, folder=sources.folder)
+    parts = (
+        *((path.absolute(), shared) for path in sources.files),
+        *((one.file, one) for one in project.commands),
+    )
+    return sorted(parts, key=lambda part: part[0].suffix == ".a")
+
+
+def _narrowed(
+    sources: "Sources",
+    plugins: InstructionSet,
+    cache: BuildCache,
+    assembler: Assembler,
+    target: Target,
+) -> "Sources":
+    """With only those of a project's files that the program is linked from."""
+    project = sources.project
+    if project is None or project.is_narrowed:
+        return sources
+    from opgain.toolchain.project import narrowed
+
+    # Under -flto an object does not show its symbols.
+    lto = any(flag.startswith("-flto") for flag in expanded(sources.cflags, sources.folder))
+    own = tuple(path.absolute() for path in sources.files if path.suffix != ".a")
+    # A source that the project generates may not be there yet, and may not be needed.
+    present = [one for one in project.commands if one.file.is_file() and one.file not in own]
+    if not present and not own:
+        _check_files([one.file for one in project.commands])
+    project = replace(project, commands=tuple(present))
+    whole = replace(
+        sources, files=own, cflags=(*sources.cflags, *["-fno-lto"] * lto), project=project
+    )
+    compilations = _build(whole, plugins, cache, assembler, target).compilations
+    first = len(compilations) - len(present)
+    of_command = dict(zip(present, compilations[first:], strict=True))
+
+    def compiled(compilation: Compilation) -> bytes:
+        try:
+            return _objects(cache.objects, [compilation])[0]
+        except InputError as error:
+            raise explained(error, target, [compilation]) from None
+
+    project = narrowed(
+        project,
+        [
+            *map(compiled, compilations[:first]),
+            *(read_bytes(path, _LARGEST_OBJECT) for path in own if path.suffix == ".o"),
+        ],
+        lambda command: compiled(of_command[command]),
+        lambda command: cache.preprocessed(of_command[command]) or text_of(command.file),
+    )
+    return replace(sources, project=project)
+
+
+def _accepted_flags(
+    cache: BuildCache, target: Target, parts: list[tuple[Path, "Command | None"]]
+) -> Callable[[str], bool]:
+    """A project's compiler may have known flags that ours does not."""
+    asked = {flag for _, one in parts if one for flag in one.flags if flag.startswith("-f")}
+    unknown = {flag for flag in asked if not _accepts(cache, target, (flag,))}
+    return lambda flag: flag not in unknown
 
 
 def _objects(
@@ -228,11 +299,15 @@ def _support(
 
 def _is_known(cache: BuildCache, target: Target, standard: str) -> bool:
     """Whether the compiler and its assembler are new enough for a standard extension."""
-    compiler, flags = cross.compiler(target), target.flags_with((standard,))
+    return _accepts(cache, target, target.flags_with((standard,)))
+
+
+def _accepts(cache: BuildCache, target: Target, flags: tuple[str, ...]) -> bool:
+    compiler = cross.compiler(target)
 
     def attempt(scratch: Path) -> list[Path]:
         (scratch / "empty.c").write_text("")
-        done = compiler.attempt([*flags, "-c", "empty.c"], f"try {standard}", scratch)
+        done = compiler.attempt([*flags, "-c", "empty.c"], f"try {' '.join(flags)}", scratch)
         (scratch / "product").write_text("no" if done.returncode else "yes")
         return []
 

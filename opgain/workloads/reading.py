@@ -1,4 +1,4 @@
-"""Makes a `UserProgram` of a path, or of an experiment's `[program.NAME]` table."""
+"""Makes a `UserProgram` of an experiment's `[program.NAME]` table."""
 
 import os
 import re
@@ -17,13 +17,14 @@ from opgain.model.workload import Sources
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
 from opgain.workloads.allowance import read_allowance
 from opgain.workloads.check import load_check
-from opgain.workloads.parameters import declared_parameters, mentioned_parameters
+from opgain.workloads.compile_commands import names_a_project, read_project
+from opgain.workloads.parameters import declared_parameters
 from opgain.workloads.workload import SEED_MARK, UserProgram
 
 MOST_SOURCES = 2000
 STDIN_LIMIT = 64 << 20
 
-_FOR_SOURCES = ("sources", "include", "cflags", "defines", "freestanding")
+_FOR_SOURCES = ("sources", "compile_commands", "include", "cflags", "defines", "freestanding")
 _ALLOWANCE = ("files", "stack", "heap")
 _ENTRIES = (
     *_FOR_SOURCES,
@@ -38,20 +39,6 @@ _ENTRIES = (
 )
 _FREESTANDING = Key("freestanding", "flag", False, "Whether it does without a C library")
 _PATH_FLAGS = ("-I", "-L", "-T", "-include", "-isystem", "-iquote", "-imacros")
-
-
-def program_from_path(path: Path) -> UserProgram:
-    """A source file, a folder of sources, or an ELF file."""
-    if path.is_dir():
-        include = tuple(folder for folder in (path, path / "include") if folder.is_dir())
-        sources = Sources(_sources(str(path.absolute()), Path()), include)
-    elif path.suffix in SOURCE_SUFFIXES:
-        sources = Sources((path,))
-    else:
-        return UserProgram(path.name, path)
-    headers = (file for folder in sources.include for file in folder.glob("*.h"))
-    own = mentioned_parameters((*sources.files, *headers))
-    return UserProgram(path.name, sources, own_parameters=own)
 
 
 def program_from_table(name: str, table: Mapping[str, object], origin: Path) -> UserProgram:
@@ -110,19 +97,28 @@ def _elf(entries: Mapping[str, Any], folder: Path) -> Path | dict[str, Path]:
 
 
 def _compiled(entries: Mapping[str, Any], folder: Path) -> Sources:
-    named = _words(entries, "sources")
-    if not named:
-        raise InputError('it needs sources = ["main.c"] or elf = "main.elf".')
-    files = dict.fromkeys(file for name in named for file in _sources(name, folder))
+    named, projects = list(_words(entries, "sources")), list(_words(entries, "compile_commands"))
+    projects += (name for name in named if names_a_project(user_path(name, folder)))
+    named = [name for name in named if name not in projects]
+    if not (named or projects):
+        raise InputError(
+            'it needs sources = ["main.c"], compile_commands = "compile_commands.json" '
+            'or elf = "main.elf".'
+        )
+    if len(projects) > 1:
+        raise InputError(f"{projects[0]} and {projects[1]} are both projects; name one.")
+    project = read_project(user_path(projects[0], folder)) if projects else None
+    files = dict.fromkeys(file for name in named for file in sources_at(name, folder))
     include = tuple(user_path(name, folder) for name in _words(entries, "include"))
     if absent := [path for path in include if not os.access(f"{path}/.", os.F_OK)]:
         raise InputError(f"include names {absent[0]}, which is not a folder.")
-    flags = tuple(_flags(entries, folder))
+    flags = tuple(read_flags(entries, folder))
     freestanding = bool(_FREESTANDING.parse(entries.get(_FREESTANDING.name, False)))
-    return Sources(tuple(files), include, read_defines(entries), flags, freestanding, folder)
+    defines = read_defines(entries)
+    return Sources(tuple(files), include, defines, flags, freestanding, folder, project=project)
 
 
-def _sources(name: str, folder: Path) -> tuple[Path, ...]:
+def sources_at(name: str, folder: Path) -> tuple[Path, ...]:
     """The files that a file's name, a folder's name or a pattern stands for."""
     path = user_path(name, folder)
     if is_file(path):
@@ -164,7 +160,7 @@ def read_defines(entries: Mapping[str, Any]) -> tuple[str, ...]:
     return defines
 
 
-def _flags(entries: Mapping[str, Any], folder: Path) -> Iterator[str]:
+def read_flags(entries: Mapping[str, Any], folder: Path) -> Iterator[str]:
     """No shell sees them, so a ~ is expanded here."""
     flags = iter(_words(entries, "cflags"))
     for flag in flags:

@@ -126,12 +126,20 @@ class UserProgram:
         )
 
     def _level(self, given: Mapping[str, Value]) -> Value | None:
-        """The level that the compiler will really use, which cflags may have chosen."""
+        """The level that the compiler will really use, which cflags may have chosen.
+
+        Blank if a project's files differ in it.
+        """
         if not isinstance(self.code, Sources):
             return None
-        flags = ("-O2", *expanded(self.code.cflags, self.code.folder))
-        chosen = [flag[1:] for flag in flags if flag.startswith("-O")][-1]
-        return given.get("opt", chosen if chosen in OPT.choices else None)
+        last = tuple(expanded(self.code.cflags, self.code.folder))
+        commands = self.code.project.commands if self.code.project else ()
+        builds = [one.flags for one in commands] + [()] * bool(self.code.files or not commands)
+        chosen, *others = {
+            [flag[1:] for flag in ("-O2", *flags, *last) if flag.startswith("-O")][-1]
+            for flags in builds
+        }
+        return given.get("opt", chosen if chosen in OPT.choices and not others else None)
 
     def _seed(self, given: Mapping[str, Value]) -> Value | None:
         """Blank where it cannot reach the program, so that equal runs do not pass for a sample."""

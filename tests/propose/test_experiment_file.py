@@ -3,10 +3,11 @@
 import pytest
 
 from opgain.backends import get_backend
-from opgain.cli.programs import read_programs
 from opgain.experiment import load_experiment
 from opgain.propose.experiment_file import ExperimentFile
 from opgain.runner.plan import Planner
+from opgain.runner.programs import read_programs
+from opgain.workloads.words import BuildOptions
 
 EXPERIMENT = """\
 machine = "ibex"
@@ -54,23 +55,23 @@ def points(experiment):
 
 
 def test_a_file_gives_the_baselines_point_of_each_program(file, capsys):
-    found = points(read_programs([str(file)]))
+    found = points(read_programs([[file]], tell=print))
     assert [one.software.workload for one in found] == ["one of two", "other", "kp"]
     assert {one.hardware.keys["core.read_ports"] for one in found} == {3}
     assert {(one.software.params["accel"], one.software.params["seed"]) for one in found} == {
         ("none", 1)
     }
-    assert "core.read_ports=3" in capsys.readouterr().err
+    assert "core.read_ports=3" in capsys.readouterr().out
 
 
 def test_one_program_of_a_file_takes_further_headers_and_macros(file):
-    (point,) = points(read_programs([f"{file}:other"], [str(file.parent)], ["N=4"]))
+    (point,) = points(read_programs([[f"{file}:other"]], BuildOptions([file.parent], ["N=4"])))
     assert point.launch.program.include == (file.parent,)
     assert "N=4" in point.launch.program.defines
 
 
 def test_the_written_experiment_launches_the_same_programs(file):
-    original, folder = read_programs([str(file)]), file.parent / "found"
+    original, folder = read_programs([[file]]), file.parent / "found"
     written = ExperimentFile(original, folder)
     folder.mkdir()
     for name, content in written.inputs.items():
