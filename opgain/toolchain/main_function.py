@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+_LINE_MARK = re.compile(r"^# \d.*", re.MULTILINE)
+_OLD_PARAMETERS = r"(?:\s*\w+\s[\w\s,*\[\]]+;){0,3}"  # as before ANSI C
 _NOT_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
 _CONDITION = r"^[ \t]*#[ \t]*(if|el|endif)([^\n]*)"
 _ASKS_FOR_MACRO = re.compile(r"(?:def\s+|\s+defined[\s(]+)(\w+)[\s)]*")
@@ -22,9 +24,11 @@ def definitions(text: str, function: str = "main") -> Iterator[tuple[str, ...]]:
     name = re.escape(function)
     if not re.search(rf"{name}\s*[(:]", text):
         return
-    code = _NOT_CODE.sub(" ", text)
+    code = _NOT_CODE.sub(" ", _LINE_MARK.sub("", text))
     # In assembly, a label.
-    definition = rf"^{name}:(?!:)|(?<![\w:.>]){name}\s*\([^;{{}}()]*\)\s*(?:try\s*)?\{{"
+    definition = (
+        rf"^{name}:(?!:)|(?<![\w:.>]){name}\s*\([^;{{}}()]*\){_OLD_PARAMETERS}\s*(?:try\s*)?\{{"
+    )
     conditions: list[str] = []
     for found in re.finditer(f"{_CONDITION}|{definition}", code, re.MULTILINE):
         if found[1] is None:

@@ -227,7 +227,9 @@ def _narrowed(
             *(read_bytes(path, _LARGEST_OBJECT) for path in own if path.suffix == ".o"),
         ],
         lambda command: compiled(of_command[command]),
-        lambda command: cache.preprocessed(of_command[command]) or text_of(command.file),
+        lambda command: (
+            cache.preprocessed(replace(of_command[command], reusable=True)) or text_of(command.file)
+        ),
     )
     return replace(sources, project=project)
 
@@ -236,7 +238,8 @@ def _accepted_flags(
     cache: BuildCache, target: Target, parts: list[tuple[Path, "Command | None"]]
 ) -> Callable[[str], bool]:
     """A project's compiler may have known flags that ours does not."""
-    asked = {flag for _, one in parts if one for flag in one.flags if flag.startswith("-f")}
+    flags = {flag for _, one in parts if one for flag in one.flags}
+    asked = (flag for flag in flags if flag.startswith(("-f", "-Wno-error=")))
     unknown = {flag for flag in asked if not _accepts(cache, target, (flag,))}
     return lambda flag: flag not in unknown
 

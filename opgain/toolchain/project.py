@@ -3,7 +3,7 @@
 import io
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -43,17 +43,19 @@ def narrowed(
     mains = [one for one in commands if has_main[one]]
     chooser = _Chooser(project, compiled)
     roots: list[Command] = []
+
+    def spare() -> list[Command]:
+        programs = {one.target for one in mains if one.target}
+        others = (one for one in commands if one not in mains and one not in roots)
+        return [one for one in others if one.is_named or one.target not in programs]
+
     if not any("main" in one.strong for one in own):
-        if not mains:  # a macro or a header may hold it
-            mains = chooser.definers(commands, "main")
-        roots = chooser.own_files(mains)
-    programs = {one.target for one in mains if one.target}
-    spare = [
-        one
-        for one in commands
-        if one not in mains and one not in roots and (one.is_named or one.target not in programs)
-    ]
-    linked = chooser.with_needed(roots, own, spare)
+        if not project.names and len({one.file for one in mains}) > 1:
+            chooser.own_files(mains)  # refuses before anything is compiled
+        # A macro or a header may hide a main from the text.
+        mains += chooser.definers(spare(), "main")
+        roots += chooser.own_files(mains)
+    linked = chooser.with_needed(roots, own, spare())
     kept = tuple(one for one in commands if one in linked)
     return replace(project, commands=kept, is_narrowed=True)
 
@@ -128,21 +130,37 @@ class _Chooser:
             table = self._symbols[one]
             for name in () if "main" in table.strong else (*table.strong, *table.weak):
                 offers[name].append(one)
-        missing = set()
+        missing: set[str] = set()
         for table in tables:  # which grows meanwhile
-            for name in sorted(table.needed):
-                if name in defined:
-                    continue
-                if name not in offers:
-                    missing.add(name)
-                    continue
-                strong = [one for one in offers[name] if name in self._symbols[one].strong]
-                taken = self._only(strong or offers[name][:1], name)
-                linked.add(taken)
-                tables.append(self._symbols[taken])
-                defined |= tables[-1].strong | tables[-1].weak
+            for name in sorted(table.needed | table.weak):
+                strong = [one for one in offers.get(name, ()) if name in self._symbols[one].strong]
+                if name in table.weak:
+                    # Only the user can tell whether the project links a replacement.
+                    choices = [one for one in strong if one.is_named]
+                    choices *= not any(name in one.strong for one in tables)
+                else:
+                    choices = [] if name in defined else strong or offers.get(name, [])[:1]
+                    missing |= {name} - defined - offers.keys()
+                if choices:
+                    linked.add(taken := self._only(choices, name))
+                    tables.append(self._symbols[taken])
+                    defined |= tables[-1].strong | tables[-1].weak
+        self._refuse_doubtful_replacements(tables, offers)
         self._refuse_failed_definers(spare, missing)
         return linked
+
+    def _refuse_doubtful_replacements(
+        self, linked: Sequence[_Symbols], offers: Mapping[str, Sequence[Command]]
+    ) -> None:
+        weak = {name for table in linked for name in table.weak}
+        for name in sorted(weak.difference(*(table.strong for table in linked))):
+            for one in offers.get(name, ()):
+                if name in self._symbols[one].strong:
+                    raise InputError(
+                        f"{one.file} would replace the program's weak {name}; link it with "
+                        f"{self._word(one.file.name)}, or leave it out with "
+                        f"{self._word(f'-{one.file.name}')}."
+                    )
 
     def _refuse_failed_definers(self, spare: Sequence[Command], missing: set[str]) -> None:
         for one in (one for one in spare if one in self._failures):

@@ -97,6 +97,8 @@ def program_from_words(words: Sequence[Word]) -> UserProgram:
 
 def separate_programs(words: Sequence[Word], defines: Sequence[str] = ()) -> list[list[Word]]:
     """Each word that has a `main` is a program, and the other files are linked into each."""
+    if len(words) == 1:
+        return [[*words]]
     linkable = [
         word for word in words if is_linkable(word) and user_path(str(word)).parent.is_dir()
     ]

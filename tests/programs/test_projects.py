@@ -11,6 +11,7 @@ from support.runner import command
 import opgain
 from opgain.plugins import load_plugins
 from opgain.runner.one_run import single_point
+from opgain.toolchain.main_function import definitions
 from opgain.toolchain.program import compiler_arguments
 from opgain.workloads.compile_commands import read_project
 from opgain.workloads.words import separate_programs
@@ -148,6 +149,22 @@ def test_two_builds_that_give_one_object_are_one(cli):
     assert cli("run", f"{file}:demo").out.startswith("6 ")
 
 
+def test_a_main_that_a_macro_hides_is_a_program_too(cli):
+    Path("hidden.c").write_text("#define START int ma##in(void)\nSTART { return 0; }")
+    file = project(entry("app.c"), entry("lib/scale.c", "-DFACTOR=3"), entry("hidden.c"))
+    assert "name app.c or hidden.c" in cli("run", file).sentence(2)
+    assert opgain.run(f"{file}:hidden").stdout == ""
+
+
+def test_whether_a_weak_function_is_replaced_is_left_to_the_user(cli):
+    weak = "__attribute__((weak)) unsigned scale(unsigned x) { return 0; }\n"
+    Path("weak.c").write_text(weak + FILES["app.c"])
+    file = cmake(entry("weak.c", "", "CMakeFiles/weak.dir/weak.c.o"))
+    assert "link it with compile_commands.json:weak,scale.c" in cli("run", f"{file}:weak").err
+    assert cli("run", f"{file}:weak,scale.c").out.startswith("6 ")
+    assert cli("run", f"{file}:weak,-scale.c").out.startswith("0 ")
+
+
 def test_without_targets_one_main_takes_every_file(cli):
     file = project(entry("app.c"), entry("lib/scale.c", "-DFACTOR=3"), entry("lib/net.c"))
     assert "leave it out with compile_commands.json:-net.c" in cli("run", file).sentence(2)
@@ -207,6 +224,11 @@ def test_the_level_is_the_projects_and_blank_if_its_files_differ(cli, first, sec
 def test_a_faulty_file_is_refused(cli, text, complaint):
     Path("bad.json").write_text(text)
     assert complaint in cli("run", "bad.json").sentence(2)
+
+
+def test_a_main_may_have_its_parameters_in_the_old_style():
+    assert list(definitions("int main(argc, argv)\n  int argc;\n  char *argv[];\n{}")) == [()]
+    assert not list(definitions("int main(void);\nint domain(void) { return main(); } // main() {"))
 
 
 def test_for_a_proposal_each_main_is_a_program(cli):
