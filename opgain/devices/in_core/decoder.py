@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from opgain.devices.in_core import units
-from opgain.devices.in_core.instructions import SOURCE_FIELDS, Added
+from opgain.devices.in_core.instructions import SOURCE_FIELDS, Decoded
 from opgain.devices.in_core.wiring import any_of, instance, module_text, multiplexer, wire
 
 NAME = "opgain_instructions"
 
-_Operands = Sequence[tuple[Added, str]]
+_Operands = Sequence[tuple[Decoded, str]]
 _RESULT_FIELD = 7
 _INPUTS = {
     **dict.fromkeys(("clock", "reset_n", "was_compressed", "executing"), 1),
@@ -26,7 +26,7 @@ _FROM_SEQUENCER = {
 }
 
 
-def decoder_text(groups: Mapping[str, Sequence[Added]]) -> str:
+def decoder_text(groups: Mapping[str, Sequence[Decoded]]) -> str:
     """`groups` has the instructions of each module of units, by its name."""
     added = [one for group in groups.values() for one in group]
     body = [wire(one.chosen, 1, _recognises(one)) for one in added]
@@ -45,19 +45,19 @@ def decoder_text(groups: Mapping[str, Sequence[Added]]) -> str:
     return module_text(f"What opgain adds to Ibex: {names}.", NAME, _INPUTS, _OUTPUTS, body)
 
 
-def _recognises(one: Added) -> str:
+def _recognises(one: Decoded) -> str:
     test = "(instruction & 32'h{0.mask:08x}) {1} 32'h{0.match:08x}".format
     others = (test(row, "!=") for row in one.exceptions)
     return " && ".join(["!was_compressed", test(one.instruction.bits, "=="), *others])
 
 
-def _isolated(group: Sequence[Added]) -> dict[str, str]:
+def _isolated(group: Sequence[Decoded]) -> dict[str, str]:
     """A unit's other inputs come from registers that only added instructions write."""
     mask = f"{{32{{{any_of(one.chosen for one in group)}}}}}"
     return {name: f"{name} & {mask}" for name in ("instruction", "operand_a", "operand_b")}
 
 
-def _registers(added: Sequence[Added]) -> Iterator[str]:
+def _registers(added: Sequence[Decoded]) -> Iterator[str]:
     for port, letter in enumerate("ab"):
         first = [(one, name) for one in added if (name := one.reads[port])]
         register = _moved(first, SOURCE_FIELDS[port], f"decoded_{letter}")
@@ -82,11 +82,11 @@ def _moved(operands: _Operands, usual: int, decoded: str) -> str:
     return _fields(moved, decoded)
 
 
-def _sequencer(groups: Mapping[str, Sequence[Added]]) -> str:
+def _sequencer(groups: Mapping[str, Sequence[Decoded]]) -> str:
     added = [one for group in groups.values() for one in group]
     bits = max((max(one.latency for one in added) - 1).bit_length(), 1)
 
-    def with_results(count: int) -> list[Added]:
+    def with_results(count: int) -> list[Decoded]:
         return [one for one in added if len(one.instruction.results) >= count]
 
     def result(port: str, count: int) -> str:

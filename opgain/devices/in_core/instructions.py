@@ -26,11 +26,12 @@ SOURCE_FIELDS = (15, 20)
 
 
 @dataclass(frozen=True, eq=False)
-class Added:
+class Decoded:
+    """All that the core knows of an instruction, which is nothing of its unit."""
+
     extension: Extension
     instruction: Instruction
     """With its encoding on RISC-V."""
-    interface: Interface
     latency: int
     """1 for a clocked unit, whose handshake adds the rest."""
     exceptions: tuple[Taken, ...]
@@ -39,23 +40,9 @@ class Added:
     """Whether its unit sees zeros while the instruction at hand is not of its extension."""
 
     @property
-    def is_clocked(self) -> bool:
-        return self.interface.clock is not None
-
-    @property
     def chosen(self) -> str:
         """The wire that is high while it is the instruction at hand."""
         return f"is_{self.instruction.symbol}"
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """Tells it from any other of the same plug-ins."""
-        parameters = self.interface.module.parameters.items()
-        return self.instruction.mnemonic, self.latency, self.is_isolated, *parameters
-
-    @cached_property
-    def ports(self) -> list[OperandPort]:
-        return connected_ports(self.extension, self.instruction)
 
     @cached_property
     def reads(self) -> tuple[str | None, ...]:
@@ -75,6 +62,25 @@ class Added:
         turn, port = divmod(self.reads.index(operand), 2)
         is_held = turn == 0 and self.reads[2 + port] is not None
         return f"{'held' if is_held else 'operand'}_{'ab'[port]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Added(Decoded):
+    interface: Interface
+
+    @property
+    def is_clocked(self) -> bool:
+        return self.interface.clock is not None
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Tells it from any other of the same plug-ins."""
+        parameters = self.interface.module.parameters.items()
+        return self.instruction.mnemonic, self.latency, self.is_isolated, *parameters
+
+    @cached_property
+    def ports(self) -> list[OperandPort]:
+        return connected_ports(self.extension, self.instruction)
 
 
 def obstacle(extension: Extension, instruction: Instruction) -> str | None:
@@ -131,7 +137,7 @@ def timed(
             latency = _latency(extension, instruction.unit, machine)
             latency += added_cycles.get(extension.name, {}).get(instruction.unit, 0)
         exceptions = core_rows_within(instruction, machine)
-        found.append(Added(extension, instruction, interface, latency, exceptions, is_isolated))
+        found.append(Added(extension, instruction, latency, exceptions, is_isolated, interface))
     return found
 
 

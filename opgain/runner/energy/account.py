@@ -33,6 +33,7 @@ class Account:
         self._members = members = designs.members_of(run.params, run.counters)
         self.questions = [Question(("traffic",), lambda: count_traffic)]
         self._in_core: set[str] = set()
+        self._has_outer_units = False
         self._why_no_core: str | None = f"{CORE_PICOJOULES.name} is set"
         if CORE_PICOJOULES.name not in run.machine:
             self._why_no_core = why_unmeasured(members, plugins, run.machine)
@@ -40,6 +41,7 @@ class Account:
         if self._measures_core:
             core = core_design(members, plugins, run.machine, point.paced.added_cycles)
             self._in_core = {one.extension.name for one in core.added}
+            self._has_outer_units = bool(core.outside)
 
             def prepare() -> Measure:
                 return partial(_of_core, core.measured(setting.synthesiser), setting.clock_gating)
@@ -73,8 +75,9 @@ class Account:
         parts: dict[bool, list[Spending]] = {False: [], True: []}
         if self._measures_core:
             picojoules, interval, nanowatts, in_units, fetched = answers[1]
-            core, source = Spending(picojoules - in_units, interval, nanowatts), "measured"
-            parts[False] += [Spending(in_units)] if self._in_core else []
+            core = Spending(picojoules - in_units, interval, nanowatts)
+            source = "measured with a unit outside" if self._has_outer_units else "measured"
+            parts[False] += [Spending(in_units)] if self._in_core or self._has_outer_units else []
             traffic = traffic._replace(fetched=fetched)
         elif (each := run.machine.get(CORE_PICOJOULES.name)) is not None:
             cycles = traffic.cycles - traffic.asleep * self._setting.clock_gating

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from opgain.backends.rtl.limits import differences, runs_code_of
+from opgain.base.errors import ImpossibleError
 from opgain.devices.in_core.cost import core_block
 from opgain.devices.in_core.energy.flip_flops import ADDED, FlipFlops, flip_flops_of
+from opgain.devices.in_core.energy.outer_units import OuterInstruction
 from opgain.devices.in_core.energy.split import unit_wires
+from opgain.devices.in_core.energy.stand_in import decoded, stand_in_block
 from opgain.devices.in_core.instructions import (
     Added,
     AddedCycles,
+    Decoded,
     instructions_of,
-    obstacle,
     timed,
 )
 from opgain.devices.members import Member
@@ -46,6 +50,8 @@ class MeasuredCore:
     patterns: tuple[tuple[int, int], ...]
     """The mask and match of each added instruction."""
     has_clocked_units: bool
+    outer: tuple[OuterInstruction, ...]
+    """Those of the added instructions whose units are outside the netlist."""
 
     def has(self, word: int) -> bool:
         return any(word & mask == match for mask, match in self.patterns)
@@ -53,7 +59,7 @@ class MeasuredCore:
     @property
     def advice(self) -> str:
         """For a netlist that differs from the run."""
-        if not self.patterns:
+        if len(self.patterns) == len(self.outer):
             return ""
         remembers = ", and set keeps_state = true if a module remembers" * self.has_clocked_units
         return f" Check the extension's Verilog with --backend rtl{remembers}."
@@ -62,6 +68,8 @@ class MeasuredCore:
 @dataclass(frozen=True)
 class CoreDesign:
     added: Sequence[Added]
+    outside: Sequence[Decoded]
+    """The further instructions, whose units cannot be built in."""
     block: Block
     own: Sequence[Taken]
     """The core's own instructions."""
@@ -75,7 +83,8 @@ class CoreDesign:
     def measured(self, synthesiser: Synthesiser) -> MeasuredCore:
         """Synthesises it, unless that has been done."""
         patterns = tuple(
-            (one.instruction.bits.mask, one.instruction.bits.match) for one in self.added
+            (one.instruction.bits.mask, one.instruction.bits.match)
+            for one in (*self.added, *self.outside)
         )
 
         def split() -> Circuit:
@@ -94,7 +103,15 @@ class CoreDesign:
         else:
             circuit = circuit_of(self.block, synthesiser)
         is_clocked = any(one.is_clocked for one in self.added)
-        return MeasuredCore(circuit, flip_flops_of(circuit.flip_flop_names), patterns, is_clocked)
+        flip_flops = flip_flops_of(circuit.flip_flop_names)
+        outer = tuple(map(_outer, self.outside))
+        return MeasuredCore(circuit, flip_flops, patterns, is_clocked, outer)
+
+
+def _outer(one: Decoded) -> OuterInstruction:
+    bits = one.instruction.bits
+    shifts = tuple(bits.shifts[name] for name in one.instruction.results)
+    return OuterInstruction(bits.mask, bits.match, shifts)
 
 
 def why_unmeasured(members: Sequence[Member], plugins: PluginSet, machine: Machine) -> str | None:
@@ -106,15 +123,27 @@ def why_unmeasured(members: Sequence[Member], plugins: PluginSet, machine: Machi
             return f"it is not Ibex, where {key} is {real} and not {value}"
     if machine.get("bus.posted_writes"):
         return "Ibex does not wait for bus.posted_writes at a mark"
-    for extension, instruction in instructions_of(members, plugins, machine):
-        if reason := obstacle(extension, instruction):
-            return f"{instruction.mnemonic} cannot be built into Ibex, since {reason}"
+    for _, instruction in instructions_of(members, plugins, machine):
+        if instruction.memory:
+            return (
+                f"{instruction.mnemonic} has a memory operand, and nothing connects a unit to the "
+                "loads and stores of Ibex's netlist"
+            )
     return None
 
 
 def core_design(
     members: Sequence[Member], plugins: PluginSet, machine: Machine, added_cycles: AddedCycles
 ) -> CoreDesign:
-    added = timed(instructions_of(members, plugins, machine), machine, added_cycles)
+    """An extension's units are all built in, or else all stay outside."""
+    added: list[Added] = []
+    outside: list[Decoded] = []
+    for _, group in groupby(instructions_of(members, plugins, machine), lambda one: one[0].name):
+        instructions = list(group)
+        try:
+            added += timed(instructions, machine, added_cycles)
+        except ImpossibleError:
+            outside += decoded(instructions, machine)
     bitmanip = has_bitmanip(machine)
-    return CoreDesign(added, core_block(added, bitmanip), decoder_rows(isa_of(machine), bitmanip))
+    block = stand_in_block(added, outside, bitmanip) if outside else core_block(added, bitmanip)
+    return CoreDesign(added, outside, block, decoder_rows(isa_of(machine), bitmanip))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from opgain.base.errors import RunError
 from opgain.devices.in_core.energy.board import FIRMWARE, Board, Difference, Expected
 from opgain.devices.in_core.energy.design import MeasuredCore
+from opgain.devices.in_core.energy.outer_units import OuterUnits
 from opgain.devices.in_core.energy.state import CoreState
 from opgain.devices.in_core.energy.timeline import Piece
 from opgain.hardware.energy.simulator import Simulator
@@ -37,6 +38,7 @@ class Replay:
         self._simulator.native.skip(_RESET_CYCLES)  # an added unit may have a synchronous reset
         self._board = Board(core.circuit, self._simulator, self._code_wait)
         self._state = CoreState(core.flip_flops, self._simulator)
+        self._outer_units = OuterUnits(core.outer, self._simulator)
         self._pieces: deque[Piece] = deque()
         # These two have an item for each cycle that was priced.
         self._windows: list[int] = []
@@ -144,6 +146,8 @@ class Replay:
             )
         target, cycle = None if step.calls_system else step.next, first
         while cycle <= last:
+            if step.is_extension:
+                self._outer_units.answer(step, cycle, state)
             self._follow(cycle, target)
             cycle += 1
             if accesses and cycle > first + 2:
