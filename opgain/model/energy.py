@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-CoreSource = Literal["measured", "measured with a unit outside", "declared", "unknown"]
+CoreSource = Literal[
+    "measured", "measured with a unit outside", "partly estimated", "declared", "unknown"
+]
 DesignSource = Literal["measured", "partly estimated", "estimated", "unknown"]
 
 _DIGITS = 6

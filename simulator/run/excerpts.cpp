@@ -58,6 +58,10 @@ size_t Excerpter::prepare(const Executor &executor, Cycle now)
 
 void Excerpter::note_accesses(const StaticInstruction &instruction, const Cpu &cpu)
 {
+    if (instruction.extension != nullptr) {
+        note_memory_operand(instruction, cpu);
+        return;
+    }
     actions.clear();
     isa.describe(instruction, actions);
     const auto access = std::ranges::find_if(actions, &Action::is_access);
@@ -77,6 +81,33 @@ void Excerpter::note_accesses(const StaticInstruction &instruction, const Cpu &c
         stored >>= 32;
         at += 4;
     }
+}
+
+// Its words are noted once it has run, since only its meaning knows what it stores.
+void Excerpter::note_memory_operand(const StaticInstruction &instruction, const Cpu &cpu)
+{
+    const opgain_memory_operand &operand = instruction.extension->definition->memory;
+    if (operand.use == 0)
+        return;
+    const auto register_at = [&](uint8_t shift) {
+        return cpu.r[instruction.word >> shift & (register_count - 1)];
+    };
+    const host::Displacement &added = instruction.extension->displacement;
+    const uint32_t index = added.has_index() ? register_at(added.field.shift) : 0;
+    const uint32_t address = register_at(operand.base_shift) +
+                             (added.after != 0 ? 0 : added.value(instruction.word, index));
+    // It is aligned, or else the run fails.
+    const unsigned lanes = ((1U << std::min<unsigned>(operand.bytes, 4)) - 1) << address % 4;
+    for (unsigned done = 0; done < operand.bytes; done += 4)
+        step.accesses.push_back(
+            {(address + done) & ~3U, static_cast<uint8_t>(lanes), operand.use == OPGAIN_WRITES, 0});
+}
+
+void Excerpter::note_words(const Memory &memory)
+{
+    for (Excerpts::Access &access : step.accesses)
+        if (memory.allows(access.address, Memory::Read))
+            access.word = memory.get<uint32_t>(access.address);
 }
 
 void Excerpter::retired(const StaticInstruction & /*instruction*/, unsigned index,
@@ -105,6 +136,8 @@ void Excerpter::finish_round(const Executor &executor, Executor::Stop stop, Cycl
             access.word = (cpu.r[loaded_place] & UINT32_MAX >> unused_bits)
                           << 8 * std::countr_zero(access.lanes);
         }
+        if (step.is_extension)
+            note_words(cpu.data.memory);
         read_state(cpu, state_after);
         for (unsigned place = 0; place < state_after.size(); place++)
             if (state_after[place] != state_before[place])

@@ -90,6 +90,8 @@ class Excerpter : public Watcher {
   private:
     void read_state(const Cpu &cpu, std::vector<uint32_t> &words) const;
     void note_accesses(const StaticInstruction &instruction, const Cpu &cpu);
+    void note_memory_operand(const StaticInstruction &instruction, const Cpu &cpu);
+    void note_words(const Memory &memory);
     void keep(const Memory &memory);
     void close_passage();
     void count_up_to(Cycle end, Cycle resumed);

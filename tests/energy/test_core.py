@@ -1,5 +1,6 @@
 """Ibex's netlist, driven by a run. One core serves all, since its synthesis takes 20 seconds."""
 
+import json
 import pickle
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 from support import riscv_programs
 from support.added_instructions import MIXED, random_program, word
 from support.riscv_programs import assemble
+from support.runner import command
 
 from opgain.backends import get_backend
 from opgain.base.errors import RunError
@@ -147,6 +149,32 @@ def test_an_ungated_clock_costs_the_same_in_every_cycle(energy_of):
     assert ungated.picojoules > 3 * gated.picojoules
 
 
+def test_a_run_gets_its_shares_from_the_netlist(energy_of, instructions, tmp_path, capsys):
+    (program := tmp_path / "program.elf").write_bytes(elf := random_program(instructions, 2))
+    for gating in (True, False):
+        keys = SETTINGS | {"energy.measure": True, "energy.clock_gating": gating}
+        options = [f"--set={key}={value}" for key, value in keys.items()]
+        ended = command(capsys, "run", program, "-mibex", "--extension", MIXED, "--json", *options)
+        figures, alone = json.loads(ended.out), energy_of(elf, clock_gating=gating)
+        leaked = alone.leakage_nanowatts * figures["microseconds"] / 1e6
+        in_units = alone.unit_picojoules / 1000
+        assert figures["energy_source"] == "core measured, design measured, memory counted"
+        assert figures["design_nanojoules"] == pytest.approx(in_units)
+        assert figures["core_nanojoules"] == pytest.approx(
+            alone.picojoules / 1000 - in_units + leaked
+        )
+        assert figures["memory_nanojoules"] > 0.115 * alone.fetches
+
+
+def test_only_an_isolated_core_masks_its_operands(plugins):
+    def text(is_isolated):
+        keys = resolve_machine("ibex", {"energy.isolate_operands": is_isolated}, plugins.keys())
+        design = core_design(Members(plugins).all_named("mixed"), plugins, keys, {})
+        return design.block.module.snapshot.synthesised.code
+
+    assert ["operand_a & {32{is_" in text(one) for one in (True, False)] == [True, False]
+
+
 def test_a_sleep_spends_little_and_dma_changes_what_is_loaded(core, tmp_path):
     new_plugin(tmp_path / "engine", device=True, dma=True)
     source, params = tmp_path / "engine" / "benchmark.c", {"accel": "engine"}
@@ -204,20 +232,14 @@ def test_an_instruction_that_the_core_lacks_may_come_only_outside_the_region(ene
 
 
 @pytest.mark.parametrize(
-    ("machine", "settings", "accel", "reason"),
+    ("machine", "settings", "reason"),
     [
-        ("ibex", {"core.bitmanip": False, "memory.code_wait": 2}, "mulgf", None),
-        ("ibex", {}, "ckm", None),
-        ("xscale", {}, "none", "it is not Ibex"),
-        ("ibex", {"units.mul.latency": 1}, "none", "units.mul.latency is 3 and not 1"),
-        ("ibex", {"bus.posted_writes": 2}, "none", "bus.posted_writes"),
-        ("ibex", {}, "sqrgf", "it has no Verilog"),
+        ("ibex", {"core.bitmanip": False, "memory.code_wait": 2}, None),
+        ("xscale", {}, "it is not Ibex"),
+        ("ibex", {"units.mul.latency": 1}, "units.mul.latency is 3 and not 1"),
+        ("ibex", {"bus.posted_writes": 2}, "bus.posted_writes"),
     ],
 )
-def test_only_the_real_ibex_is_measured(machine, settings, accel, reason):
-    plugins = load_plugins(["sqrgf"])
-    keys = resolve_machine(machine, settings, plugins.keys())
-    members = Members(plugins).all_named(accel)
-    assert len(members) == (accel != "none")
-    found = why_unmeasured(members, plugins, keys)
+def test_only_the_real_ibex_is_measured(machine, settings, reason):
+    found = why_unmeasured(resolve_machine(machine, settings))
     assert found is None if reason is None else reason in found

@@ -1,11 +1,14 @@
 """Parts without Verilog are priced from their gates and their activity, and marked."""
 
+import re
+
 import pytest
 from support.energy import measured
 from support.plugins import MIX, write_extension, write_main
 
 from opgain.devices.energy.rates import rates_of
 from opgain.hardware.synthesiser import Synthesiser
+from opgain.plugins.scaffold import new_plugin
 
 LOOP = """
     uint32_t sum = 0, mask = atoi(argv[1]);
@@ -57,3 +60,19 @@ def test_field_units_get_the_operands_of_their_model(accel, curve, keys):
     energy = measured("hecc-kp", params={"accel": accel, "curve": curve}, settings=settings).energy
     assert energy.design_source == "partly estimated"
     assert 0 < energy.estimated < energy.design / 2
+
+
+@pytest.mark.parametrize("dma", [False, True])
+def test_a_device_that_only_declares_a_cost_is_priced_by_it(tmp_path, dma):
+    new_plugin(folder := tmp_path / "engine", device=True, dma=dma)
+
+    def energy(gates):
+        text = (folder / "device.toml").read_text()
+        (folder / "device.toml").write_text(re.sub(r"(?m)^cost = .*", f"cost = {gates}", text))
+        options = {"machine": "ibex", "params": {"accel": "engine"}, "extensions": [folder]}
+        return measured(folder / "benchmark.c", **options).energy
+
+    small, large = energy(1000), energy(3000)
+    assert small.source == "core declared, design estimated, memory counted"
+    assert large.design == large.estimated == pytest.approx(3 * small.design)
+    assert small.design > 0

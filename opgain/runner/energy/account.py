@@ -10,7 +10,12 @@ from opgain.devices.design import Designs
 from opgain.devices.energy.memory import Traffic, count_traffic, memory_picojoules
 from opgain.devices.energy.shares import Question, Setting, Share, shares_of
 from opgain.devices.energy.spending import Spending, summed
-from opgain.devices.in_core.energy.design import MeasuredCore, core_design, why_unmeasured
+from opgain.devices.in_core.energy.design import (
+    CoreDesign,
+    MeasuredCore,
+    core_design,
+    why_unmeasured,
+)
 from opgain.devices.in_core.energy.measure import measure_core
 from opgain.devices.members import Member
 from opgain.model.energy import CoreSource, DesignSource, Energy
@@ -33,15 +38,13 @@ class Account:
         self._members = members = designs.members_of(run.params, run.counters)
         self.questions = [Question(("traffic",), lambda: count_traffic)]
         self._in_core: set[str] = set()
-        self._has_outer_units = False
+        self._core: CoreDesign | None = None
         self._why_no_core: str | None = f"{CORE_PICOJOULES.name} is set"
         if CORE_PICOJOULES.name not in run.machine:
-            self._why_no_core = why_unmeasured(members, plugins, run.machine)
-        self._measures_core = self._why_no_core is None
-        if self._measures_core:
-            core = core_design(members, plugins, run.machine, point.paced.added_cycles)
+            self._why_no_core = why_unmeasured(run.machine)
+        if self._why_no_core is None:
+            self._core = core = core_design(members, plugins, run.machine, point.paced.added_cycles)
             self._in_core = {one.extension.name for one in core.added}
-            self._has_outer_units = bool(core.outside)
 
             def prepare() -> Measure:
                 return partial(_of_core, core.measured(setting.synthesiser), setting.clock_gating)
@@ -73,11 +76,11 @@ class Account:
         core: Spending | None = None
         source: CoreSource = "unknown"
         parts: dict[bool, list[Spending]] = {False: [], True: []}
-        if self._measures_core:
+        if self._core:
             picojoules, interval, nanowatts, in_units, fetched = answers[1]
             core = Spending(picojoules - in_units, interval, nanowatts)
-            source = "measured with a unit outside" if self._has_outer_units else "measured"
-            parts[False] += [Spending(in_units)] if self._in_core or self._has_outer_units else []
+            source = self._core.source
+            parts[False] += [Spending(in_units)] if self._core.added or self._core.outside else []
             traffic = traffic._replace(fetched=fetched)
         elif (each := run.machine.get(CORE_PICOJOULES.name)) is not None:
             cycles = traffic.cycles - traffic.asleep * self._setting.clock_gating

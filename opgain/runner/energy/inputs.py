@@ -25,9 +25,7 @@ def energy_inputs(experiment: Experiment) -> dict[str, str]:
             point = planner.point(choice)
             params, machine = point.software.params, point.paced.machine
             members, plugins = point.paced.usage.members, experiment.plugins
-            if CORE_PICOJOULES.name not in machine and not why_unmeasured(
-                members, plugins, machine
-            ):
+            if CORE_PICOJOULES.name not in machine and not why_unmeasured(machine):
                 core = core_design(members, plugins, machine, point.paced.added_cycles)
                 found.setdefault("cores", set()).add(Synthesiser.of(machine).key(core.block))
             for member in members:

@@ -33,6 +33,7 @@ from opgain.hardware.energy.store import (
     source_hash,
 )
 from opgain.hardware.synthesiser import Synthesiser
+from opgain.model.energy import CoreSource
 from opgain.model.job import Machine
 from opgain.model.machine import has_bitmanip, isa_of
 from opgain.plugins import PluginSet
@@ -74,6 +75,12 @@ class CoreDesign:
     own: Sequence[Taken]
     """The core's own instructions."""
 
+    @property
+    def source(self) -> CoreSource:
+        if any(one.instruction.memory for one in self.outside):
+            return "partly estimated"
+        return "measured with a unit outside" if self.outside else "measured"
+
     def key(self, synthesiser: Synthesiser) -> str:
         """Of the netlist, and of the method that measures it. Asking runs no tool."""
         sources = sorted(Path(__file__).parent.glob("*.py"))
@@ -104,17 +111,11 @@ class CoreDesign:
             circuit = circuit_of(self.block, synthesiser)
         is_clocked = any(one.is_clocked for one in self.added)
         flip_flops = flip_flops_of(circuit.flip_flop_names)
-        outer = tuple(map(_outer, self.outside))
+        outer = tuple(OuterInstruction.of(one.instruction) for one in self.outside)
         return MeasuredCore(circuit, flip_flops, patterns, is_clocked, outer)
 
 
-def _outer(one: Decoded) -> OuterInstruction:
-    bits = one.instruction.bits
-    shifts = tuple(bits.shifts[name] for name in one.instruction.results)
-    return OuterInstruction(bits.mask, bits.match, shifts)
-
-
-def why_unmeasured(members: Sequence[Member], plugins: PluginSet, machine: Machine) -> str | None:
+def why_unmeasured(machine: Machine) -> str | None:
     """Completes "The core is not measured, as ...". None if it is."""
     if not runs_code_of(machine):
         return "it is not Ibex"
@@ -123,12 +124,6 @@ def why_unmeasured(members: Sequence[Member], plugins: PluginSet, machine: Machi
             return f"it is not Ibex, where {key} is {real} and not {value}"
     if machine.get("bus.posted_writes"):
         return "Ibex does not wait for bus.posted_writes at a mark"
-    for _, instruction in instructions_of(members, plugins, machine):
-        if instruction.memory:
-            return (
-                f"{instruction.mnemonic} has a memory operand, and nothing connects a unit to the "
-                "loads and stores of Ibex's netlist"
-            )
     return None
 
 

@@ -136,6 +136,7 @@ class Replay:
             self._follow(waiting, step.address)
         if step.waited and board.arrived != _last_word(step):
             raise Difference("has not just fetched it")
+        cycles = range(0)
         if accesses := step.accesses:
             apart = 1 + self._data_wait
             cycles = range(first, last, apart)[: len(accesses)]
@@ -145,13 +146,16 @@ class Replay:
                 for asked, access, answer in zip(cycles, accesses, answers, strict=True)
             )
         target, cycle = None if step.calls_system else step.next, first
+        is_outer = step.is_extension and self._outer_units.begin(step, state, cycles)
         while cycle <= last:
-            if step.is_extension:
-                self._outer_units.answer(step, cycle, state)
+            if is_outer:
+                self._outer_units.drive(cycle - first)
             self._follow(cycle, target)
             cycle += 1
-            if accesses and cycle > first + 2:
+            if accesses and cycle > first + 2 and not is_outer:
                 cycle += board.pass_quiet_cycles(self._piece_from(cycle).start - cycle)
+        if is_outer:
+            self._outer_units.end()
         if not step.calls_system:
             _apply(step, state)
         if (use := self._code.counter_use(step.word)) and use.register:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from opgain.devices.in_core import decoder, units
 from opgain.devices.in_core.core import PATCH, core_files, plain_module, with_files
 from opgain.devices.in_core.cost import trusted_block
+from opgain.devices.in_core.energy import steering
 from opgain.devices.in_core.instructions import Added, Decoded, core_rows_within
 from opgain.devices.in_core.wiring import any_of, module_text, wire
 from opgain.hardware.block import Block
@@ -37,11 +38,14 @@ def decoded(
 
 
 def stand_in_block(added: Sequence[Added], outside: Sequence[Decoded], bitmanip: bool) -> Block:
+    outside = [_left_to_the_board(one) if one.instruction.memory else one for one in outside]
     plain, operands = plain_module(bitmanip), _operands(outside)
     files = core_files(plain, added, {_MODULE: outside})
     files[f"{_MODULE}.sv"] = _stand_in(outside, operands)
     ports = {name: ("input", WORD_BITS) for name in RESULTS}
     ports |= {READY: ("input", 1), _OPERANDS: ("output", sum(operands.values()))}
+    if is_steered := any(one.instruction.memory for one in outside):
+        ports |= {name: ("input", bits) for name, bits in steering.INPUTS.items()}
     sources = {path.name: path for path in plain.sources}
     # Each module on the way down, with its instance of the next.
     for module, inner in (
@@ -53,8 +57,14 @@ def stand_in_block(added: Sequence[Added], outside: Sequence[Decoded], bitmanip:
     ):
         name = f"{module}.sv"
         files[name] = _with_ports(files.get(name) or source_text(sources[name]), ports, inner)
+    files = steering.steered(files) if is_steered else files
     block = trusted_block(with_files(plain, files))
     return replace(block, interfaces=(*block.interfaces, *(one.interface for one in added)))
+
+
+def _left_to_the_board(one: Decoded) -> Decoded:
+    """The sequencer then only stalls for it."""
+    return replace(one, instruction=replace(one.instruction, sources=(), results=()))
 
 
 def _operands(outside: Sequence[Decoded]) -> dict[str, int]:
@@ -63,6 +73,8 @@ def _operands(outside: Sequence[Decoded]) -> dict[str, int]:
     for one in outside:
         found[one.chosen] = 1
         found |= {one.source(name): WORD_BITS for name in one.instruction.sources}
+        if one.instruction.memory:
+            found |= dict.fromkeys(("operand_a", "operand_b"), WORD_BITS)
         found |= {one.field(name): bits for name, bits in one.instruction.immediates.items()}
     return found
 
