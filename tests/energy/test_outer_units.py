@@ -129,7 +129,6 @@ def test_a_copy_of_an_instruction_of_the_core_costs_about_the_same(
         return energy_of(with_data([start, loop, "finish"], random.Random(1)))
 
     real, copy = in_a_loop(own), in_a_loop(word(instructions[mnemonic], **operands))
-    print("FIG", own, real, copy)
     assert copy.cycles == real.cycles
     assert copy.picojoules == pytest.approx(real.picojoules, rel=error)
 

@@ -42,7 +42,7 @@ def stand_in_block(added: Sequence[Added], outside: Sequence[Decoded], bitmanip:
     plain, operands = plain_module(bitmanip), _operands(outside)
     files = core_files(plain, added, {_MODULE: outside})
     files[f"{_MODULE}.sv"] = _stand_in(outside, operands)
-    ports = {name: ("input", WORD_BITS) for name in RESULTS}
+    ports = dict.fromkeys(RESULTS, ("input", WORD_BITS))
     ports |= {READY: ("input", 1), _OPERANDS: ("output", sum(operands.values()))}
     if is_steered := any(one.instruction.memory for one in outside):
         ports |= {name: ("input", bits) for name, bits in steering.INPUTS.items()}
