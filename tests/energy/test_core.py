@@ -168,7 +168,8 @@ def test_a_run_gets_its_shares_from_the_netlist(energy_of, instructions, tmp_pat
 
 def test_only_an_isolated_core_masks_its_operands(plugins):
     def text(is_isolated):
-        keys = resolve_machine("ibex", {"energy.isolate_operands": is_isolated}, plugins.keys())
+        settings = {"energy.measure": True, "energy.isolate_operands": is_isolated}
+        keys = resolve_machine("ibex", settings, plugins.keys())
         design = core_design(Members(plugins).all_named("mixed"), plugins, keys, {})
         return design.block.module.snapshot.synthesised.code
 
