@@ -33,7 +33,8 @@ def _encode_data(data: pd.DataFrame) -> dict[str, Any]:
 def encode(exhibit: Figure | Table) -> dict[str, Any]:
     common = {"name": exhibit.name, "title": exhibit.title, "caption": exhibit.caption}
     if isinstance(exhibit, Table):
-        return {**common, **_encode_data(exhibit.data)}
+        own = {"opens": exhibit.opens, "notes": exhibit.notes}
+        return {**common, **own, **_encode_data(exhibit.data)}
     chart = {"kind": type(exhibit.chart).__name__.lower(), **asdict(exhibit.chart)}
     return {**common, "chart": chart, "opens": exhibit.opens, **_encode_data(plotted(exhibit))}
 
@@ -52,7 +53,8 @@ def _decode(stored: dict[str, Any]) -> Figure | Table:
         for column, cells in zip(data.columns, zip(*stored["rows"], strict=True), strict=False):
             if {type(cell) for cell in cells} == {int, type(None)}:
                 data[column] = pd.array(cells, "Int64")
-        return Table(name, title, caption, data)
+        notes = tuple(stored.get("notes", ()))
+        return Table(name, title, caption, data, opens=stored.get("opens", False), notes=notes)
     options = dict(stored["chart"])
     chart = _CHARTS[options.pop("kind")](**options)
     return Figure(name, title, caption, data, chart, stored.get("opens", False))

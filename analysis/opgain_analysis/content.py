@@ -12,6 +12,12 @@ from typing import Literal
 
 import pandas as pd
 
+DESIGNS = "designs"
+"""The name of the table that opens a report."""
+MOST_FINDINGS = 5
+LONGEST_FINDING = 150
+"""In characters. Only long names from a user may make one longer."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Panels:
@@ -120,7 +126,16 @@ class Finding:
 
     text: str
     headline: bool = False
-    """Whether it belongs among the few that open the report."""
+    """Whether it is one short fact, fit to open the report."""
+    brief: str = ""
+    """One short fact that opens the report in its place. `text` is then among the details."""
+    topic: str = ""
+    """Which of the project's own questions it answers, if any."""
+
+    @property
+    def short(self) -> str:
+        """Empty for a mere detail."""
+        return self.brief or self.text * self.headline
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +161,14 @@ class Table:
     caption: str
     data: pd.DataFrame = field(repr=False)
     """Shown as it is, without its index."""
+    opens: bool = False
+    """Whether it is the table of designs that opens its chapter."""
+    notes: tuple[str, ...] = ()
+    """Shown under it: what its marks mean, and what could mislead."""
+
+    @property
+    def full_caption(self) -> str:
+        return " ".join((self.caption, *self.notes))
 
 
 @dataclass(frozen=True)
@@ -158,3 +181,23 @@ class Chapter:
     findings: tuple[Finding, ...] = ()
     exhibits: tuple[Figure | Table, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def headlines(self) -> tuple[str, ...]:
+        """The few short findings that open it."""
+        return tuple(filter(None, (one.short for one in self.findings)))[:MOST_FINDINGS]
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """All else that it has to say."""
+        return tuple(one.text for one in self.findings if one.text not in self.headlines)
+
+    @property
+    def opening_table(self) -> Table | None:
+        return next((one for one in self.exhibits if isinstance(one, Table) and one.opens), None)
+
+    @property
+    def opening_figure(self) -> Figure | None:
+        """The one that shows the answer, or else the first."""
+        figures = (one for one in self.exhibits if isinstance(one, Figure))
+        return min(figures, key=lambda figure: not figure.opens, default=None)

@@ -61,8 +61,7 @@ def _designs(rows: pd.DataFrame) -> str:
     return some(list(rows["design"].unique()))
 
 
-def gaps(sweep: SweepResults) -> Iterator[Finding]:
-    """The shares that are unknown or estimated."""
+def unknown_shares(sweep: SweepResults) -> Iterator[Finding]:
     rows = sweep.with_energy
     for share, column in SHARES.items():
         if not (lacking := rows[rows[column].isna()]).empty:
@@ -72,8 +71,13 @@ def gaps(sweep: SweepResults) -> Iterator[Finding]:
             yield Finding(
                 f"{whose} in the energy is unknown, so no total is given or compared for "
                 f"{counted(len(lacking), 'run')}; {_MENDS[share]}.",
-                headline=True,
             )
+
+
+def gaps(sweep: SweepResults) -> Iterator[Finding]:
+    """The shares that are unknown or estimated."""
+    rows = sweep.with_energy
+    yield from unknown_shares(sweep)
     if not (estimated := rows[rows["estimated_nanojoules"] > 0]).empty:
         most = (estimated["estimated_nanojoules"] / estimated["nanojoules"]).max()
         extent = "" if pd.isna(most) else f", for up to {rounded(100 * most)}% of a run's total"
@@ -96,7 +100,7 @@ def _extremes(sweep: SweepResults, rows: pd.DataFrame) -> Iterator[Finding]:
             amount = joules(least) if column == "nanojoules" else f"{rounded(least)} nJ µs"
             place = f", with {describe(ranked[0], axes)}" * bool(axes)
             text = f"The {'least ' * bool(axes)}{noun} of {workload} is {amount}{place}."
-            yield Finding(text + doubt_of(close_calls(scores[:1], scores)), column == "nanojoules")
+            yield Finding(text + doubt_of(close_calls(scores[:1], scores)))
 
 
 def power(sweep: SweepResults, rows: pd.DataFrame) -> Finding:
@@ -140,5 +144,5 @@ def findings(answer: Answer) -> Iterator[Finding]:
         yield power(sweep, whole)
         yield from _shares(answer, whole)
     yield from gaps(sweep)
-    yield Finding(f"{assumptions(sweep)} Wires and the clock tree are left out.", True)
+    yield Finding(f"{assumptions(sweep)} Wires and the clock tree are left out.")
     yield from prices(sweep)

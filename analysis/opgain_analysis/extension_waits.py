@@ -40,5 +40,6 @@ def findings(sweep: SweepResults) -> Iterator[Finding]:
         "waiting for an extension's results, whose latency the compiler does not know. The worst"
         f"{f', with {place},' if place else ''} loses {share:.0%} so; scheduling the code to hide "
         f"those waits could {gain}.",
-        headline=True,
+        brief=f"In-order runs wait up to {share:.0%} of their cycles for an extension, which "
+        "scheduling could hide.",
     )

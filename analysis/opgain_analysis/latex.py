@@ -51,7 +51,7 @@ def _pages(rows: list[list[str]]) -> list[list[list[str]]]:
 def to_latex(table: Table) -> str:
     shown = view(table.data, _MOST_ROWS)
     more = f" {shown.omitted:,} more rows are in {table.name}.csv." * bool(shown.omitted)
-    text = _within(f"{table.title}. {table.caption}{more}".strip(), _MOST_IN_CAPTION)
+    text = _within(f"{table.title}. {table.full_caption}{more}".strip(), _MOST_IN_CAPTION)
     caption = rf"\caption{{{text}}}\label{{tab:{table.name}}}"
     header, *rows = (
         [_within(cell, _MOST_IN_CELL) for cell in row] for row in (shown.columns, *shown.rows)

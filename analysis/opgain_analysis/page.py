@@ -65,19 +65,13 @@ def _claims_summary(claims: pd.DataFrame) -> str:
     )
 
 
-def _opening(chapters: Sequence[Chapter]) -> tuple[Chapter, Figure | None]:
-    """The figure that shows the answer, or else the first, with its chapter."""
-    drawn = [(c, one) for c in chapters for one in c.exhibits if isinstance(one, Figure)]
-    return min(drawn, key=lambda pair: not pair[1].opens) if drawn else (chapters[0], None)
-
-
 def render(
     chapters: Sequence[Chapter],
     figures: Path,
     claims: Claims | None,
     provenance: Provenance,
 ) -> str:
-    lead, opening = _opening(chapters)
+    """The first chapter opens the page."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -85,7 +79,7 @@ def render(
         trim_blocks=True,
     )
     return environment.get_template("report.html.j2").render(
-        title=chapters[0].title if len(chapters) == 1 else "opgain: the studies",
+        title=chapters[0].title,
         chapters=chapters,
         images={
             exhibit.name: _image(figures / f"{exhibit.name}.png")
@@ -96,6 +90,4 @@ def render(
         claims=claims,
         provenance=provenance,
         view=partial(view, most_rows=_MOST_ROWS),
-        lead=lead,
-        opening=opening,
     )

@@ -14,9 +14,11 @@ from opgain_analysis.answer.shares import parts
 from opgain_analysis.answer.units import LUTS
 from opgain_analysis.axes import count_points, is_numeric, join
 from opgain_analysis.chapters import plotted
-from opgain_analysis.content import Chapter, Figure, Stack, Table
+from opgain_analysis.content import DESIGNS, Chapter, Figure, Stack, Table
 from opgain_analysis.energy_findings import assumptions
 from opgain_analysis.errors import ReportError
+from opgain_analysis.glance.choice import glance
+from opgain_analysis.glance.table import designs_table
 from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.plot import Plot
 from opgain_analysis.stats import is_visible, summarise
@@ -237,7 +239,7 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     in_energy = list(_energy_exhibits(answer))
     own = [*exhibits.figures(answer), *(one for one in in_energy if isinstance(one, Figure))]
     own = list(_with_file_names(own, set()))
-    taken = {"points", "problems", *ANSWER_TABLES, *(figure.name for figure in own)}
+    taken = {DESIGNS, "points", "problems", *ANSWER_TABLES, *(figure.name for figure in own)}
     figures = [_worded(sweep, one) for one in _with_file_names([*figures, *_stalls(sweep)], taken)]
     opening = _opening(answer, own, figures)
     asked = sum(bool(plot.placed() or plot.y) for plot in plots)
@@ -253,11 +255,15 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     ]
     setting = f"Runs {sweep.setting}; {sweep.manifest['backend']['name']} back end."
     experiment = sweep.manifest["experiment"]
+    designs = glance(answer)
     return Chapter(
         "sweep",
         experiment.get("title") or experiment["name"],
         experiment.get("description") or "",
-        tuple(findings(answer)),
-        tuple(replace(one, caption=f"{one.caption} {setting}".strip()) for one in shown),
+        tuple(findings(designs)),
+        (
+            *(replace(one, caption=f"{one.caption} {setting}".strip()) for one in shown),
+            designs_table(designs),
+        ),
         (*problems.warnings(sweep), *unmeasured),
     )

@@ -1,15 +1,17 @@
 """What can be said of any sweep, in sentences computed from its runs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from opgain_analysis import energy_findings, extension_waits
 from opgain_analysis.answer import sentences
-from opgain_analysis.answer.answer import Answer
 from opgain_analysis.axes import describe, is_numeric
 from opgain_analysis.content import Finding
+from opgain_analysis.glance.designs import Glance
+from opgain_analysis.glance.findings import short_findings
 from opgain_analysis.sweep import SweepResults, without_too_fast
 from opgain_analysis.wording import counted, interval, listed, rounded, settings
 
@@ -124,13 +126,16 @@ def _of_any_sweep(sweep: SweepResults) -> Iterator[Finding]:
     yield _health(sweep)
 
 
-def findings(answer: Answer) -> list[Finding]:
-    """Headlines first. The first of them also says what all runs share."""
-    sweep = answer.sweep
-    found = [*sentences.findings(answer), *energy_findings.findings(answer), *_of_any_sweep(sweep)]
-    first, *others = sorted(found, key=lambda finding: not finding.headline)
+def findings(glance: Glance) -> list[Finding]:
+    """The details, of which the first also says what all runs share; then the short findings."""
+    answer, sweep = glance.answer, glance.answer.sweep
+    first, *others = (
+        *sentences.findings(answer),
+        *energy_findings.findings(answer),
+        *_of_any_sweep(sweep),
+    )
     if sweep.finished.empty:
-        return [first, *others]
-    others = sorted([*others, *extension_waits.findings(sweep)], key=lambda one: not one.headline)
-    opening = Finding(f"{first.text} All runs are {sweep.setting}.", headline=True)
-    return [opening, *others]
+        return [replace(first, headline=True), *others]
+    waits = (Finding(one.text) for one in extension_waits.findings(sweep))  # the table notes them
+    opening = Finding(f"{first.text} All runs are {sweep.setting}.")
+    return [opening, *others, *waits, *short_findings(glance)]

@@ -56,6 +56,7 @@ _LABELS = {
     "memory.latency": "Memory latency (cycles)",
     "memory_nanojoules": "Memory (nJ)",
     "method": "Method",
+    "mhz": "Clock (MHz)",
     "microseconds": "Time (µs)",
     "milliwatts": "Average power (mW)",
     "mul": "Multiplication",
@@ -65,6 +66,7 @@ _LABELS = {
     "opt": "Optimisation",
     "speedup": "Speed-up",
     "sqr": "Squaring",
+    "square_micrometres": "Area (µm²)",
     "synthesis.fpga": "FPGA",
     "units.alu.count": "ALUs",
     "value_high": "95% interval, to",
@@ -153,6 +155,11 @@ def some(items: Sequence[str], most: int = 4, rest: str = "more") -> str:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} {rest}"]
     return listed(items)
+
+
+def unsure(doubt: object) -> str:
+    """To end a short finding, if there is a doubt. The details say what the doubt is."""
+    return ", but that is unsure" if doubt else ""
 
 
 def interval(low: float, high: float) -> str:

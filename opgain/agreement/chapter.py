@@ -60,10 +60,12 @@ def _spread(points: pd.DataFrame, column: str) -> str:
 
 
 def _findings(points: pd.DataFrame, speed_ratio: float | None) -> Iterator[Finding]:
+    errors = points["cycles_error"].abs()
     yield Finding(
         f"Over {counted(len(points), 'point')} with identical answers and instruction counts, "
         f"cycles differ from gem5's {_spread(points, 'cycles_error')}.",
-        headline=True,
+        brief=f"Over {counted(len(points), 'point')}, cycles differ from gem5's by "
+        f"{errors.mean():.1f}% on average and by {errors.max():.1f}% at worst.",
     )
     if points["chance"].any() and not points["chance"].all():
         yield Finding(

@@ -1,6 +1,5 @@
 """opgain propose"""
 
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,12 @@ import typer
 from opgain.base.keys import Key
 from opgain.cli import completion, options
 from opgain.cli import programs as program_options
+from opgain.cli.opening import say_opening
 from opgain.cli.text import say, say_json, say_table
-from opgain.propose.findings import findings
 from opgain.propose.limits import Wishes
 from opgain.propose.proposal import Proposal
 from opgain.propose.proposer import make_proposal
+from opgain.propose.report import chapter_of
 from opgain.runner.budget import parse_budget
 from opgain.runner.one_run import with_inputs
 from opgain.runner.programs import read_programs
@@ -101,9 +101,11 @@ def propose(
     proposal = make_proposal(
         experiment, output, wishes, jobs=jobs, force=force, tell=lambda text: say(text, error=True)
     )
+    chapter = chapter_of(proposal)
     if as_json:
-        say_json(proposal.as_dict() | {"findings": list(findings(proposal))})
+        say_json(proposal.as_dict() | {"findings": chapter.headlines, "details": chapter.details})
     else:
+        say_opening(chapter)
         _show(proposal, output)
     for warning in proposal.warnings:
         say(f"Note: {warning}", error=True)
@@ -115,13 +117,8 @@ propose.__dict__["command_class"] = program_options.WithArguments
 def _show(proposal: Proposal, output: Path) -> None:
     if proposal.steps:
         say_table(
-            ("instruction", "cycles", "gates", "all gates", "speed-up"),
-            (
-                (one.named.syntax, one.named.latency, round(one.gates), round(total), one.speedup)
-                for one, total in zip(proposal.steps, proposal.running_gates, strict=True)
-            ),
+            ("instruction", "latency", "gates"),
+            ((one.named.syntax, one.named.latency, round(one.gates)) for one in proposal.steps),
         )
         say()
-    for text in findings(proposal):
-        say(textwrap.fill(text, 100))
-    say(f"\nThe report is {output / 'report.html'}.")
+    say(f"The report is {output / 'report.html'}.")

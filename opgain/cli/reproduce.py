@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from opgain.cli import options
+from opgain.cli.opening import say_opening
 from opgain.cli.text import plural, say
 from opgain.studies import STUDIES
 
@@ -53,10 +54,9 @@ def reproduce(
         force=force,
         extensions=extensions or (),
     )
-    for study, sentences in done.findings.items():
-        say(f"{study}:")
-        for sentence in sentences:
-            say(f"  {sentence}")
+    for chapter in done.openings:
+        say(f"{chapter.title}\n")
+        say_opening(chapter)
     for line in (*done.warnings, *done.failures[:_FAILURES_SHOWN]):
         say(f"Note: {line}", error=True)
     say(

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from opgain.cli import options
+from opgain.cli.opening import say_opening
 from opgain.cli.text import plural, say
 from opgain.experiment import load_experiment
 from opgain.runner.sweep import run_sweep
@@ -62,9 +63,7 @@ def sweep(
         costs=costs,
         break_evens=break_evens,
     )
-    if budget is not None or (report and experiment.baseline):
-        for sentence in done.findings:
-            say(sentence)
+    say_opening(done.opening)
     _list("Left out as impossible:", done.skipped, folder / "skipped.csv")
     _list("Failed:", done.failures, folder / "results.csv")
     for warning in done.warnings:

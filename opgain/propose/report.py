@@ -6,11 +6,12 @@ from statistics import fmean
 from typing import Any
 
 import pandas as pd
-from opgain_analysis.content import Chapter, Figure, Finding, Scatter, Table
+from opgain_analysis.content import Chapter, Figure, Scatter, Table
 from opgain_analysis.provenance import provenance
 from opgain_analysis.report import write_page
 
 from opgain.base.paths import shelter_matplotlib
+from opgain.propose.designs import designs_table
 from opgain.propose.findings import findings
 from opgain.propose.proposal import Proposal
 from opgain.propose.sentences import sentence
@@ -21,21 +22,24 @@ _FUNCTIONS_SHOWN = 3
 
 def write_report(folder: Path, proposal: Proposal, manifest: Mapping[str, Any]) -> None:
     shelter_matplotlib()
-    said = [Finding(text, headline=not number) for number, text in enumerate(findings(proposal))]
-    chapter = Chapter(
+    write_page(folder, [chapter_of(proposal)], provenance(manifest, pd.DataFrame()))
+
+
+def chapter_of(proposal: Proposal) -> Chapter:
+    return Chapter(
         "proposal",
         "Proposed instructions",
         "The extension is in proposed/, and `opgain sweep experiment.toml` repeats its result."
         if proposal.steps
         else "No extension was written. experiment.toml runs the baseline.",
-        tuple(said),
+        tuple(findings(proposal)),
         tuple(_exhibits(proposal)),
         proposal.warnings,
     )
-    write_page(folder, [chapter], provenance(manifest, pd.DataFrame()))
 
 
 def _exhibits(proposal: Proposal) -> Iterator[Figure | Table]:
+    yield designs_table(proposal)
     if proposal.steps:
         yield _figure(proposal)
         yield _instructions(proposal)

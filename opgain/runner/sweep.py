@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from distributed import Client
     from opgain_analysis.answer.answer import Answer
+    from opgain_analysis.content import Chapter
     from opgain_analysis.sweep import SweepResults
 
 _MOST_REMARKS = 6
@@ -59,17 +60,18 @@ class Sweep:
 
     def table(self, name: str = "results") -> "pd.DataFrame":
         """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`,
-        `rewrites`.
+        `rewrites`, `designs`.
 
         Or, with rows only if there is a baseline, `further`, `break-even`, `pareto` or `split`.
         With `energy.measure`, there are `energy`, `energy-break-even` and `energy-pareto`.
         """
+        if name == "designs":
+            return self.opening.exhibits[0].data.copy()
         if name in ANSWER_TABLES:
             return self._answer.table(name)
         if name not in TABLES:
-            raise InputError(
-                f"There is no table '{name}'; choose {listed([*TABLES, *ANSWER_TABLES])}."
-            )
+            names = listed([*TABLES, "designs", *ANSWER_TABLES])
+            raise InputError(f"There is no table '{name}'; choose {names}.")
         text = io.StringIO(newline="")
         self._tables.write(name, text)
         text.seek(0)
@@ -77,10 +79,24 @@ class Sweep:
 
     @property
     def findings(self) -> tuple[str, ...]:
-        """The sentences that open the report."""
+        """The short sentences that open the report, at most five."""
+        return self.opening.headlines
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The longer sentences behind them, with every doubt."""
+        return self.opening.details
+
+    @cached_property
+    def opening(self) -> "Chapter":
+        """The report's table of designs and its sentences, with no other table or figure."""
+        from opgain_analysis.content import Chapter
+        from opgain_analysis.glance.choice import glance
+        from opgain_analysis.glance.table import designs_table
         from opgain_analysis.sweep_findings import findings
 
-        return tuple(finding.text for finding in findings(self._answer) if finding.headline)
+        designs = glance(self._answer)
+        return Chapter("sweep", "", "", tuple(findings(designs)), (designs_table(designs),))
 
     @cached_property
     def for_analysis(self) -> "SweepResults":

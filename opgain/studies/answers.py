@@ -5,8 +5,25 @@ from dataclasses import replace
 
 from opgain_analysis.answer import exhibits, sentences
 from opgain_analysis.content import Figure, Table
+from opgain_analysis.glance.choice import glance
+from opgain_analysis.glance.designs import Glance
+from opgain_analysis.glance.table import designs_table
 
-from opgain.studies.base import Item, Results
+from opgain.base.keys import Value
+from opgain.studies.base import Item, Part, Results
+
+
+def at_a_glance(experiment: str, **prefer: Value) -> Part:
+    """The part that gives a study its opening table: the designs of one of its experiments."""
+
+    def part(results: Results) -> Iterator[Item]:
+        yield opening_table(experiment, glance(results.answer(experiment), prefer))
+
+    return part
+
+
+def opening_table(experiment: str, designs: Glance) -> Table:
+    return designs_table(designs, f"{experiment}-at-a-glance")
 
 
 def answer_items(results: Results, experiment: str) -> Iterator[Item]:

@@ -10,6 +10,9 @@ each part, which yields findings, figures, tables and the measurements of publis
         yield Measurement("ernst.msk5.cycles", cycles)
 
     STUDY = Study("ernst", "Title", "Summary.", ("ernst-field",), (multiplier,))
+
+A study opens with the table of `answers.at_a_glance`, and with the first five findings that are a
+`headline` or have a `brief`. Its other findings are details.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping

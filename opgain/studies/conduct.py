@@ -130,10 +130,14 @@ def _items(study: Study, results: Results, complete: bool, warnings: list[str]) 
 def _findings(items: Iterable[Item], setting: str) -> tuple[Finding, ...]:
     """The first headline carries the setting, since it is the sentence that gets quoted."""
     found = [item for item in items if isinstance(item, Finding)]
-    first = next((finding for finding in found if finding.headline), None)
-    return tuple(
-        replace(one, text=f"{one.text} {setting}".strip()) if one is first else one for one in found
-    )
+    first = next((finding for finding in found if finding.short), None)
+
+    def placed(one: Finding) -> Finding:
+        return replace(
+            one, text=f"{one.text} {setting}", brief=one.brief and f"{one.brief} {setting}"
+        )
+
+    return tuple(placed(one) if setting and one is first else one for one in found)
 
 
 def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]) -> Conducted:
@@ -161,7 +165,9 @@ def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]
     results = _results(question, sweeps, views)
     items = list(_items(study, results, not (departs or warnings), warnings))
     exhibits = [
-        replace(item, caption=f"{item.caption} {setting}".strip())
+        item
+        if isinstance(item, Table) and item.opens and not departs  # it names its own machine
+        else replace(item, caption=f"{item.caption} {setting}".strip())
         for item in items
         if isinstance(item, Figure | Table) and not item.data.empty
     ]

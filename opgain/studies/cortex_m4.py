@@ -6,6 +6,8 @@ import pandas as pd
 from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain_analysis.wording import counted, exact, listed
 
+from opgain.studies import overview
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, MissingError, Results, Study, mean, select
 from opgain.studies.cores import LATENCY
 from opgain.studies.naming import named, subject
@@ -36,6 +38,13 @@ def _gains(runs: pd.DataFrame) -> str:
     )
 
 
+def _by_core(runs: pd.DataFrame) -> str:
+    accel = _instructions(runs)[0]
+    gains = select(runs, {"accel": accel}).groupby("machine", sort=False)["speedup"].mean()
+    each = listed(f"{gain:.2f} on {machine}" for machine, gain in gains.dropna().items())
+    return f"In {runs['code'].iloc[0]} code, {named(accel)}'s speed-up is {each}."
+
+
 def beside_other_cores(results: Results) -> Iterator[Item]:
     runs = results["cortex-m4-cores"]
     own = select(runs, {"machine": _M4})
@@ -50,7 +59,8 @@ def beside_other_cores(results: Results) -> Iterator[Item]:
             f"In {code} code on {_M4}, {subject(rows)} takes "
             f"{mean(here, 'cycles', {'accel': 'none'}):,.0f} cycles in software, and is "
             f"{_gains(here)}.{others}",
-            headline=code == "tuned",
+            brief=_by_core(rows) if code == "tuned" else "",
+            topic=overview.CORES if code == "tuned" else "",
         )
     yield Figure(
         "cortex-m4-cores",
@@ -83,7 +93,8 @@ def _against_tuning(runs: pd.DataFrame) -> Finding:
         f"On {_M4}, tuning the software alone makes it {software / tuned:.2f} times as fast. That "
         f"is {verdict} the generic code gains from {named(best)}, the best instruction there "
         f"({software / helped:.2f}).",
-        headline=True,
+        brief=f"On {_M4}, tuning the software gains {software / tuned:.2f} times, {verdict} the "
+        f"{software / helped:.2f} that generic code gains from {named(best)}.",
     )
 
 
@@ -113,7 +124,8 @@ def by_latency(results: Results) -> Iterator[Item]:
     yield Finding(
         f"{_setting(runs)}, as the multiplier's latency grows from {exact(rows[LATENCY].min())} "
         f"to {counted(int(rows[LATENCY].max()), 'cycle')}, the speed-up goes {_from_to(rows)}.",
-        headline=True,
+        brief=f"A latency of {counted(int(rows[LATENCY].max()), 'cycle')} in place of "
+        f"{exact(rows[LATENCY].min())} takes the speed-up {_from_to(rows)}.",
     )
     yield Figure(
         "cortex-m4-latency",
@@ -149,5 +161,10 @@ STUDY = Study(
     "is ordered for each core; on the Cortex-M4 it takes the faster of the comb and of integer "
     "products with holes.",
     ("cortex-m4-cores", "cortex-m4-latency"),
-    (beside_other_cores, by_latency, by_wait_states),
+    (
+        beside_other_cores,
+        by_latency,
+        by_wait_states,
+        at_a_glance("cortex-m4-cores", code="tuned", machine=_M4),
+    ),
 )

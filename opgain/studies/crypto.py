@@ -10,6 +10,7 @@ from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain_analysis.wording import listed
 
 from opgain.devices.ibex import core_with
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, MissingError, Results, Study
 
 _ALGORITHMS = {"crypto-sha256": "SHA-256", "crypto-aes": "AES-128"}
@@ -52,10 +53,12 @@ def gains_and_gates(results: Results) -> Iterator[Item]:
     for (algorithm, core), group in rows.groupby(["Algorithm", "Core"], sort=False):
         software, extended = group[group["Gates"] == 0], group[group["Gates"] > 0]
         if not (software.empty or extended.empty):
+            best = extended.iloc[int(extended[_SPEEDUP].argmax())]
             yield Finding(
                 f"On {core}, {algorithm} takes {software[_PER_BYTE].iloc[0]:.1f} cycles a byte in "
                 f"software; {listed(_gains(extended), 'and')}.",
-                headline=str(core).endswith(_CORES[True]),
+                brief=f"On {core}, {best['Design']} makes {algorithm} {best[_SPEEDUP]:.2f} times "
+                f"as fast, for {best['Gates']:,} gates.",
             )
     for name, algorithm in _ALGORITHMS.items():
         yield Figure(
@@ -82,6 +85,9 @@ STUDY = Study(
     "unrolled and uses Zbb's rotations where the core has them, and AES looks up four tables of "
     "1 KiB.",
     tuple(_ALGORITHMS),
-    (gains_and_gates,),
+    (
+        gains_and_gates,
+        at_a_glance("crypto-sha256"),
+    ),
     concerns=lambda question: set(question.params) <= {"opt", "seed"},
 )

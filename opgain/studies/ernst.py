@@ -16,6 +16,7 @@ from opgain.curves.designs.lowering.methods import LADDER, method_programs
 from opgain.hardware.cells import combined, times
 from opgain.model.job import Machine
 from opgain.schedule.formula import flatten
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, Measurement, MissingError, Results, Study, mean, point, select
 from opgain.studies.claims import printed, published
 from opgain.studies.naming import subject
@@ -70,8 +71,10 @@ def scalar_multiplication(results: Results) -> Iterator[Item]:
         f"For {subject(runs)}, the 32-bit CKM, the FFCP and the FFCP with a register file are "
         f"{listed(ours)} times as fast as software: {'the' if ranked else 'not the'} order of the "
         f"paper, whose figures are {listed(theirs)}. {_HOST} {_bus(runs)}",
-        headline=True,
+        brief=f"For {subject(runs)}, the FFCP with a register file is {ours[-1]} times as fast as "
+        f"software; the paper has {theirs[-1]}, on an 8-bit host.",
     )
+    yield Finding(f"The designs {'' if ranked else 'do not '}rank as in the paper.", headline=True)
     yield Measurement(
         "ernst.ranking",
         float(ranked),
@@ -276,5 +279,6 @@ STUDY = Study(
         segments,
         ckm_gates,
         ffcp_gates,
+        at_a_glance("ernst-kp"),
     ),
 )

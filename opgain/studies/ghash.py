@@ -11,6 +11,7 @@ from opgain_analysis.answer.pareto import Ranking, doubt_of_fronts
 from opgain_analysis.content import Figure, Finding, Lines, Scatter, Table
 from opgain_analysis.wording import counted, listed
 
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, MissingError, Results, Study
 from opgain.studies.naming import core_name, factor
 from opgain.studies.verdicts import NO_SIZE, sizes_of_lead
@@ -76,9 +77,14 @@ def _by_size(results: Results) -> Iterator[Item]:
         latency = race.setting[_LATENCY]
         yield Finding(
             f"In GHASH with {race.setting['caches']} caches and a bus latency of "
-            f"{counted(int(latency), 'cycle')}, {_duels(race)}.",
-            headline=race.setting["caches"] == "warm",
+            f"{counted(int(latency), 'cycle')}, {_duels(race)}."
         )
+        for design, rival in _DUELS[:2] if race.setting["caches"] == "warm" else ():
+            yield Finding(
+                f"With warm caches and a bus latency of {counted(int(latency), 'cycle')}, the "
+                f"{design} beats {_the(rival)} {_lead(race, design, rival)}.",
+                headline=True,
+            )
     points = [
         (
             race.setting["caches"],
@@ -148,7 +154,6 @@ def _fronts(results: Results) -> Iterator[Item]:
     yield Finding(
         f"With warm caches and {bus}, GHASH's Pareto front has, beside software, "
         f"{'; and '.join(ends)}.{doubt_of_fronts(*told)}",
-        headline=True,
     )
     shown = rows[
         rows[_LATENCY].eq(usual) & rows["bytes"].isin([sizes[0], sizes[len(sizes) // 2], sizes[-1]])
@@ -199,7 +204,7 @@ STUDY = Study(
     "core feeds or that fetches the message itself and interrupts. The set-up for the key is "
     "left out.",
     (_SIZE, _BURSTS),
-    (_by_size, _fronts, _with_bursts),
+    (_by_size, _fronts, _with_bursts, at_a_glance("ghash-size")),
     concerns=lambda question: set(question.params) <= {"opt", "seed"},
     break_evens=(_SIZE, _BURSTS),
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from opgain_analysis.content import LONGEST_FINDING
 from opgain_analysis.report import write_csv
 from opgain_analysis.sweep import without_too_fast
 from opgain_analysis.tables import FORMAT, MANIFEST, read_manifest
@@ -34,13 +35,16 @@ def _faults(done: Reproduction) -> Iterator[str]:
     for name, runs in done.results.groupby("experiment"):
         if len(without_too_fast(runs)) < len(runs):
             yield f"{name}: has hardware that could not be built."
+    for study, findings in done.findings.items():
+        long = (text for text in findings if len(text) > LONGEST_FINDING)
+        yield from (f"{study}: this finding is too long: {text}" for text in long)
     for _, claim in done.claims.iterrows():
         if pd.isna(claim["verdict"]) or UNEXPLAINED in claim["note"]:
             yield f"{claim['id']}: {claim['note']}"
 
 
 def record(done: Reproduction, reference: Path) -> None:
-    """Refuses a run that failed or is too fast, and a claim that lacks a value or a cause."""
+    """Refuses a failed or too-fast run, a long finding, and a claim without value or cause."""
     if faults := list(_faults(done)):
         raise RunError("\n  ".join(["These results cannot be the reference:", *faults]))
     folder = done.report.parent

@@ -23,6 +23,8 @@ from opgain.runner.sweep import Sweep, run_sweep
 from opgain.studies.base import Question, Study
 from opgain.studies.claims import all_claims
 from opgain.studies.conduct import Conducted, apply_question, conduct
+from opgain.studies.overview import NAME as OVERVIEW
+from opgain.studies.overview import with_opening
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,13 +43,17 @@ class Reproduction:
     results: pd.DataFrame = field(repr=False)
     """As `results.csv`: every run, with the name of its `experiment`."""
     findings: Mapping[str, tuple[str, ...]] = field(repr=False)
-    """By study, the sentences that open the report."""
+    """By study, its short findings, at most five."""
     warnings: tuple[str, ...]
     failures: tuple[str, ...]
     simulated: int
     stored: int
     exit_status: int
     """1 if a run failed, 2 if a program could not be built, else 0. A claim may differ."""
+    details: Mapping[str, tuple[str, ...]] = field(repr=False)
+    """By study, its longer sentences, with every doubt."""
+    openings: tuple[Chapter, ...] = field(repr=False)
+    """What the terminal shows: the overview, or else each study."""
 
 
 def _manifest(
@@ -97,7 +103,8 @@ def _write(
         raise InputError(done[0].chapter.warnings[0])
     with_claims = [one.claims for one in done if not one.claims.empty] or [done[0].claims]
     claims, results = pd.concat(with_claims, ignore_index=True), _all_results(done)
-    chapters = [*(one.chapter for one in done), *appendix]
+    chapters = with_opening([*(one.chapter for one in done), *appendix])
+    has_overview = chapters[0].name == OVERVIEW
     try:
         if (folder / MANIFEST).exists():
             # An old page or table beside new results would pass for a new one.
@@ -118,15 +125,14 @@ def _write(
         report,
         claims,
         results,
-        {
-            chapter.name: tuple(finding.text for finding in chapter.findings if finding.headline)
-            for chapter in chapters
-        },
+        {chapter.name: chapter.headlines for chapter in chapters[has_overview:]},
         tuple(f"{chapter.name}: {text}" for chapter in chapters for text in chapter.warnings),
         tuple(f"{name}: {text}" for name, sweep in sweeps.items() for text in sweep.failures),
         sum(sweep.simulated for sweep in sweeps.values()),
         sum(sweep.stored for sweep in sweeps.values()),
         max(sweep.exit_status for sweep in sweeps.values()),
+        {chapter.name: chapter.details for chapter in chapters[has_overview:]},
+        tuple(chapters[:1] if has_overview else chapters),
     )
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 from opgain_analysis.answer.pareto import Offer, doubt_of_order, leaders
 from opgain_analysis.answer.sentences import left_out
 from opgain_analysis.content import Bars, Figure, Finding, Table
-from opgain_analysis.wording import counted, exact, listed, rounded
+from opgain_analysis.wording import counted, exact, listed, rounded, unsure
 
 from opgain.devices.ibex import FULL, core_with, recorded_core
-from opgain.studies.answers import answer_items
+from opgain.studies.answers import answer_items, at_a_glance
 from opgain.studies.base import Item, MissingError, Results, Study, Where, mean, select
 from opgain.studies.cores import CORE, SPEEDUPS, UNITS, by_core, gain_from_units
 from opgain.studies.naming import core_name, named, subject
@@ -55,10 +55,10 @@ def on_the_small_core(results: Results) -> Iterator[Item]:
             for code, rows in _codes(runs)
         )
 
+    gain = f"On {_machine(runs)}, Zbc makes {subject(runs)} {speedups({**_ZBC, **one_port})}."
     yield Finding(
-        f"On {_machine(runs)}, Zbc makes {subject(runs)} {speedups({**_ZBC, **one_port})}. "
-        f"On an ARM core of the same shape, MULGF makes it {speedups(_ON_ARM)}.",
-        headline=True,
+        f"{gain} On an ARM core of the same shape, MULGF makes it {speedups(_ON_ARM)}.",
+        brief=gain,
     )
 
     def over_zbc(ports: int) -> str:
@@ -75,7 +75,7 @@ def on_the_small_core(results: Results) -> Iterator[Item]:
         f"Against Zbc on {_machine(runs)}, an instruction that returns both halves at once is "
         f"{over_zbc(2)} if the register file gets a second write port. With one port it is "
         f"{over_zbc(1)}.",
-        headline=True,
+        brief=f"Against Zbc, both halves at once are {over_zbc(2)}, given a second write port.",
     )
     # Only an instruction with two results can use a second port.
     shown = runs[(runs[_PORTS] == 1) | (runs["accel"] == "mulgf") | (runs[_ISA] == _ARM)]
@@ -128,7 +128,10 @@ def across_cores(results: Results) -> Iterator[Item]:
             f"{_change(least['ratio'])} to {_change(most['ratio'])}, the latter at "
             f"{core_name(most)}. Four multipliers in place of one gain Zbc at most "
             f"{units.percent:.1f}%.",
-            headline=code == "tuned",
+            brief=f"Over the {cores} cores of Fig. 9, Zbc's speed-up of {code} code is "
+            f"{_span(select(rows, _ZBC)['speedup'])}."
+            if code == "tuned"
+            else "",
         )
         yield Figure(
             f"riscv-fig9-{code}",
@@ -172,11 +175,15 @@ def beside_the_core(results: Results) -> Iterator[Item]:
         if faster
         else f"No coprocessor of known cost does better{setting}."
     )
+    doubt = doubt_of_order([best], priced)
     yield Finding(
         f"Ibex {equipped} synthesises to {core:,} gates. For "
         f"{subject(runs)}, {best.name} gives {placed(best)}. {rival}"
-        f"{doubt_of_order([best], priced)}{left_out(ranking)}",
-        headline=True,
+        f"{doubt}{left_out(ranking)}",
+        brief=f"The cheapest coprocessor that beats {best.name} is {faster[0].name}, at "
+        f"{share(faster[0]):.0f}% of the core's gates{unsure(doubt + doubt_of_cheapest(faster))}."
+        if faster
+        else f"No coprocessor of known cost beats {best.name}{unsure(doubt)}.",
     )
     yield Table(
         "riscv-gates",
@@ -207,14 +214,9 @@ def against_coprocessors(results: Results) -> Iterator[Item]:
         if race.axis == "bus.latency" and one.better_above.first.values.get("accel") == "zbc"
     ]
     if passed:
-        yield Finding(
-            f"As the latency of the bus grows, Zbc overtakes {listed(passed)}.", headline=True
-        )
+        yield Finding(f"As the latency of the bus grows, Zbc overtakes {listed(passed)}.")
     for item in answer_items(results, "riscv-versus"):
-        if isinstance(item, Finding):
-            yield replace(item, headline=False)
-        else:
-            yield replace(item, opens=False) if isinstance(item, Figure) else item
+        yield replace(item, opens=False) if isinstance(item, Figure) else item
 
 
 STUDY = Study(
@@ -226,6 +228,13 @@ STUDY = Study(
     "It then builds the instructions into Ibex, and lets each pay for the clock of the whole core. "
     "The instruction that returns both is MULGF itself, in a custom opcode.",
     ("riscv-ibex", "riscv-fig9", "riscv-versus", "riscv-in-core"),
-    (on_the_small_core, across_cores, beside_the_core, against_coprocessors, inside_the_core),
+    (
+        on_the_small_core,
+        across_cores,
+        beside_the_core,
+        against_coprocessors,
+        inside_the_core,
+        at_a_glance("riscv-versus"),
+    ),
     break_evens=("riscv-versus",),
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 from opgain_analysis.content import Finding, Table
-from opgain_analysis.wording import counted, listed
+from opgain_analysis.wording import counted, listed, unsure
 
 from opgain.devices.in_core.cost import CoreCost, recorded_cost
 from opgain.studies.base import Item, MissingError, Results, Where, mean
@@ -63,6 +63,16 @@ def _verdict(designs: list[_Design]) -> str:
     return answer + f", but noise could put {listed(one.name for one in close)} ahead" * bool(close)
 
 
+def _fastest_inside(designs: list[_Design]) -> str:
+    best = max(designs, key=lambda one: one.in_time)
+    is_clocked = any(one.cost.slows_the_core for one in designs)
+    close = is_clocked and any(one is not best and not best.beats(one) for one in designs)
+    return (
+        f"Built into Ibex and paying for its clock, {best.name} is the fastest instruction, at "
+        f"{best.in_time:.2f}×{unsure(close)}."
+    )
+
+
 def _gates(designs: list[_Design]) -> str:
     quick = sorted((one for one in designs if one.latency == 1), key=lambda d: d.cost.added_gates)
     added = listed(
@@ -116,7 +126,7 @@ def inside_the_core(results: Results) -> Iterator[Item]:
         yield Finding(
             f"For {subject(runs)} in {code} code, with each at its own core's clock, {gains}. "
             f"{_verdict(designs)}.{devices}",
-            headline=code == "tuned",
+            brief=_fastest_inside(designs) if code == "tuned" else "",
         )
     yield Table(
         "riscv-in-core",

@@ -8,6 +8,7 @@ from opgain_analysis.content import Bars, Figure, Finding, Lines, Table
 from opgain_analysis.wording import listed
 
 from opgain.curves.suite.benchmarks import find_curve
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, Measurement, Results, Study, Where, mean, select
 from opgain.studies.claims import published
 from opgain.studies.naming import subject
@@ -127,18 +128,17 @@ def table2(results: Results) -> Iterator[Item]:
 
 
 def speedups(results: Results) -> Iterator[Item]:
-    rows, phrases = _designs(results), []
+    rows = _designs(results)
     for system, name in _SYSTEMS.items():
         smallest = mean(rows, _BUSY, {"system": system, "Operation": _PLAIN, "Units": 1})
         largest = select(rows, {"system": system, "Operation": _BRACKETED}).iloc[-1]
         speedup, claim = smallest / largest[_BUSY], f"sakiyama.speedup.{system}"
         yield Measurement(claim, speedup, cause=_cause(largest))
-        phrases.append(f"{speedup:.2f} for {name} (published: {published(claim):.2f})")
-    yield Finding(
-        f"In device cycles, the largest MALU's speed-up over a single AB+C unit is "
-        f"{listed(phrases)}.",
-        headline=True,
-    )
+        yield Finding(
+            "In device cycles, the largest MALU's speed-up over a single AB+C unit is "
+            f"{speedup:.2f} for {name} (published: {published(claim):.2f}).",
+            headline=True,
+        )
 
 
 def system_types(results: Results) -> Iterator[Item]:
@@ -255,5 +255,14 @@ STUDY = Study(
     "GF((2^83)^2) and genus-2 HECC over GF(2^83) on digit-serial multiply-add units (MALUs) that "
     "issue out of order. They print only the ECC doubling, so the other formulas are not theirs.",
     ("sakiyama-table2", "sakiyama-fig5", "sakiyama-fig6", "sakiyama-baselines"),
-    (speedups, table2, system_types, window, profile, prototypes, baselines),
+    (
+        speedups,
+        table2,
+        system_types,
+        window,
+        profile,
+        prototypes,
+        baselines,
+        at_a_glance("sakiyama-baselines", workload="hecc-kp"),
+    ),
 )

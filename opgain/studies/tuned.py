@@ -8,6 +8,8 @@ from opgain_analysis.content import Bars, Figure, Finding, Table
 from opgain_analysis.extension_waits import share_waited
 from opgain_analysis.wording import exact, listed
 
+from opgain.studies import overview
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Item, MissingError, Results, Study, mean, select
 from opgain.studies.claims import all_claims
 from opgain.studies.cores import (
@@ -47,6 +49,9 @@ def gains(results: Results) -> Iterator[Item]:
     def cycles(code: str, accel: str) -> float:
         return mean(_variant(first, code, accel), "cycles")
 
+    def gain(code: str) -> float:
+        return cycles(code, "none") / cycles(code, "mulgf")
+
     def speedups(code: str) -> str:
         return listed(
             f"{cycles(code, 'none') / cycles(code, accel):.2f} with {named(accel)}"
@@ -58,7 +63,9 @@ def gains(results: Results) -> Iterator[Item]:
         f"{cycles('generic', 'none') / cycles('tuned', 'none'):.2f} times as fast in software. "
         f"Over tuned software the speed-up is {speedups('tuned')}; on generic code it is "
         f"{speedups('generic')}.",
-        headline=True,
+        brief=f"MULGF makes {subject(first)} {gain('generic'):.2f} times as fast in generic code, "
+        f"and {gain('tuned'):.2f} times in tuned code.",
+        topic=overview.GAIN,
     )
 
 
@@ -95,8 +102,12 @@ def _verdict(conclusion: str, generic: Effect, tuned: dict[str, Effect], claim: 
         f"The conclusion that {conclusion} {verdict}, if up to {limit:g}% counts as nothing. The "
         f"largest effect is {generic.percent:.1f}% on generic code with MULGF; on tuned code it is "
         f"{effects}" + (f" (the larger at {worst.core})." if worst.percent > limit else "."),
-        headline=True,
     )
+
+
+def _up_to(generic: Effect, tuned: dict[str, Effect]) -> str:
+    most = max(effect.percent for effect in tuned.values())
+    return f"up to {most:.1f}% on tuned code, against {generic.percent:.1f}% on generic code"
 
 
 def figure9(results: Results) -> Iterator[Item]:
@@ -112,7 +123,8 @@ def figure9(results: Results) -> Iterator[Item]:
             *by_core(rows, UNITS),
         )
     generic = gain_from_units(_variant(runs, "generic", "mulgf"), 2)
-    yield _verdict("a second multiplier is useless", generic, second, "bartolini.four-units")
+    verdict = _verdict("a second multiplier is useless", generic, second, "bartolini.four-units")
+    yield replace(verdict, brief=f"A second multiplier gains {_up_to(generic, second)}.")
 
 
 def _loss_when_pipelined(runs: pd.DataFrame) -> Effect:
@@ -144,7 +156,9 @@ def figure10(results: Results) -> Iterator[Item]:
             if what == "latency":
                 caveat = "That is without scheduling the code afresh for the longer latency."
                 verdict = replace(verdict, text=f"{verdict.text} {caveat}")
-            yield verdict
+            change = "A latency of 6" if what == "latency" else "A longer interval at that latency"
+            brief = f"{change} costs {_up_to(generic, losses)}."
+            yield replace(verdict, brief=brief) if rows is runs else verdict
 
 
 def scheduling(results: Results) -> Iterator[Item]:
@@ -170,7 +184,8 @@ def scheduling(results: Results) -> Iterator[Item]:
         f"pipelined unit of latency 6 loses {losses(runs, scalar)}; if scheduling hid every wait "
         f"for a product, it would lose {losses(unhindered, scalar)}. At any width, the largest "
         f"in-order losses would go from {losses(runs, {})} to {losses(unhindered, {})}.",
-        headline=True,
+        brief="If scheduling hid every wait for a product, a latency of 6 would cost an in-order "
+        f"core at most {losses(unhindered, {})}.",
     )
 
 
@@ -210,5 +225,13 @@ STUDY = Study(
     "multiplier's timing. This study repeats Figs. 9 and 10 of Bartolini et al. on the fastest "
     "code that we could write for each instruction set, software included.",
     ("tuned-code", "tuned-fig9", "tuned-fig10"),
-    (gains, where_cycles_go, figure9, figure10, scheduling, summary),
+    (
+        gains,
+        where_cycles_go,
+        figure9,
+        figure10,
+        scheduling,
+        summary,
+        at_a_glance("tuned-code", code="tuned"),
+    ),
 )

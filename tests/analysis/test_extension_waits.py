@@ -14,8 +14,10 @@ def said(folder, waited, baseline):
         baseline,
         facts=lambda point: {"waited.extensions": 0 if point["accel"] == "none" else waited},
     )
-    findings = sweep_chapter(SweepResults.read(folder), ()).findings
-    return " ".join(one.text for one in findings if "scheduling" in one.text and one.headline)
+    chapter = sweep_chapter(SweepResults.read(folder), ())
+    text = " ".join(one for one in chapter.details if "scheduling" in one)
+    assert ("scheduling" in chapter.opening_table.full_caption) == bool(text)
+    return text
 
 
 def test_the_speed_up_that_scheduling_could_reach_is_bounded(tmp_path):

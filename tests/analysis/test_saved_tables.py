@@ -63,7 +63,8 @@ def test_the_api_gives_the_answer_without_a_report(written):
     assert sweep.findings[0].startswith(
         "With core.width = 1, within a budget of 10 gates, the fastest design is software."
     )
-    assert sweep.findings[0].endswith("of field-mul on xscale, with memory.latency = 30.")
+    assert sweep.details[0].endswith("of field-mul on xscale, with memory.latency = 30.")
+    assert sweep.table("designs")["speedup"][0] == 1
     assert list(sweep.table("pareto")["best_within_budget"]) == [True, False, True, False]
 
 

@@ -193,4 +193,4 @@ def test_empty_rows_left_by_a_spreadsheet_are_not_failed_runs(tmp_path):
 def test_a_sweep_in_which_every_run_failed_still_has_a_report(tmp_path):
     chapter = chapter_of(tmp_path, grid(accel=ACCELS), lambda point: "It crashed.")
     assert text(chapter) == "0 of 2 runs finished."
-    assert [one.name for one in chapter.exhibits] == ["problems"]
+    assert [one.name for one in chapter.exhibits] == ["problems", "designs"]

@@ -70,7 +70,9 @@ def test_declared_gates_are_no_luts(done):
 
 
 def test_the_budget_and_the_findings_speak_of_luts(done):
-    front, text = done.table("pareto").set_index("design"), " ".join(done.findings)
+    front, text = done.table("pareto").set_index("design"), " ".join(done.findings + done.details)
+    assert "budget of 20 LUTs, the fastest design is flip, with" in done.findings[0]
+    assert {"lut_cost", "gates"} & set(done.table("designs")) == {"lut_cost"}
     assert "gates" not in front
     assert list(front.index[front["within_budget"].eq(True)]) == ["software", "flip"]
     assert "budget of 20 LUTs, the fastest design is flip at" in text

@@ -1,3 +1,5 @@
+from support.glance import assert_opens_at_a_glance
+
 import opgain
 from opgain.curves.designs.field_units import squarer_cells
 from opgain.curves.suite.benchmarks import find_curve
@@ -13,6 +15,7 @@ def claims_of(study):
         find_study(study), Question(), lambda plan: opgain.run_sweep(plan.override(seeds=1), jobs=1)
     )
     assert done.chapter.warnings == ()
+    assert_opens_at_a_glance(done.chapter)
     return done.claims.set_index("id")
 
 

@@ -1,4 +1,5 @@
 import pytest
+from support.glance import assert_opens_at_a_glance
 
 import opgain
 from opgain.studies.base import Question
@@ -15,6 +16,7 @@ def quick_sweep(experiment):
 def test_every_table_is_made_and_every_claim_agrees(name, tables):
     conducted = conduct(find_study(name), Question(), quick_sweep)
     assert conducted.chapter.warnings == ()
+    assert_opens_at_a_glance(conducted.chapter)
     made = {exhibit.name for exhibit in conducted.chapter.exhibits}
     assert made >= {f"{name}-table{number}" for number in tables}
     claims = conducted.claims

@@ -2,6 +2,7 @@ import runpy
 import subprocess
 
 import pytest
+from support.glance import assert_opens_at_a_glance
 
 from opgain import run_sweep
 from opgain.base.paths import data_path
@@ -58,3 +59,7 @@ def test_the_check_of_aes_agrees_with_openssl():
     command = ["openssl", "enc", "-aes-128-ecb", "-nopad", "-K", key.hex()]
     expected = subprocess.run(command, input=message, capture_output=True, check=True).stdout
     assert b"".join(encrypt(key, message[at : at + 16]) for at in range(0, 256, 16)) == expected
+
+
+def test_it_opens_at_a_glance(answer):
+    assert_opens_at_a_glance(answer.chapter)

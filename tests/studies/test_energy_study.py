@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+from support.glance import assert_opens_at_a_glance
 
 from opgain.base.paths import data_path
 from opgain.runner.sweep import run_sweep
@@ -98,3 +99,7 @@ def test_the_manual_has_the_recorded_energies():
     page = data_path("docs", "measurements.md").read_text(encoding="utf-8")
     for run in recorded(KP).results.itertuples():
         assert f"| {run.design} | {run.cycles:,} | {run.nanojoules / 1e3:,.1f} |" in page
+
+
+def test_it_opens_at_a_glance():
+    assert_opens_at_a_glance(chapter())

@@ -1,4 +1,5 @@
 import pytest
+from support.glance import assert_opens_at_a_glance
 
 from opgain import run_sweep
 from opgain.studies.base import Question
@@ -65,3 +66,7 @@ def test_cold_caches_cost_the_core_a_miss_for_each_line(answer):
 def test_a_question_about_curves_is_not_for_it():
     assert STUDY.concerns(Question(settings={"core.width": 2}, params={"seed": 2}))
     assert not STUDY.concerns(Question(params={"curve": "B-233"}))
+
+
+def test_it_opens_at_a_glance(answer):
+    assert_opens_at_a_glance(answer.chapter)

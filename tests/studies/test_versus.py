@@ -3,6 +3,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from support.glance import assert_opens_at_a_glance
 
 from opgain import InputError, reproduce, run, run_sweep
 from opgain.base.paths import data_path
@@ -89,6 +90,13 @@ def test_the_split_adds_up_and_only_devices_use_the_bus(answer):
     assert parts["MULGF", "host work"] == cycles["MULGF"]
     accesses = answer.tables["versus-ecc-main"].query("accel == 'ffcp'")["bus.accesses"].iloc[0]
     assert parts["FFCP", "transfer"] == 7 * accesses
+
+
+def test_it_opens_with_what_the_budget_buys(answer):
+    assert_opens_at_a_glance(answer.chapter)
+    table = answer.chapter.opening_table.data
+    (bought,) = table.loc[table["best"].str.contains("budget", na=False), "design"]
+    assert f"6,000 gates, the fastest design is {bought} at" in answer.chapter.headlines[0]
 
 
 def test_the_budget_names_the_fastest_design_within_it(answer):

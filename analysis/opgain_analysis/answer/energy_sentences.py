@@ -102,7 +102,7 @@ def least_energy_delay(answer: Answer, setting: Setting) -> Iterator[Finding]:
         if not best[0].entry.is_baseline:
             baseline = product.baseline_name(ranking)
             text += f", with a gain of {rounded(best[0].gain)}× over {baseline}"
-        yield Finding(opened(ranking.setting, f"{text}.") + doubt_of_leaders(ranking), True)
+        yield Finding(opened(ranking.setting, f"{text}.") + doubt_of_leaders(ranking))
 
 
 def front(ranking: Ranking) -> Iterator[Finding]:
@@ -118,7 +118,7 @@ def findings(answer: Answer) -> Iterator[Finding]:
     energy = answer.in_energy
     ranking = energy.main_ranking
     if ranking and len(ranking.offers) > 1:
-        yield Finding(opened(ranking.setting, thriftiest(answer, ranking)), headline=True)
+        yield Finding(opened(ranking.setting, thriftiest(answer, ranking)))
         if energy.budget is not None:
             yield sentences.budget_finding(energy, ranking, energy.budget)
         yield from least_energy_delay(answer, ranking.setting)

@@ -23,7 +23,6 @@ from opgain_analysis.content import Finding
 from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
 from opgain_analysis.wording import counted, exact, interval, listed, rounded, settings, some
 
-_MOST_HEADLINE_AXES = 3
 _MOST_NAMED = 4
 
 
@@ -127,7 +126,6 @@ def too_fast(sweep: SweepResults) -> Iterator[Finding]:
         yield Finding(
             f"The findings leave out {counted(len(points), 'point')} flagged too-fast, whose clock "
             f"or latency is more than the design can meet: {'; '.join(named)}.",
-            headline=True,
         )
 
 
@@ -145,7 +143,7 @@ def _fastest(answer: Answer, ranking: Ranking) -> Finding:
         text += f"; next is {_gain(leaders(o for o in ranking.offers if o not in best)[0])}."
     text += doubt_of_leaders(ranking)
     others = tally_of_leaders(answer)
-    return Finding(opened(ranking.setting, text) + absent(answer, ranking) + others, headline=True)
+    return Finding(opened(ranking.setting, text) + absent(answer, ranking) + others)
 
 
 def within_budget(ranking: Ranking, budget: float, subject: str = "") -> str:
@@ -181,7 +179,7 @@ def budget_finding(answer: Answer, ranking: Ranking, budget: float) -> Finding:
         return doubt_of_order(one.within(budget), affordable)
 
     others = _tally(answer, lambda one: one.within(budget), "the best within the budget", doubt)
-    return Finding(text + absent(answer, ranking) + others, headline=True)
+    return Finding(text + absent(answer, ranking) + others)
 
 
 def _about_luts(answer: Answer, ranking: Ranking) -> Finding:
@@ -197,7 +195,7 @@ def _about_luts(answer: Answer, ranking: Ranking) -> Finding:
     if rebuilt:
         text += f" Each design is charged as if built of LUTs alone, though {some(rebuilt)}."
     text += " Clocks and latencies are not the FPGA's, unless the experiment sets them so."
-    return Finding(text, headline=True)
+    return Finding(text)
 
 
 def _front(ranking: Ranking) -> Iterator[Finding]:
@@ -207,7 +205,7 @@ def _front(ranking: Ranking) -> Iterator[Finding]:
         if beaten := [offer.name for offer in ranking.priced if offer not in ranking.front]:
             text += f" Off it, since another is as cheap and as fast: {some(beaten)}."
         text += doubt_of_fronts(ranking)
-        yield Finding(opened(ranking.setting, text), headline=True)
+        yield Finding(opened(ranking.setting, text))
     if unknown and ranking.priced:
         yield Finding(
             f"The cost of {some(unknown)} is unknown, so the Pareto front leaves "
@@ -265,10 +263,10 @@ def _elsewhere(answer: Answer, one: BreakEven) -> str:
 
 
 def break_evens(answer: Answer) -> Iterator[Finding]:
-    for number, (first, *others) in enumerate(answer.told.values()):
+    for first, *others in answer.told.values():
         opening = where(first.race.setting)
         text = f"{opening}{break_even_clause(first)}.{_elsewhere(answer, first)}"
-        yield Finding(text, headline=number < _MOST_HEADLINE_AXES)
+        yield Finding(text)
         yield from (Finding(f"{opening}{break_even_clause(one)}.") for one in others)
     for axis, races in answer.races_by_axis.items():
         if axis not in answer.told:
@@ -305,7 +303,7 @@ def findings(answer: Answer) -> Iterator[Finding]:
     if ranking and answer.budget is not None:
         yield budget_finding(answer, ranking, answer.budget)
     elif answer.budget is not None:
-        yield Finding("No run has a speed-up, so none is chosen for the budget.", headline=True)
+        yield Finding("No run has a speed-up, so none is chosen for the budget.")
     has_rivals = ranking is not None and len(ranking.offers) > 1
     if ranking and (has_rivals or (ranking.offers and ranking.too_fast)):
         yield _fastest(answer, ranking)

@@ -1,5 +1,6 @@
 """The Bartolini paper, figure by figure."""
 
+from opgain.studies.answers import at_a_glance
 from opgain.studies.bartolini import fields, points, protocols, sensitivity
 from opgain.studies.base import Study
 
@@ -31,5 +32,6 @@ STUDY = Study(
         sensitivity.figure9,
         sensitivity.speedups,
         sensitivity.figure10,
+        at_a_glance("bartolini-fig9"),
     ),
 )

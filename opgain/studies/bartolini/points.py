@@ -161,6 +161,6 @@ def figure6(results: Results) -> Iterator[Item]:
     yield Finding(
         f"MULGF saves {saved:.0f}% of the cycles of {subject(runs)} with the ladder, from "
         f"{before:,.0f} to {after:,.0f}: a speed-up of {before / after:.2f}.",
-        headline=True,
+        brief=f"MULGF saves {saved:.0f}% of the cycles of {subject(runs)} with the ladder.",
     )
     yield Measurement("bartolini.saving.kp163", saved)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from opgain_analysis.content import Figure, Finding
 
+from opgain.studies import overview
 from opgain.studies.bartolini import causes
 from opgain.studies.base import Item, Measurement, Results, mean, select
 from opgain.studies.claims import published
@@ -56,12 +57,16 @@ def figure9(results: Results) -> Iterator[Item]:
         f"IPC of {subject(runs)} with MULGF, from {runs['ipc'].min():.2f} to {best['ipc']:.2f}."
         + (" Diamonds are the published claims." if as_published else ""),
         *by_core(marked, UNITS, published="published" if as_published else None),
+        opens=True,
     )
     yield Finding(
         f"With MULGF, IPC is {base:.2f} on the single-issue in-order core and reaches "
-        f"{best['ipc']:.2f} ({100 * (best['ipc'] / base - 1):+.0f}%) at {core_name(best)}. Four "
-        f"poly_mul units in place of one add at most {units.percent:.1f}%.",
+        f"{best['ipc']:.2f} ({100 * (best['ipc'] / base - 1):+.0f}%) at {core_name(best)}.",
         headline=True,
+        topic=overview.IPC,
+    )
+    yield Finding(
+        f"Four poly_mul units in place of one add at most {units.percent:.1f}%.", headline=True
     )
     yield Measurement("bartolini.ipc.base", base)
     yield Measurement("bartolini.four-units", units.percent)

@@ -10,7 +10,7 @@ from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import Curve, Race
 from opgain_analysis.answer.doubts import close_calls, doubt_of
 from opgain_analysis.content import Figure, Finding, Lines, Table
-from opgain_analysis.wording import counted, exact, listed
+from opgain_analysis.wording import counted, exact, listed, unsure
 
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.energy.measured import answer_of, as_part_of, drift
@@ -49,6 +49,11 @@ def _span(sizes: list[float]) -> str:
     return f"at {first} bytes" if first == last else f"from {first} to {last} bytes"
 
 
+def _short(agreement: str) -> str:
+    count, _, doubt = agreement.removesuffix(".").partition(". ")
+    return f"For GHASH, {count}{unsure(doubt)}."
+
+
 def thriftiest(results: Results) -> Iterator[Item]:
     answer = answer_of(results, GHASH)
     for race in _races(answer.in_energy):
@@ -57,10 +62,9 @@ def thriftiest(results: Results) -> Iterator[Item]:
             f"For GHASH with {_bus(race)}, the thriftiest design is "
             f"{listed(f'{curve.name} {_span(list(sizes))}' for curve, sizes in spans)}."
             + _doubt(race, race.leaders, list(race.curves)),
-            headline=True,
         )
     for text in energy_sentences.agreement(answer):
-        yield Finding(f"For GHASH, {text}", headline=True)
+        yield Finding(f"For GHASH, {text}", brief=_short(text))
     yield from drift(results, GHASH)
 
 
@@ -102,7 +106,6 @@ def break_evens(results: Results) -> Iterator[Item]:
                 yield Finding(
                     f"With {_bus(race)}, {design.name} takes less energy than {rival.name} "
                     f"{thriftier}, and is faster {faster}.{doubt}",
-                    headline=True,
                 )
     title = "Break-even message size in GHASH, in time and in energy"
     caption = "The sizes at which the design beats its rival, or ties with it."

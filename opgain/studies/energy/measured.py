@@ -48,7 +48,7 @@ def drift(results: Results, experiment: str) -> Iterator[Finding]:
             f"The runs of {experiment} take other cycles here than when their energy was recorded, "
             f"with {sweep.manifest['compiler']}. The study shows the recorded runs; add "
             f"-s {MEASURE.name}=true to measure yours.",
-            headline=True,
+            brief=f"The energies of {experiment} are of recorded runs, whose cycles are not yours.",
         )
 
 

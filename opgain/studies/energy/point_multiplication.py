@@ -10,11 +10,14 @@ from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.doubts import Score, close_calls, doubt_of
 from opgain_analysis.answer.energy_sentences import Winners
 from opgain_analysis.answer.margins import Margin
-from opgain_analysis.answer.pareto import doubt_of_order, is_ahead, leaders
+from opgain_analysis.answer.pareto import doubt_of_leaders, doubt_of_order, is_ahead, leaders
 from opgain_analysis.answer.shares import energy_points
 from opgain_analysis.content import Figure, Finding, Scatter, Table
-from opgain_analysis.wording import joules, label
+from opgain_analysis.glance.choice import glance
+from opgain_analysis.wording import joules, label, listed, unsure
 
+from opgain.studies import overview
+from opgain.studies.answers import opening_table
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.energy.measured import answer_of, as_part_of, drift
 from opgain.studies.naming import factor, subject
@@ -38,21 +41,30 @@ def thriftiest(results: Results) -> Iterator[Item]:
     answer = answer_of(results, KP)
     ranking = _rankings(answer).in_energy
     verdict = energy_sentences.thriftiest(answer, ranking)
-    yield Finding(f"For {subject(answer.sweep.finished)}, {verdict}", headline=True)
+    what, least = subject(answer.sweep.finished), leaders(ranking.offers)[0]
+    machine = listed(answer.sweep.finished["machine"].unique())
+    yield Finding(
+        f"For {what}, {verdict}",
+        brief=f"For {what} on {machine}, {least.name} takes the least energy, "
+        f"{joules(least.entry.amount)}{unsure(doubt_of_leaders(ranking))}.",
+        topic=overview.ENERGY,
+    )
     if instructions := of_kind(ranking, "instruction"):
         best = leaders(instructions)[0]
         yield Finding(
             f"The thriftiest instruction is {best.name}, at {joules(best.entry.amount)}, a gain of "
             f"{factor(best.gain)}×.{doubt_of_order([best], instructions)}",
-            headline=True,
+            brief=f"The thriftiest instruction is {best.name}, at {joules(best.entry.amount)}"
+            f"{unsure(doubt_of_order([best], instructions))}.",
         )
         devices = of_kind(ranking, "device")
         ahead = [device for device in devices if is_ahead(device, best)]
-        yield Finding(
+        count = (
             f"Of the {len(devices)} coprocessors, {len(ahead)} take{'s' * (len(ahead) == 1)} less "
-            f"energy than {best.name}.{doubt_of_order([best], devices)}",
-            headline=True,
+            f"energy than {best.name}"
         )
+        doubt = doubt_of_order([best], devices)
+        yield Finding(f"{count}.{doubt}", brief=f"{count}{unsure(doubt)}.")
     yield from energy_sentences.least_energy_delay(answer, ranking.setting)
     yield from drift(results, KP)
 
@@ -125,7 +137,7 @@ def where_it_goes(results: Results) -> Iterator[Item]:
     for offer in dict.fromkeys([*baselines, both.thriftiest[0]]):
         shares = energy_findings.shares_of(runs[runs["run"].isin(offer.entry.runs)])
         yield Finding(f"Of the energy of {offer.name}, {shares}.")
-    yield Finding(energy_findings.assumptions(sweep), headline=True)
+    yield Finding(energy_findings.assumptions(sweep))
     yield from energy_findings.gaps(sweep)
     yield from energy_findings.prices(sweep)
     yield _without_memory(answer)
@@ -161,4 +173,8 @@ def designs(results: Results) -> Iterator[Item]:
     yield as_part_of(KP, answer, Table("designs", title, caption, pd.DataFrame(rows)))
 
 
-PARTS = (thriftiest, against_speed, where_it_goes, designs)
+def opening(results: Results) -> Iterator[Item]:
+    yield opening_table(KP, glance(answer_of(results, KP)))
+
+
+PARTS = (thriftiest, against_speed, where_it_goes, designs, opening)

@@ -1,5 +1,6 @@
 """The genus-2 coprocessor's paper: Tables 2 to 8."""
 
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Study
 from opgain.studies.hecc import area, schedulers, timing
 
@@ -23,5 +24,6 @@ STUDY = Study(
         schedulers.variants,
         schedulers.bounds,
         schedulers.gantt,
+        at_a_glance("hecc-designs"),
     ),
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 from opgain_analysis.content import Finding, Table
+from opgain_analysis.wording import unsure
 
 from opgain.curves.designs.hecc.microcode import hecc_firmware
 from opgain.studies.base import Item, Measurement, Results
@@ -54,13 +55,14 @@ def area_time(results: Results) -> Iterator[Item]:
     )
     for key in ("digit", "multipliers"):
         yield Measurement(f"hecc.optimum.{key}", runs.key(key)[best], note, cause)
+    doubt = doubt_of_least_product(buildable.rows, buildable.microseconds)
     yield Finding(
         f"Counting field units alone, as the paper does, the best area-time product has "
         f"{runs.in_words(best)}; with its Table 1 as printed, {runs.in_words(printed.idxmin())}. "
         f"Counting the whole device it has {runs.in_words(whole.idxmin())}, and the former's "
-        f"product is {whole[best]:.2f} times that."
-        + doubt_of_least_product(buildable.rows, buildable.microseconds),
-        headline=True,
+        f"product is {whole[best]:.2f} times that." + doubt,
+        brief=f"Counting the whole device, the best area-time product has "
+        f"{runs.in_words(whole.idxmin())}{unsure(doubt)}.",
     )
 
 

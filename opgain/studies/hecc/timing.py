@@ -139,5 +139,6 @@ def fastest(results: Results) -> Iterator[Item]:
         f"The fastest genus-2 coprocessor, with {runs.in_words(best)}, takes {cycles:,} cycles "
         f"({runs.microseconds[best]:,.0f} µs) for a scalar multiplication, and its inverter works "
         f"in {runs.counter('unit.inverter1')[best] / cycles:.0%} of them.",
-        headline=True,
+        brief=f"The fastest genus-2 coprocessor has {runs.in_words(best)}, and takes "
+        f"{cycles:,} cycles without its driver.",
     )

@@ -1,5 +1,6 @@
 """The hybrid-double multiplier's paper: Tables 1 to 3."""
 
+from opgain.studies.answers import at_a_glance
 from opgain.studies.base import Study
 from opgain.studies.hybrid import latency, multipliers
 
@@ -20,5 +21,6 @@ STUDY = Study(
         latency.calibration,
         latency.area,
         latency.software,
+        at_a_glance("hybrid-software", curve="edwards-163"),
     ),
 )

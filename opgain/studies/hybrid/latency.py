@@ -71,7 +71,8 @@ def latency(results: Results) -> Iterator[Item]:
         f"The hybrid-double processor's ladder and final inversion are {between(table[DEVIATION])} "
         f"from the paper's Table 3, with {constants[len(calibrated)]}. Recovering the full point "
         f"takes a further {table['Recovery'].min():,} to {table['Recovery'].max():,} cycles.",
-        headline=True,
+        brief=f"The processor's cycles are {between(table[DEVIATION])} from the paper's Table 3, "
+        f"with {constants[len(calibrated)]}.",
     )
 
 

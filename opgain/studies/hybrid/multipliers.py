@@ -106,7 +106,7 @@ def rounds(results: Results) -> Iterator[Item]:
         f"Hybrid-double multipliers take a ladder step's rounds {listed(said)}. The ladder's "
         f"cycles change by {change}, against the paper's third, which counts rounds of products "
         "alone.",
-        headline=True,
+        brief=f"Hybrid-double multipliers change the ladder's cycles by {change}.",
     )
 
 

@@ -67,6 +67,7 @@ def _study(families: Sequence[str], question: Question) -> Study:
             *(partial(part, family) for family in families for part in parts),
             *[papers.against_the_papers, slices.against_slices] * (papers.EXPERIMENT in further),
             partial(_tables, families),
+            partial(cost.main_designs, families[0]),
         ),
         narrow=_narrow,
         load=load_any,

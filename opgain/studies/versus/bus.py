@@ -109,6 +109,18 @@ def _speedup_lines(runs: pd.DataFrame, column: str, row: str | None) -> tuple[pd
     )
 
 
+def _overtaken(race: Race, rival: Curve, what: str) -> str:
+    duels = [found for one in _of_kind(race, "device") if (found := duel(race, one, rival))]
+    lost = sum(one.leads_first and len(one.crossings) % 2 for one in duels)
+    ahead = sum(one.leads_first for one in duels)
+    if not ahead:
+        return ""
+    return (
+        f"For {what}, {rival.name} overtakes {lost} of {counted(ahead, 'faster coprocessor')} "
+        f"as the bus's latency grows to {exact(race.values[-1])} cycles."
+    )
+
+
 def against_latency(family: str, results: Results) -> Iterator[Item]:
     experiment = f"versus-{family}-bus"
     runs, races = designs(results, experiment), _races(results, experiment)
@@ -124,7 +136,7 @@ def against_latency(family: str, results: Results) -> Iterator[Item]:
             yield Finding(
                 f"Against {rival.name} in {workload_name(runs)}, as the latency of a "
                 f"{exact(own)}-byte bus grows: {words}.",
-                headline=number == 0 or rival.first.values["accel"] in results.own_designs,
+                brief="" if number else _overtaken(race, rival, workload_name(runs)),
             )
     yield Figure(
         experiment,

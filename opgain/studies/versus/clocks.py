@@ -18,6 +18,7 @@ from opgain.studies.versus.designs import SOFTWARE, designs, workload_name
 
 AREA = "Cell area (µm²)"
 TIME = "Time (µs)"
+_MOST_NAMED = 3
 _SCRIPT = "synthesis.script"
 _MHZ = "synthesised.coprocessor.mhz"
 _BOUNDS = "Clocks are upper bounds from synthesis: they leave out wires, and every estimated part."
@@ -69,7 +70,11 @@ def _moves(first: Collection[Offer], second: Collection[Offer]) -> str:
     before, after = _front(first), _front(second)
     gone = [key for key in before if key not in after]
     new = [key for key in after if key not in before]
-    changes = [f"{verb} {listed(keys)}" for verb, keys in (("loses", gone), ("gains", new)) if keys]
+    changes = [
+        f"{verb} {listed(keys) if len(keys) <= _MOST_NAMED else counted(len(keys), 'design')}"
+        for verb, keys in (("loses", gone), ("gains", new))
+        if keys
+    ]
     outcome = "; it ".join(changes) or "stays as it is"
     doubt = doubt_of_fronts(_ranked(first), _ranked(second))
     return f"the Pareto front of {counted(len(before), 'design')} {outcome}.{doubt}"
@@ -104,7 +109,6 @@ def _answer(timed: Timed) -> Finding:
     return Finding(
         f"{text} The fastest is {timed.described(leaders(ranking.offers)[0])}."
         f"{left_out(ranking)} {_BOUNDS}",
-        headline=True,
     )
 
 
@@ -133,7 +137,11 @@ def _changed_places(timed: Timed, equal: dict[str, Offer], main_mhz: int) -> Ite
             f" The clearest reversal: {a} is {before} times as fast as {b} there, and the "
             f"latter {after} times as fast as the former at their own clocks."
         )
-    yield Finding(text, headline=True)
+    brief = (
+        f"For {workload_name(timed.runs)}, {len(swapped)} of {counted(len(pairs), 'pair')} of "
+        "designs change places if each runs at its own clock."
+    )
+    yield Finding(text, brief=brief)
     devices = {
         key: timed.figure(key, _MHZ) for key, one in own.items() if one.entry.kind == "device"
     }

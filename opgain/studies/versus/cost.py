@@ -1,14 +1,25 @@
 """Speed-up against cost: the Pareto front, and the fastest design within a budget."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 from opgain_analysis.answer.exhibits import cost_sources
-from opgain_analysis.answer.pareto import Offer, Ranking, doubt_of_fronts, doubt_of_order, leaders
+from opgain_analysis.answer.pareto import (
+    Offer,
+    Ranking,
+    doubt_of_fronts,
+    doubt_of_leaders,
+    doubt_of_order,
+    leaders,
+)
 from opgain_analysis.answer.sentences import left_out, offered, within_budget
 from opgain_analysis.content import Figure, Finding, Scatter, Table
-from opgain_analysis.wording import listed
+from opgain_analysis.glance.choice import glance
+from opgain_analysis.wording import listed, unsure
 
+from opgain.studies import overview
+from opgain.studies.answers import opening_table
 from opgain.studies.base import Item, MissingError, Results
 from opgain.studies.naming import core_name
 from opgain.studies.verdicts import better_devices, doubt_of_cheapest, of_kind
@@ -82,20 +93,82 @@ def _place(ranking: Ranking, offer: Offer) -> str:
     )
 
 
+def _better_device(ranking: Ranking, what: str) -> str:
+    """The answer to the study's question, in one short sentence."""
+    instructions, faster = leaders(of_kind(ranking, "instruction")), better_devices(ranking)
+    if not (instructions and of_kind(ranking, "device")):
+        return ""
+    doubt = doubt_of_order(instructions, of_kind(ranking, "device"))
+    if not faster:
+        return f"For {what}, no coprocessor beats {instructions[0].name}{unsure(doubt)}."
+    if faster[0].gates is None:
+        return f"For {what}, {offered(faster[0])}, beats {instructions[0].name}{unsure(doubt)}."
+    known = " of known cost" * any(one.gates is None for one in faster)
+    return (
+        f"For {what}, the cheapest coprocessor{known} that beats {instructions[0].name} is "
+        f"{faster[0].name}{unsure(doubt + doubt_of_cheapest(faster))}."
+    )
+
+
+def _best_of_all(ranking: Ranking, what: str) -> Iterator[Finding]:
+    for best in leaders(ranking.offers)[:1]:
+        doubt = unsure(doubt_of_leaders(ranking))
+        yield Finding(f"For {what}, no design is faster than {offered(best)}{doubt}.", True)
+
+
+def _bought(ranking: Ranking, budget: float) -> str:
+    limit, best = f"a budget of {budget:,.0f} gates", ranking.within(budget)
+    if not best:
+        return f"No design of known cost is within {limit}."
+    affordable = [offer for offer in ranking.priced if offer.price.gates <= budget]
+    doubt = ranking.doubts_within(budget) or doubt_of_order(best, affordable)
+    return f"Within {limit}, the fastest design is {offered(best[0])}{unsure(doubt)}."
+
+
+def _short_place(ranking: Ranking, offer: Offer) -> str:
+    if offer.entry.kind == "software" or offer.gates is None:
+        return f"Your {_place(ranking, offer).removeprefix('your ')}"
+    doubt = unsure(offer in ranking.unsure or offer.estimated_clock)
+    side = "on" if offer in ranking.front else "off"
+    return f"Your {offered(offer)} is {side} the Pareto front{doubt}."
+
+
 def _findings(results: Results, runs: pd.DataFrame, ranking: Ranking) -> Iterator[Finding]:
     what, budget = workload_name(runs), results.question.budget
     if budget is not None:
         text = within_budget(ranking, budget, f" for {what}")
-        yield Finding(text[0].upper() + text[1:] + left_out(ranking), headline=True)
+        yield Finding(
+            text[0].upper() + text[1:] + left_out(ranking), brief=_bought(ranking, budget)
+        )
     gains = _instructions_and_devices(ranking) + _doubt_of_order(ranking) + left_out(ranking)
-    yield Finding(f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains}", headline=True)
+    yield Finding(
+        f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains}",
+        brief=_better_device(ranking, what),
+        topic=overview.COPROCESSOR,
+    )
     own = [one for one in ranking.offers if one.entry.values.get("accel") in results.own_designs]
     for offer in own:
-        yield Finding(f"For {what}, {_place(ranking, offer)}", headline=True)
+        yield Finding(f"For {what}, {_place(ranking, offer)}", brief=_short_place(ranking, offer))
+    yield from _best_of_all(ranking, what)
     if "code" in runs and (runs.loc[runs["accel"] == SOFTWARE, "code"] == "tuned").all():
         yield Finding(
             f"For {what} the software is tuned, since a slow baseline flatters every accelerator."
         )
+
+
+def main_designs(family: str, results: Results) -> Iterator[Item]:
+    """The opening table, with those of the further designs that the findings name."""
+    ranking, budget = all_designs(results, family), results.question.budget
+    main, *further = (glance(results.answer(name)) for name in _experiments(results, family))
+    bought = [] if budget is None else ranking.within(budget)
+    named = {one.name for one in (*better_devices(ranking)[:1], *leaders(ranking.offers), *bought)}
+    named -= {row.name for row in main.rows}
+    rows = (*main.rows, *(row for one in further for row in one.rows if row.name in named))
+    table = opening_table(f"versus-{family}", replace(main, rows=rows, ranking=ranking))
+    note = f"tables/versus-{family}-designs.csv has all {len(ranking.offers)} designs."
+    bus = bus_name(results[f"versus-{family}-main"].iloc[0])
+    caption = f"{table.caption} Coprocessors are on {bus}."
+    yield replace(table, caption=caption, notes=(*table.notes, *[note] * bool(further)))
 
 
 def against_cost(family: str, results: Results) -> Iterator[Item]:

@@ -30,7 +30,6 @@ def with_fewer_ports(family: str, results: Results) -> Iterator[Item]:
     yield Finding(
         f"Speed-ups in {workload_name(runs)} by register ports, which no cost includes: "
         f"{'; '.join(with_ports(*ports) for ports in _TOLD)}. Software has the same ports.",
-        headline=family != "genus2",
     )
     yield Table(
         experiment,

@@ -1,0 +1,1 @@
+"""The table and the few short findings that open a report."""
