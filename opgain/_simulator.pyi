@@ -137,12 +137,20 @@ class Matcher:
     def find(self, question: Question) -> list[Hit]: ...
     def nearest(self, question: Question) -> tuple[int, float, int]: ...
 
+class Profile:
+    """simulator/run/profile.hpp explains the fields."""
+
+    instructions: list[tuple[int, str, int, int]]
+    calls: list[tuple[int, int, int, int]]
+    stacks: list[tuple[int, int, int]]
+
 class Region:
     cycles: int
     instructions: int
     entries: int
     counters: dict[str, int]
     functions: list[Function]
+    profile: Profile | None
     blocks: list[Block]
 
 class AddressCost:

@@ -111,12 +111,17 @@ void bind_results(nb::module_ &module)
         .def_ro("cycles", &FunctionResult::cycles)
         .def_ro("instructions", &FunctionResult::instructions)
         .def_ro("calls", &FunctionResult::calls);
+    nb::class_<Profile>(module, "Profile")
+        .def_ro("instructions", &Profile::instructions)
+        .def_ro("calls", &Profile::calls)
+        .def_ro("stacks", &Profile::stacks);
     nb::class_<RegionResult>(module, "Region")
         .def_ro("cycles", &RegionResult::cycles)
         .def_ro("instructions", &RegionResult::instructions)
         .def_ro("entries", &RegionResult::entries)
         .def_ro("counters", &RegionResult::counters)
         .def_ro("functions", &RegionResult::functions)
+        .def_ro("profile", &RegionResult::profile)
         .def_ro("blocks", &RegionResult::blocks);
     nb::class_<AddressCost>(module, "AddressCost")
         .def_ro("word", &AddressCost::word)

@@ -11,6 +11,7 @@ import jinja2
 import pandas as pd
 
 from opgain_analysis.content import Chapter, Figure
+from opgain_analysis.flames import Flame
 from opgain_analysis.provenance import Provenance
 from opgain_analysis.table_view import view
 from opgain_analysis.wording import counted, exact
@@ -70,6 +71,7 @@ def render(
     figures: Path,
     claims: Claims | None,
     provenance: Provenance,
+    flames: Sequence[Flame] = (),
 ) -> str:
     """The first chapter opens the page."""
     environment = jinja2.Environment(
@@ -88,6 +90,7 @@ def render(
             if isinstance(exhibit, Figure)
         },
         claims=claims,
+        flames=flames,
         provenance=provenance,
         view=partial(view, most_rows=_MOST_ROWS),
     )

@@ -12,6 +12,7 @@ from opgain_analysis.chapters import as_stored, plotted, read_chapters
 from opgain_analysis.content import Chapter, Figure, Table
 from opgain_analysis.drawers import Drawers
 from opgain_analysis.errors import ReportError
+from opgain_analysis.flames import Flame, read_flames
 from opgain_analysis.integrity import check_claims
 from opgain_analysis.latex import to_latex
 from opgain_analysis.page import Claims, claim_tables, render
@@ -81,8 +82,10 @@ def write_report(
     folder: Path, plot: Plot | None, budget: float | None = None, drawers: Drawers | None = None
 ) -> Path:
     manifest = _checked_manifest(folder)
+    flames: list[Flame] = []
     if "studies" not in manifest:
         sweep = SweepResults.read(folder)
+        flames = read_flames(folder, sweep)
         if budget is not None and not manifest["baseline"]:
             raise ReportError(
                 f"{folder} has no baseline, so no speed-up to weigh against a budget."
@@ -102,7 +105,7 @@ def write_report(
         results = pd.DataFrame()
     about = provenance(manifest, results)
     tables = claim_tables(claims, manifest.get("claims", {}))
-    return write_page(folder, chapters, about, tables, drawers)
+    return write_page(folder, chapters, about, tables, drawers, flames)
 
 
 def write_tables(folder: Path) -> None:
@@ -117,12 +120,13 @@ def write_page(
     about: Provenance,
     claims: Claims | None = None,
     drawers: Drawers | None = None,
+    flames: Sequence[Flame] = (),
 ) -> Path:
     """Writes `figures/`, `tables/` and `report.html` into a folder that exists."""
     drawn = [one for chapter in chapters for one in chapter.exhibits if isinstance(one, Figure)]
     figures.refresh(drawn, folder / _FIGURES, drawers)
     _export(chapters, claims, folder / "tables")
-    page = render(chapters, folder / _FIGURES, claims, about)
+    page = render(chapters, folder / _FIGURES, claims, about, flames)
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8", errors="backslashreplace")
     return path

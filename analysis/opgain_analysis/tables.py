@@ -27,7 +27,7 @@ ESTIMATED_CLOCK = "estimated-clock"
 
 # A spreadsheet takes a cell that begins with one of these for a formula, unless a ' precedes it.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
-_TEXT_COLUMNS = ("function", "activity", "operation", "reason")
+_TEXT_COLUMNS = ("function", "activity", "operation", "reason", "file", "inlined", "kind")
 _TEXT_KINDS = ("text", "choice", "file")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
@@ -63,7 +63,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def read_table(folder: Path, name: str) -> "pd.DataFrame":
-    """One of `results`, `regions`, `profiles`, `operations`, `skipped` and `further`."""
+    """One of those that the manifest lists, such as `results` or `profiles`."""
     manifest = read_manifest(folder)
     path = folder / f"{name}.csv"
     try:

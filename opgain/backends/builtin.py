@@ -12,7 +12,10 @@ from opgain.backends.libraries import library_path
 from opgain.base.compiled import load_simulator
 from opgain.base.errors import OpgainError, RunError
 from opgain.model.job import ErrorKind, FunctionCost, Job, Machine, Outcome, Region
+from opgain.model.location import UNNAMED
 from opgain.model.machine import check_resolved, isa_of
+from opgain.model.profile import NO_ROOM, CallCost, InstructionCost, Profile, StackCost
+from opgain.targets.program import Function, name_at
 
 if TYPE_CHECKING:
     from opgain import _simulator
@@ -27,7 +30,7 @@ TRANSLATE_AFTER = 100
 """Runs of a block in the interpreter, which cost about as much as turning it into host code."""
 ANSWER = "probe.json"
 """The file in which an outcome has the figures of its probe."""
-_NO_REGION = 0xFFFF_FFFF
+_NO_REGION = _NONE = 0xFFFF_FFFF
 
 
 class BuiltinBackend:
@@ -68,7 +71,7 @@ class BuiltinBackend:
         inspection = _simulator.Inspection(_NO_REGION, False, 0, 0, logs_retirements=True)
         started = time.thread_time()
         (result,) = _simulate(job, [job.machine], 0, inspection, core)
-        return _outcome(result, time.thread_time() - started), result.retirements
+        return _outcome(job, result, time.thread_time() - started), result.retirements
 
     def _core_library(self, job: Job, machines: Sequence[Machine]) -> bytes:
         """The path of a Verilated core that takes the models' place, or nothing."""
@@ -85,7 +88,7 @@ class BuiltinBackend:
         except OpgainError as error:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
-        return [_outcome(result, seconds) for result in results]
+        return [_outcome(job, result, seconds) for result in results]
 
     def _probe(self, job: Job) -> Outcome:
         measure = job.probe and job.probe.measure
@@ -151,7 +154,7 @@ def record_activity(
     )
     if result.error is not None:
         raise RunError(result.error.decode(errors="replace"))
-    return _outcome(result, 0), activity
+    return _outcome(job, result, 0), activity
 
 
 def _simulate(
@@ -206,30 +209,37 @@ def _groups(jobs: Sequence[Job]) -> list[list[int]]:
 
 
 def _program_of(job: Job) -> _simulator.Program:
-    return _program(job.elf, isa_of(job.machine), job.stack_bytes, job.heap_bytes)
+    return _program(job.elf, isa_of(job.machine), job.stack_bytes, job.heap_bytes, job.profile)
 
 
 @lru_cache(maxsize=64)
-def _program(elf: bytes, isa: str, stack_bytes: int, heap_bytes: int) -> _simulator.Program:
+def _program(
+    elf: bytes, isa: str, stack_bytes: int, heap_bytes: int, profile: bool
+) -> _simulator.Program:
     from opgain.targets.elf import (
         read_program,  # pyelftools is slow to import, and a stored run needs none
     )
 
     program = read_program(elf, isa=isa)
-    return _simulator.Program(
-        program.entry, program.segments, program.functions, stack_bytes, heap_bytes
-    )
+    functions = _shown_functions(elf) if profile else program.functions
+    return _simulator.Program(program.entry, program.segments, functions, stack_bytes, heap_bytes)
 
 
-def _outcome(result: "Result", seconds: float) -> Outcome:
-    error = result.error
+def _shown_functions(elf: bytes) -> tuple[Function, ...]:
+    from opgain.targets.names import shown_functions  # it too imports pyelftools
+
+    return shown_functions(elf)
+
+
+def _outcome(job: Job, result: "Result", seconds: float) -> Outcome:
+    error, functions = result.error, _shown_functions(job.elf) if job.profile else ()
     kind, word = result.error_kind
     return Outcome(
         error=None if error is None else error.decode(errors="replace"),
         exit_code=result.exit_code,
         stdout=result.stdout,
         stderr=result.stderr,
-        regions={number: _region(region) for number, region in result.regions.items()},
+        regions={number: _region(region, functions) for number, region in result.regions.items()},
         total_instructions=result.instructions if error is None else None,
         host_seconds=seconds,
         error_kind=ErrorKind(kind),
@@ -241,15 +251,36 @@ def _outcome(result: "Result", seconds: float) -> Outcome:
     )
 
 
-def _region(region: _simulator.Region) -> Region:
-    # Static functions of different files may share a name.
-    totals: dict[str, tuple[int, int, int]] = {}
-    for function in region.functions:
-        cycles, instructions, calls = totals.get(function.name, (0, 0, 0))
-        totals[function.name] = (
-            cycles + function.cycles,
-            instructions + function.instructions,
-            calls + function.calls,
-        )
-    functions = tuple(FunctionCost(name, *total) for name, total in totals.items())
-    return Region(region.cycles, region.instructions, region.entries, region.counters, functions)
+def _region(region: _simulator.Region, functions: Sequence[Function]) -> Region:
+    costs = tuple(
+        FunctionCost(one.name, one.cycles, one.instructions, one.calls) for one in region.functions
+    )
+    profile = _profile(region.profile, functions) if region.profile else Profile()
+    return Region(
+        region.cycles, region.instructions, region.entries, region.counters, costs, profile
+    )
+
+
+def _profile(profile: _simulator.Profile, functions: Sequence[Function]) -> Profile:
+    def named(index: int) -> str:
+        if index == _NONE:
+            return NO_ROOM
+        return functions[index].name if index < len(functions) else UNNAMED
+
+    def caller(address: int) -> tuple[int | None, str | None]:
+        return (None, None) if address == _NONE else (address, name_at(address, functions))
+
+    return Profile(
+        tuple(
+            InstructionCost(address, name_at(address, functions), kind or None, runs, cycles)
+            for address, kind, runs, cycles in profile.instructions
+        ),
+        tuple(
+            CallCost(*caller(address), named(function), calls, cycles)
+            for address, function, calls, cycles in profile.calls
+        ),
+        tuple(
+            StackCost(None if parent < 0 else parent, named(function), cycles)
+            for parent, function, cycles in profile.stacks
+        ),
+    )

@@ -1,7 +1,7 @@
 """opgain compare"""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
@@ -12,8 +12,8 @@ from opgain.base.watch import InputWatch
 from opgain.base.wording import find_name
 from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.profile import FUNCTIONS_SHOWN, short
 from opgain.cli.rewriting import show_rewriting
-from opgain.cli.run import FUNCTIONS_SHOWN
 from opgain.cli.text import say, say_json, say_table
 from opgain.insight import comparison as comparing
 from opgain.insight.comparison import Change
@@ -67,7 +67,7 @@ def compare(
         for changes in ({}, options.assignments(to))
     ]
     measure = InputWatch().over(measure_point)
-    before, after = (measure(experiment, backend) for experiment in experiments)
+    before, after = (measure(replace(one, profiles_lines=False), backend) for one in experiments)
     for which, measured in (("first", before), ("second", after)):
         if measured.status != OK:
             raise RunError(f"The {which} run failed. {measured.status}")
@@ -95,6 +95,8 @@ def compare(
     if len(comparison.activities) > 1:
         _show("activity", comparison.activities)
     _show("function", comparison.functions)
+    _show("with callees", comparison.with_callees[:FUNCTIONS_SHOWN])
+    _show("instructions", comparison.mix)
     for which, rewriting in rewritten.items():
         show_rewriting(rewriting, f"rewrite, {which}")
 
@@ -157,5 +159,5 @@ def _show(heading: str, changes: Sequence[Change]) -> None:
         say()
         say_table(
             (heading, "before", "after", "change"),
-            ((row.name, row.before, row.after, f"{row.difference:+,}") for row in rows),
+            ((short(row.name), row.before, row.after, f"{row.difference:+,}") for row in rows),
         )

@@ -1,6 +1,7 @@
 """opgain annotate and opgain trace"""
 
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from opgain.base.errors import InputError
 from opgain.base.wording import shown, suggest
 from opgain.cli.point import PointOptions, takes_a_point
 from opgain.cli.text import say, say_table
+from opgain.model.location import NO_LINES
 
 FUNCTIONS_SHOWN = 3
 
@@ -31,19 +33,45 @@ def annotate(
     for instruction in insight.annotate(**point, region=region):
         by_function[instruction.function].append(instruction)
     cycles = {name: sum(each.cycles for each in listed) for name, listed in by_function.items()}
-    for name in functions or ():
-        if name not in cycles:
-            advice = suggest(name, cycles) or " `opgain run --profile` lists those that did."
-            raise InputError(f"No function {shown(name)} ran in region {region}.{advice}")
+    chosen = [name for wanted in functions or () for name in _meant(wanted, cycles, region)]
     total = sum(cycles.values())
-    for name in functions or sorted(cycles, key=lambda each: -cycles[each])[:FUNCTIONS_SHOWN]:
+    for name in chosen or sorted(cycles, key=lambda each: -cycles[each])[:FUNCTIONS_SHOWN]:
         say(f"{name}: {cycles[name]:,.0f} cycles, {cycles[name] / total:.1%} of region {region}")
+        lines = list(map(_line, by_function[name]))
+        rows = [
+            (*_row(instruction), "" if line == before else line)
+            for instruction, line, before in zip(
+                by_function[name], lines, ["", *lines], strict=False
+            )
+        ]
         say_table(
-            ("address", "instruction", "runs", "cycles", "per run", "stalls per run"),
-            map(_row, by_function[name]),
-            "<<>>><",
+            ("address", "instruction", "runs", "cycles", "per run", "stalls per run", "line"),
+            rows,
+            "<<>>><<",
         )
         say()
+    if not any(one.locations[0].file for listed in by_function.values() for one in listed):
+        say(NO_LINES)
+
+
+def _meant(wanted: str, names: Collection[str], region: int) -> list[str]:
+    """`f` also stands for `f(int)` and `f (a.c)`."""
+    from opgain.targets.names import demangled  # slow to import
+
+    whole = demangled(wanted)
+    found = [
+        name for name in names if name == whole or name.startswith((f"{whole}(", f"{whole} ("))
+    ]
+    if not found:
+        advice = suggest(wanted, names) or " `opgain run --profile` lists those that did."
+        raise InputError(f"No function {shown(wanted)} ran in region {region}.{advice}")
+    return found
+
+
+def _line(instruction: insight.AnnotatedInstruction) -> str:
+    """With the line of the function itself, for code that was inlined there."""
+    inner, outer = instruction.locations[0], instruction.locations[-1]
+    return inner.place if inner is outer else f"{inner.place} from {outer.place}"
 
 
 def _row(instruction: insight.AnnotatedInstruction) -> tuple[object, ...]:

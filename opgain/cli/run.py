@@ -10,6 +10,7 @@ import typer
 from opgain.base.errors import InputError, RunError
 from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
+from opgain.cli.profile import show_profile
 from opgain.cli.rewriting import show_rewriting
 from opgain.cli.text import say, say_json, say_table, share
 from opgain.model.columns import FLAGS
@@ -18,7 +19,6 @@ from opgain.runner.one_run import measure_point, single_point
 from opgain.runner.plan import describe
 
 WAITS_WORTH_SAYING = 0.05
-FUNCTIONS_SHOWN = 25
 
 
 @takes_a_point
@@ -26,12 +26,18 @@ def run(
     point: PointOptions,
     backend: options.BackendOption = "builtin",
     profile: Annotated[
-        bool, typer.Option("--profile", help="Show cycles by function and activity.")
+        bool,
+        typer.Option("--profile", help="Show cycles by function, line and kind of instruction."),
     ] = False,
     time_limit: options.TimeLimitOption = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="Save the files that the run wrote."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="Save the files that the run wrote, and its profile.",
+        ),
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -63,16 +69,21 @@ def run(
         if measured.rewriting:
             show_rewriting(measured.rewriting)
         if profile:
-            _show_profile(measured)
+            show_profile(measured)
+            if names := ", ".join(measured.profile_files):
+                say()
+                saved = f"{output} has" if output else "-o DIR saves"
+                say(f"For speedscope and KCachegrind, {saved} {names}.")
 
 
 def _save(measured: Run, folder: Path) -> None:
-    """The names are the program's choice, so nothing of the user's is replaced."""
+    """The names are the program's choice, so nothing but an earlier profile is replaced."""
     files = {folder / name: content for name, content in measured.files.items()}
     for path, content in files.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == content):
             raise InputError(f"{path}: exists already; choose another folder with -o.")
-    for path, content in files.items():
+    profiles = {folder / name: content for name, content in measured.profile_files.items()}
+    for path, content in (profiles | files).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 
@@ -178,38 +189,3 @@ def _design(measured: Run) -> str:
         return f"{name}: {kind}, of unknown cost"
     luts = f" or {measured.fpga['lut_cost']:,} LUTs" if measured.fpga else ""
     return f"{name}: {kind}, {measured.gates:,.0f} gates ({measured.gates_source}){luts}"
-
-
-def _show_profile(measured: Run) -> None:
-    total = measured.cycles
-    for heading, cycles in (("cause", measured.stalls()), ("activity", measured.activities())):
-        if len(cycles) > 1:
-            say()
-            say_table(
-                (heading, "cycles", "share"),
-                ((name, count, share(count, total)) for name, count in cycles.items() if count),
-            )
-    functions = measured.functions()
-    rows = [
-        (cost.name, measured.activity(cost.name), cost.cycles, cost.instructions, cost.calls)
-        for cost in functions[:FUNCTIONS_SHOWN]
-    ]
-    if rest := functions[FUNCTIONS_SHOWN:]:
-        rows.append(
-            (
-                f"({len(rest)} more)",
-                "",
-                sum(cost.cycles for cost in rest),
-                sum(cost.instructions for cost in rest),
-                sum(cost.calls for cost in rest),
-            )
-        )
-    say()
-    say_table(
-        ("function", "activity", "own cycles", "share", "instructions", "calls"),
-        ((*row[:3], share(row[2], total), *row[3:]) for row in rows),
-        "<<",
-    )
-    if operations := {name: count for name, count in measured.operations().items() if count}:
-        say()
-        say_table(("operation", "count"), operations.items())

@@ -19,6 +19,7 @@ from typing import Any, Literal, TypeVar
 from opgain.base.files import DRAFT_SUFFIX, write_whole
 from opgain.base.paths import cache_dir
 from opgain.model.job import FunctionCost, Job, Outcome, Region
+from opgain.model.profile import CallCost, InstructionCost, Profile, StackCost
 
 FORMAT = 1
 DAY = 86_400
@@ -86,6 +87,7 @@ def _encode(outcome: Outcome) -> dict[str, Any]:
                     [cost.name, cost.cycles, cost.instructions, cost.calls]
                     for cost in region.functions
                 ],
+                **({"profile": vars(region.profile)} if region.functions else {}),
             }
             for number, region in outcome.regions.items()
         },
@@ -97,6 +99,16 @@ def _unpack(key: str, data: bytes) -> dict[str, Any]:
     if (entry["format"], entry["key"]) != (FORMAT, key):
         raise ValueError("the entry is not the one that its name says")
     return entry
+
+
+def _decode_profile(lists: dict[str, Any] | None) -> Profile:
+    if lists is None:
+        return Profile()
+    return Profile(
+        tuple(map(InstructionCost._make, lists["instructions"])),
+        tuple(map(CallCost._make, lists["calls"])),
+        tuple(map(StackCost._make, lists["stacks"])),
+    )
 
 
 def _decode(entry: dict[str, Any]) -> Outcome:
@@ -118,6 +130,7 @@ def _decode(entry: dict[str, Any]) -> Outcome:
                 region["entries"],
                 region["counters"],
                 tuple(FunctionCost(*cost) for cost in region["functions"]),
+                _decode_profile(region.get("profile")),
             )
             for number, region in entry["regions"].items()
         },

@@ -59,6 +59,8 @@ class Experiment:
     derived: tuple[DerivedColumn, ...] = ()
     costs: Path | None = None
     """The user's table of cell costs and synthesis results, for the column `gates`."""
+    profiles_lines: bool = True
+    """False spares a profile the second build that finds its lines, and the files that follow."""
 
     def __post_init__(self) -> None:
         if self.size > POINT_LIMIT:

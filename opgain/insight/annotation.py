@@ -1,13 +1,12 @@
 """Disassembly with each instruction's cycles and their causes."""
 
-from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Unpack
 
 from opgain.backends.builtin import STALL_CAUSES
 from opgain.insight.inspection import RunOptions, inspect
-from opgain.targets.elf import read_program
+from opgain.model.location import Location
 from opgain.workloads.words import Words
 
 
@@ -19,6 +18,8 @@ class AnnotatedInstruction:
     runs: int
     causes: Mapping[str, float]
     """Its cycles by cause. A retire slot is 1/width of a cycle, so they may be fractions."""
+    locations: tuple[Location, ...] = ()
+    """Its function, file and line, and then those of each call that it was inlined in."""
 
     @property
     def cycles(self) -> float:
@@ -30,21 +31,16 @@ def annotate(
 ) -> list[AnnotatedInstruction]:
     """The instructions that ran in a region, by address. The options are those of `run`."""
     inspected = inspect(workload, options, region)
-    functions = read_program(inspected.job.elf).functions
     width = int(inspected.job.machine["core.width"])
-
-    def function_at(address: int) -> str:
-        index = bisect_right(functions, address, key=lambda function: function.end)
-        inside = index < len(functions) and functions[index].start <= address
-        return functions[index].name if inside else "(unnamed)"
-
+    places = inspected.source().locate(inspected.result.costs)
     return [
         AnnotatedInstruction(
             address,
-            function_at(address),
+            places[address][-1].function,
             inspected.text[address],
             cost.runs,
             {cause: slots / width for cause, slots in zip(STALL_CAUSES, cost.slots, strict=True)},
+            places[address],
         )
         for address, cost in sorted(inspected.result.costs.items())
     ]

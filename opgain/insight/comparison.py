@@ -1,6 +1,5 @@
 """Where two runs differ: by stall cause, by activity, by function and in energy."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from opgain.model.results import Run
 
 @dataclass(frozen=True)
 class Change:
-    """The cycles of one function, activity or cause in each run."""
+    """The cycles of one function, activity or cause in each run, or the instructions of a kind."""
 
     name: str
     before: int
@@ -38,6 +37,10 @@ class Comparison:
     """Reasons to doubt each run, such as `too-fast`."""
     energy: EnergyComparison | None = None
     """Of region 0, if both runs measured it."""
+    with_callees: tuple[Change, ...] = ()
+    """Of functions that ran in the region. They overlap, and so do not add up."""
+    mix: tuple[Change, ...] = ()
+    """In instructions, by kind. These two are empty unless both back ends give them."""
 
 
 def compare(before: Run, after: Run, region: int = 0) -> Comparison:
@@ -54,15 +57,23 @@ def compare(before: Run, after: Run, region: int = 0) -> Comparison:
     total = Change("total", before.region(region).cycles, after.region(region).cycles)
     clocks = float(after.machine["core.mhz"]) / float(before.machine["core.mhz"])
     stalls = [run.stalls(region) for run in runs]
+    ran = {one.name for run in runs for one in run.functions(region)}
+    totals = [
+        {name: cycles for name, cycles in run.with_callees(region).items() if name in ran}
+        for run in runs
+    ]
+    mixes = [{one.kind: one.instructions for one in run.mix(region)} for run in runs]
     return Comparison(
         total,
         total.before / total.after * clocks if total.after else None,
         _changes(*stalls) if all(stalls) else (),
         _changes(*(run.activities(region) for run in runs)),
-        _changes(*(_function_cycles(run, region) for run in runs)),
+        _changes(*({one.name: one.cycles for one in run.functions(region)} for run in runs)),
         before.flags,
         (*after.flags, *[EXTENSION_UNUSED] * _is_variant_in_name_only(before, after)),
         compare_energy(before, after) if region == 0 else None,
+        _changes(*totals) if all(totals) else (),
+        _changes(*mixes) if all(mixes) else (),
     )
 
 
@@ -74,14 +85,6 @@ def _is_variant_in_name_only(before: Run, after: Run) -> bool:
         and before.params.get("accel") != after.params.get("accel")
         and (before.program, before.total_instructions) == (after.program, after.total_instructions)
     )
-
-
-def _function_cycles(run: Run, region: int) -> Counter[str]:
-    """Static functions of two files may share a name."""
-    cycles: Counter[str] = Counter()
-    for cost in run.functions(region):
-        cycles[cost.name] += cost.cycles
-    return cycles
 
 
 def _changes(before: Mapping[str, int], after: Mapping[str, int]) -> tuple[Change, ...]:

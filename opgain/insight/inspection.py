@@ -2,8 +2,9 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,10 @@ from opgain.model.job import Job
 from opgain.model.machine import isa_of
 from opgain.model.results import OK
 from opgain.runner.one_run import RunOptions as RunOptions
-from opgain.runner.one_run import measure_point, plan_job, single_point
+from opgain.runner.one_run import measure_point, plan_job, single_point, source_map
 from opgain.targets import TARGETS, Target
 from opgain.toolchain.cross import disassembler
+from opgain.toolchain.source_map import SourceMap
 from opgain.workloads.words import Words
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class Inspected:
     result: "Result"
     text: Mapping[int, str]
     """The disassembly of each address that ran."""
+    source: Callable[[], SourceMap]
 
 
 def inspect(
@@ -54,7 +57,7 @@ def inspect(
         address: restyled(cost.extension_text) or listed.get(address, f".inst {cost.word:#010x}")
         for address, cost in result.costs.items()
     }
-    return Inspected(job, result, text)
+    return Inspected(job, result, text, partial(source_map, experiment, measured))
 
 
 def _disassemble(elf: bytes, target: Target) -> dict[int, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from opgain.base.keys import Value
+from opgain.model.profile import Profile
 
 Machine = Mapping[str, Value]
 """A resolved machine: every key under its dotted name, such as `units.alu.count`."""
@@ -49,7 +50,7 @@ class Job:
     plugins: tuple[Plugin, ...] = ()
     instruction_limit: int = DEFAULT_INSTRUCTION_LIMIT
     profile: bool = False
-    """Whether to fill `Region.functions`."""
+    """Whether to fill `Region.functions` and `Region.profile`."""
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """All that the program can open, by the names under which it finds them."""
     stack_bytes: int = DEFAULT_STACK_BYTES
@@ -81,6 +82,7 @@ class Region:
     counters: Mapping[str, int]
     """What a back end cannot measure is absent. See docs/timing-model.md for the names."""
     functions: tuple[FunctionCost, ...] = ()
+    profile: Profile = field(default=Profile(), repr=False)
 
 
 class ErrorKind(StrEnum):

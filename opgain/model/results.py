@@ -10,6 +10,8 @@ from opgain.model.design import Design, Limit
 from opgain.model.energy import Energy
 from opgain.model.job import FunctionCost, Machine, Outcome, Region
 from opgain.model.kept_files import kept_files
+from opgain.model.profile import CallCost, KindCost, LineCost, Places, StackCost
+from opgain.model.profile_files import profile_files
 from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Params, Workload
 
@@ -46,6 +48,9 @@ class Run:
     """With `energy.measure`."""
     rewriting: Rewriting | None = field(default=None, repr=False)
     """With `rewrite`."""
+    has_lines: bool | None = field(default=None, repr=False)
+    """Whether the program has source lines. None unless a profile has looked for them."""
+    _places: Places = field(default_factory=dict, repr=False)
 
     @property
     def design(self) -> str | None:
@@ -168,9 +173,36 @@ class Run:
         """Each function's own cost, the dearest first. Empty unless the run was profiled."""
         return sorted(self.region(region).functions, key=lambda cost: (-cost.cycles, cost.name))
 
+    def with_callees(self, region: int = 0) -> dict[str, int]:
+        """The cycles in which each function was on the stack, the dearest first."""
+        return self.region(region).profile.with_callees()
+
+    def calls(self, region: int = 0) -> list[CallCost]:
+        """Who called whom, by the calling instruction."""
+        return list(self.region(region).profile.calls)
+
+    def stacks(self, region: int = 0) -> list[StackCost]:
+        """The tree of call stacks. Like the two above, it is empty if the run has no stacks."""
+        return list(self.region(region).profile.stacks)
+
+    def mix(self, region: int = 0) -> list[KindCost]:
+        """Instructions by kind, the commonest first. Each of an extension's is its own kind."""
+        return self.region(region).profile.mix()
+
+    def lines(self, region: int = 0) -> list[LineCost]:
+        """The own cost of each source line in each function, the dearest first."""
+        return self.region(region).profile.lines(self._places) if self._places else []
+
+    @property
+    def profile_files(self) -> Mapping[str, bytes]:
+        """For speedscope and KCachegrind, by name. Empty if the run has no call stacks."""
+        profiles = {number: region.profile for number, region in self.regions.items()}
+        title = f"{self.workload} on {self.machine_name}"
+        return profile_files(title, profiles, self._places) if self._places else {}
+
     def activity(self, function: str) -> str:
         """The heading under which a function's own cycles count."""
-        return self._source.activity(function)
+        return self._source.activity(_without_file(function))
 
     def activities(self, region: int = 0) -> dict[str, int]:
         """Cycles by activity, the dearest first. Empty unless the run was profiled."""
@@ -183,7 +215,7 @@ class Run:
         """Counted operations, such as `field_mul` and `effm`. Empty unless the run was profiled."""
         calls: Counter[str] = Counter()
         for cost in self.region(region).functions:
-            calls[cost.name] += cost.calls
+            calls[_without_file(cost.name)] += cost.calls
         return dict(self._source.operation_counts(calls)) if calls else {}
 
     def as_dict(self) -> dict[str, object]:
@@ -205,6 +237,7 @@ class Run:
             **(self.fpga or {}),
             **(self.energy.figures(self.microseconds) if self.energy else {}),
             **({"rewrite": self.rewriting.as_dict()} if self.rewriting else {}),
+            **({} if self.has_lines is None else {"has_lines": self.has_lines}),
             "limits": {limit.key: limit.best for limit in self.limits},
             "code_bytes": self.code_bytes,
             "verified": self.verified,
@@ -240,4 +273,12 @@ class Run:
             ]
             entry["activities"] = self.activities(number)
             entry["operations"] = self.operations(number)
+            entry["with_callees"] = self.with_callees(number)
+            for name in ("lines", "mix", "calls", "stacks"):
+                entry[name] = [row._asdict() for row in getattr(self, name)(number)]
         return entry
+
+
+def _without_file(function: str) -> str:
+    """Static functions of one name are told apart as in `helper (a.c)`."""
+    return function.partition(" (")[0]

@@ -274,7 +274,7 @@ class SweepRunner:
             counters = outcome.regions[0].counters
             design = self._design_of(software.params, machine, counters, paced.derived, paced.core)
             code_bytes = self.maker.code_bytes(point)
-        return Run(
+        run = Run(
             software.workload,
             software.params,
             point.hardware.name,
@@ -292,6 +292,11 @@ class SweepRunner:
             code_bytes,
             paced.limits,
         )
+        addresses = [one for region in run.regions.values() for one in region.profile.addresses]
+        if not (addresses and self.experiment.profiles_lines):
+            return run
+        source = self.maker.source_map(point)
+        return replace(run, has_lines=source.has_lines, _places=source.locate(addresses))
 
     def _missed_extension(self, point: Point, outcome: Outcome) -> bool:
         """Whether the run is there to show an extension or a device, and never used it."""

@@ -60,7 +60,7 @@ class Sweep:
 
     def table(self, name: str = "results") -> "pd.DataFrame":
         """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`,
-        `rewrites`, `designs`.
+        `rewrites`, `designs`, `lines`, `mix`, `stacks`.
 
         Or, with rows only if there is a baseline, `further`, `break-even`, `pareto` or `split`.
         With `energy.measure`, there are `energy`, `energy-break-even` and `energy-pareto`.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -166,7 +166,7 @@ def run_studies(
 
     def run(study: Study, experiment: Experiment) -> Sweep:
         return run_sweep(
-            experiment,
+            replace(experiment, profiles_lines=False),
             output=folder / "experiments" / experiment.name,
             backend=backend,
             jobs=jobs,

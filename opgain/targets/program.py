@@ -1,8 +1,11 @@
 """A program, as its ELF file gives it."""
 
-from collections.abc import Callable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from opgain.model.location import UNNAMED
 
 
 class ElfHeader(NamedTuple):
@@ -35,3 +38,9 @@ class Program:
     segments: tuple[Segment, ...]
     functions: tuple[Function, ...]
     """In the order of their addresses, and disjoint."""
+
+
+def name_at(address: int, functions: Sequence[Function]) -> str:
+    index = bisect_right(functions, address, key=lambda function: function.end)
+    inside = index < len(functions) and functions[index].start <= address
+    return functions[index].name if inside else UNNAMED

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import tempfile
-from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -13,14 +12,16 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from opgain.base.paths import cache_dir, data_path, user_cache
-from opgain.model.location import UNNAMED, Location
+from opgain.model.location import Location
 from opgain.targets import TARGETS
 from opgain.targets.names import shown_functions
+from opgain.targets.program import name_at
 from opgain.toolchain import cross
 
 _ADDRESS = re.compile(r"^0x([0-9a-f]+)\n", re.MULTILINE)
 _PLACE = re.compile(r"(?!\?\?)(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
 _PARTS_KEPT = 3
+_INTRINSICS = "opgain_intrinsics.h"  # the line that uses one says more than this file's
 _SHIPPED = ("benchmarks", "extensions", "coprocessors")
 
 
@@ -46,18 +47,14 @@ class SourceMap:
             found = self._read(new) if self._has_table else {}
             for address in new:
                 *inlined, outer = found.get(address) or [Location("")]
-                self._known[address] = (*inlined, outer._replace(function=self._holder(address)))
+                inlined = [one for one in inlined if one.file != _INTRINSICS]
+                holder = name_at(address, shown_functions(self._elf))
+                self._known[address] = (*inlined, outer._replace(function=holder))
         return {address: self._known[address] for address in wanted}
 
     @cached_property
     def _has_table(self) -> bool:
         return ELFFile(io.BytesIO(self._elf)).get_section_by_name(".debug_line") is not None
-
-    def _holder(self, address: int) -> str:
-        functions = shown_functions(self._elf)
-        index = bisect_right(functions, address, key=lambda function: function.end)
-        inside = index < len(functions) and functions[index].start <= address
-        return functions[index].name if inside else UNNAMED
 
     def _read(self, addresses: list[int]) -> dict[int, list[Location]]:
         with tempfile.TemporaryDirectory() as name:

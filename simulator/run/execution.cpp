@@ -19,14 +19,20 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
                bus, request.translate_after),
       results(machines.size())
 {
-    TimerOptions options{.memo_bytes = request.memo_bytes, .profile = request.profile};
+    // A run that records something else must neither lose its watcher nor start again.
+    const bool profiles =
+        request.profile && !request.inspection && !request.excerpts && request.activity == nullptr;
+    TimerOptions options{.memo_bytes = request.memo_bytes, .profile = profiles};
     if (request.inspection)
         options = {.watcher = &recorder.emplace(isa, *request.inspection)};
     else if (request.excerpts)
         options.watcher =
             &excerpter.emplace(isa, *request.excerpts, extensions, machines.front().core.code_wait);
-    for (const Machine &machine : machines)
-        timers.emplace_back(machine, isa, options);
+    for (const Machine &machine : machines) {
+        Timer &timer = timers.emplace_back(machine, isa, options);
+        if (profiles)
+            profilers.emplace_back(isa, program, executor, timer, request.goes_by_blocks);
+    }
     const Machine &first = machines.front();
     dma_memory = std::make_unique<DmaMemory>(
         executor.data(), first.memory.limits_bandwidth ? &timers.front() : nullptr,
@@ -53,7 +59,9 @@ void Execution::time(const Trace &trace, Executor::Stride stride)
 {
     for (size_t machine = 0; machine < timers.size(); machine++) {
         try {
-            if (stride == Executor::Stride::Instruction)
+            if (!profilers.empty() && !results[machine].error)
+                profilers[machine].advance(trace, stride == Executor::Stride::Instruction);
+            else if (stride == Executor::Stride::Instruction)
                 timers[machine].advance_plainly(trace);
             else if (!results[machine].error)
                 timers[machine].advance(trace);
@@ -160,12 +168,18 @@ void Execution::close_stretch()
     for (size_t machine = 0; machine < timers.size(); machine++)
         stretch.tallies.push_back(
             results[machine].error ? Tally{} : timers[machine].close(executor.trace().paths));
+    for (size_t machine = 0; machine < profilers.size(); machine++)
+        if (!results[machine].error)
+            profilers[machine].close(stretch.tallies[machine]);
     regions.add(stretch);
 }
 
 void Execution::mark(bool begins)
 {
     end_posted_writes();
+    for (size_t machine = 0; machine < profilers.size(); machine++)
+        if (!results[machine].error)
+            profilers[machine].pass_mark(executor.mark().address);
     // What a device does during the mark's own cycles lies outside the region.
     const Cycle before = timers.front().now();
     for (Timer &timer : timers)
@@ -192,6 +206,8 @@ RegionResult Execution::summarise(const Region &region, size_t machine) const
     const Tally &tally = region.total.tallies[machine];
     RegionResult result = summarise_program(region, machine, program, extensions);
     result.blocks = describe_blocks(region.total.block_runs, executor, isa);
+    if (result.profile)
+        complete(*result.profile, tally, profilers[machine]);
     Counters &counters = result.counters;
     counters["uops"] = tally.micro_ops;
     counters["branch.mispredictions"] = tally.mispredictions;
@@ -222,7 +238,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         const size_t blocks =
             excerpter ? excerpter->prepare(executor, timers.front().now()) : TRACE_STEPS;
         const Executor::Stride ahead = blocks == 0 ? Executor::Stride::Instruction : stride();
-        stop = executor.run(ahead, blocks);
+        stop = executor.run(ahead, request.goes_by_blocks ? 1 : blocks);
         if (executor.instructions() > request.instruction_limit)
             throw past_instruction_limit(request.instruction_limit, executor.location());
         time(executor.trace(), ahead);
@@ -251,6 +267,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             close_stretch();
             for (Timer &timer : timers)
                 timer.forget_paths();
+            for (CallProfiler &profiler : profilers)
+                profiler.forget_paths();
             executor.forget_paths();
             if (request.activity != nullptr)
                 request.activity->forget_paths();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/executor.hpp"
+#include "run/call_profiler.hpp"
 #include "run/dma_memory.hpp"
 #include "run/regions.hpp"
 #include "run/simulation.hpp"
@@ -49,6 +50,7 @@ class Execution {
     std::optional<Recorder> recorder;
     std::optional<Excerpter> excerpter;
     std::deque<Timer> timers;
+    std::deque<CallProfiler> profilers; // one for each timer, or none
     std::unique_ptr<DmaMemory> dma_memory;
     uint32_t last_path = 0;
     std::vector<Result> results;

@@ -94,6 +94,8 @@ void RtlExecution::count(const Decoded &decoded, Cycle cycles)
         const uint32_t function = decoded.function;
         tally.functions[function].cycles += cycles;
         tally.functions[function].instructions++;
+        tally.addresses[it.address].cycles += cycles;
+        tally.addresses[it.address].count++;
         if (function != caller && function < program.functions.size() &&
             program.functions[function].start == it.address)
             calls[function]++;

@@ -99,6 +99,10 @@ std::vector<Result> simulate(const Program &program, const Request &request,
             for (size_t i = 0; i < members.size(); i++)
                 results[members[i]] = std::move(shared[i]);
         }
+    } catch (const NeedsStackPointer &) {
+        Request again = request;
+        again.goes_by_blocks = true;
+        return simulate(program, again, settings, pulse);
     } catch (const RunError &error) {
         results.assign(settings.size(), {.error = error});
     }

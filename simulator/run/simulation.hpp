@@ -7,6 +7,7 @@
 #include "run/activity.hpp"
 #include "run/block_runs.hpp"
 #include "run/excerpts.hpp"
+#include "run/profile.hpp"
 #include "run/recorder.hpp"
 
 #include <functional>
@@ -36,6 +37,7 @@ struct Request {
     std::optional<uint32_t> translate_after;
     bool lists_blocks = false;
     Activity *activity = nullptr; // to be filled in, for one machine
+    bool goes_by_blocks = false;  // after NeedsStackPointer
 };
 
 struct FunctionResult {
@@ -52,6 +54,7 @@ struct RegionResult {
     Counters counters;
     std::vector<FunctionResult> functions;
     std::vector<DescribedBlock> blocks; // if they were asked for
+    std::optional<Profile> profile;
 };
 
 struct Result {

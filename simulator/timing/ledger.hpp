@@ -29,6 +29,22 @@ class Ledger {
             loads[note.address].add(note.record, runs);
     }
 
+    // In a profile, a path's cycles are its last instruction's, but for these of the ones before.
+    void share(uint32_t serial, std::span<const uint32_t> shares, uint64_t runs)
+    {
+        const size_t last = serial + shares.size();
+        if (last >= shared.size())
+            shared.resize(last + 1);
+        for (const uint32_t cycles : shares) {
+            shared[serial++] += runs * cycles;
+            shared[last] -= runs * cycles; // it wraps around
+        }
+    }
+    Cycle take_share(uint32_t serial)
+    {
+        return serial < shared.size() ? std::exchange(shared[serial], 0) : 0;
+    }
+
     // Calls visit(path, runs, cycles) for each path that ran, and starts afresh.
     template <class Visit> void close(Visit visit)
     {
@@ -51,6 +67,7 @@ class Ledger {
 
     std::vector<Entry> entries;
     std::vector<uint32_t> touched;
+    std::vector<Cycle> shared; // by an instruction's serial number
 };
 
 } // namespace opgain

@@ -25,6 +25,8 @@ void Memo::clear()
     requests.assign(1, {});
     askings.clear();
     notes.clear();
+    divisions.clear();
+    shares.clear();
     bus_waits.clear();
     bus_wait_index = {};
     states = {};
@@ -37,7 +39,8 @@ size_t Memo::bytes() const
            further_guards.size() * sizeof(FurtherGuard) + later_edges.bytes() + variants.bytes() +
            requests.size() * sizeof(BusRequests) + bus_waits.size() * sizeof(BusWait) +
            bus_wait_index.bytes() + notes.size() * sizeof(LoadNote) +
-           askings.size() * sizeof(Asking) + states.bytes();
+           askings.size() * sizeof(Asking) + states.bytes() + divisions.size() * sizeof(Division) +
+           shares.size() * sizeof(uint32_t);
 }
 
 Memo::State Memo::save()
@@ -148,8 +151,16 @@ bool Memo::learn(State from, const Trace &trace, const Step &step)
         askings.push_back({.before = pipeline.asked_lines()});
         detail.asking = askings.size();
     }
-    edge.cycles =
-        pipeline.run(trace.path_of(step), distances, slots, {.sensitivities = &sensitivities});
+    if (divider != nullptr)
+        divider->begin(trace.path_of(step));
+    edge.cycles = pipeline.run(trace.path_of(step), distances, slots, {divider, &sensitivities});
+    if (divider != nullptr) {
+        const std::span<const uint32_t> own = divider->divide(edge.cycles);
+        divisions.resize(edges.size());
+        divisions.back() = {trace.path_of(step).code->serial, static_cast<uint32_t>(shares.size()),
+                            static_cast<uint32_t>(own.size())};
+        shares.insert(shares.end(), own.begin(), own.end());
+    }
     edge.path = step.path;
     if (detail.asking != 0)
         askings.back().after = pipeline.asked_lines();
@@ -278,6 +289,10 @@ void Memo::settle(Ledger &ledger)
         const Details &detail = details[number];
         add_to(ledger.slots, detail.slots, runs);
         ledger.add(std::span(notes).subspan(detail.first_note, detail.note_count), runs);
+        if (number < divisions.size()) {
+            const auto [serial, first, count] = divisions[number];
+            ledger.share(serial, std::span(shares).subspan(first, count), runs);
+        }
     }
     unsettled.clear();
 }

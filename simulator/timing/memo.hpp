@@ -4,6 +4,7 @@
 
 #include "timing/core_model.hpp"
 #include "timing/guard.hpp"
+#include "timing/instruction_cycles.hpp"
 #include "timing/ledger.hpp"
 #include "timing/state_table.hpp"
 #include "trace/path.hpp"
@@ -14,7 +15,11 @@ namespace opgain {
 
 class Memo {
   public:
-    explicit Memo(CoreModel &pipeline) : pipeline(pipeline) { clear(); }
+    // With a divider, it also remembers the cycles of each instruction.
+    Memo(CoreModel &pipeline, CycleDivider *divider) : pipeline(pipeline), divider(divider)
+    {
+        clear();
+    }
 
     // Between these two calls the memo has the state, and the pipeline's own may be stale.
     void take_over();
@@ -80,6 +85,13 @@ class Memo {
         AskedLines after;
     };
 
+    // The cycles of an edge's instructions, in `shares`.
+    struct Division {
+        uint32_t serial = 0;
+        uint32_t first = 0;
+        uint32_t count = 0;
+    };
+
     // What the bus's answers did after an edge. It is an edge of no path.
     struct BusWait {
         uint32_t after;
@@ -100,6 +112,7 @@ class Memo {
     void restore(State state);
 
     CoreModel &pipeline;
+    CycleDivider *divider;
     uint32_t last = START; // the edge that led to the current state
     State state_in_pipeline = 0;
 
@@ -112,6 +125,8 @@ class Memo {
     std::vector<BusRequests> requests; // the first is empty
     std::vector<Asking> askings;       // an edge's `asking` counts from 1
     std::vector<LoadNote> notes;
+    std::vector<Division> divisions; // by edge
+    std::vector<uint32_t> shares;
     std::vector<BusWait> bus_waits;
     HashIndex bus_wait_index;
     StateTable states;

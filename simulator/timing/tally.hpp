@@ -15,6 +15,21 @@ struct FunctionTally {
     uint64_t instructions = 0;
 };
 
+struct Cost {
+    Cycle cycles = 0;
+    uint64_t count = 0;
+};
+using Costs = std::map<uint64_t, Cost>;
+
+inline void add_to(Costs &sum, const Costs &costs, uint64_t times)
+{
+    for (const auto &[key, cost] : costs) {
+        Cost &total = sum[key];
+        total.cycles += times * cost.cycles;
+        total.count += times * cost.count;
+    }
+}
+
 struct Tally {
     Cycle cycles = 0;
     Slots slots{};
@@ -27,6 +42,9 @@ struct Tally {
     std::array<uint64_t, MAX_UNITS> issued{};
     std::map<unsigned, uint64_t> executed; // by Extension::index
     std::map<uint32_t, FunctionTally> functions;
+    Costs addresses;
+    Costs stacks; // by the node of a CallTree
+    Costs calls;  // by the caller's address in the upper word, and the function in the lower
     LoadRecords load_records;
 
     void add(const Tally &other, uint64_t times = 1)
@@ -44,6 +62,9 @@ struct Tally {
         for (const auto &[extension, count] : other.executed)
             executed[extension] += times * count;
         add_to(load_records, other.load_records, times);
+        add_to(addresses, other.addresses, times);
+        add_to(stacks, other.stacks, times);
+        add_to(calls, other.calls, times);
         for (const auto &[function, cost] : other.functions) {
             functions[function].cycles += times * cost.cycles;
             functions[function].instructions += times * cost.instructions;

@@ -96,9 +96,14 @@ void Timer::run(const Trace &trace)
 void Timer::run_plainly(const Trace &trace)
 {
     leave_memo();
+    const Probes probes{.watcher = options.profile ? &divider : options.watcher};
     for (const Step &step : trace.steps) {
-        const Cycle cycles = pipeline->run(trace.path_of(step), trace.distances_of(step),
-                                           ledger.slots, {.watcher = options.watcher});
+        const Path &path = trace.path_of(step);
+        if (options.profile) [[unlikely]]
+            divider.begin(path);
+        const Cycle cycles = pipeline->run(path, trace.distances_of(step), ledger.slots, probes);
+        if (options.profile) [[unlikely]]
+            ledger.share(path.code->serial, divider.divide(cycles), 1);
         ledger.add(number_of(step.path), 1, cycles);
         if (!pipeline->load_notes().empty())
             ledger.add(pipeline->load_notes(), 1);
@@ -172,6 +177,19 @@ void Timer::count(const Path &path, uint64_t runs, Tally &tally)
     });
 }
 
+void Timer::profile(const Path &path, uint64_t runs, Cycle cycles, Tally &tally)
+{
+    FunctionTally &function = tally.functions[path.code->function];
+    function.cycles += cycles;
+    function.instructions += runs * path.events.length;
+    path.for_each([&](const StaticInstruction &it, uint32_t serial, bool) {
+        Cost &cost = tally.addresses[it.address];
+        cost.cycles += ledger.take_share(serial);
+        cost.count += runs;
+    });
+    tally.addresses[path.code->instructions[path.events.length - 1].address].cycles += cycles;
+}
+
 Tally Timer::close(std::span<const Path> paths)
 {
     collect_load_records();
@@ -182,11 +200,8 @@ Tally Timer::close(std::span<const Path> paths)
     ledger.close([&](uint32_t number, uint64_t runs, Cycle cycles) {
         const Path &path = paths[number];
         count(path, runs, tally);
-        if (options.profile) {
-            FunctionTally &function = tally.functions[path.code->function];
-            function.cycles += cycles;
-            function.instructions += runs * path.events.length;
-        }
+        if (options.profile)
+            profile(path, runs, cycles, tally);
     });
     micro_ops.take_counts([&](const MicroOp &op, uint64_t runs) {
         tally.micro_ops += runs;

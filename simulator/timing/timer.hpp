@@ -9,7 +9,7 @@ namespace opgain {
 
 struct TimerOptions {
     size_t memo_bytes = 0; // 0 leaves the memo out
-    bool profile = false;
+    bool profile = false;  // it takes the watcher's place
     Watcher *watcher = nullptr;
 };
 
@@ -37,6 +37,8 @@ class Timer {
     // Drains. The mark's own cycles pass on the clock, but are in no tally.
     void pass_mark(const StaticInstruction &mark);
     Cycle now() const { return clock; }
+    // Those that `close` would give.
+    Cycle open_cycles() const { return clock - closed_at; }
 
     // All since the last call.
     Tally close(std::span<const Path> paths);
@@ -52,6 +54,7 @@ class Timer {
     void clear_memo();
     void pace_memo(uint64_t steps);
     std::span<const MicroOp> ops_ending(const Path &path);
+    void profile(const Path &path, uint64_t runs, Cycle cycles, Tally &tally);
     void count(const Path &path, uint64_t runs, Tally &tally);
 
     uint32_t width;
@@ -59,7 +62,8 @@ class Timer {
     TimerOptions options;
     MicroOpCache micro_ops;
     std::unique_ptr<CoreModel> pipeline;
-    Memo memo{*pipeline};
+    CycleDivider divider;
+    Memo memo{*pipeline, options.profile ? &divider : nullptr};
     Ledger ledger;
     BusRequests requests;
     std::unique_ptr<ClearingSchedule> clearing; // if there are store sets to clear

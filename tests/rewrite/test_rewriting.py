@@ -78,6 +78,14 @@ def test_a_place_has_its_line(rewritten):
     assert place.file == "program.c"
 
 
+def test_a_profile_has_lines(rewritten):
+    profiled = run(PROGRAM, params=REWRITE, profile=True)
+    assert (profiled.program, profiled.cycles) == (rewritten.program, rewritten.cycles)
+    lines = {(one.function, one.line) for one in profiled.lines()}
+    assert {("fields", 21), ("mixed", 46), ("gathered", 55)} <= lines
+    assert ("mixed", 45) not in lines  # it is part of the new instruction
+
+
 def test_a_refuted_place_is_left_alone_and_the_rest_of_its_block_is_not(rewritten):
     own = [one for one in rewritten.rewriting.places if one.function == "rarely_other"]
     assert {one.instruction: one.verdict for one in own} == {"nearly": "refuted", "field": "proved"}

@@ -46,7 +46,9 @@ def test_the_profile_shows_calls_and_adds_up(cli):
     assert re.search(r"^stir .* 1,234$", out, re.MULTILINE)
     total = re.search(r"^cycles +([\d,]+)$", out, re.MULTILINE)[1]
     for table in out.split("\n\n")[2:]:
-        cycles = re.findall(r"([\d,]+) +[\d.]+%", table)
+        if "with callees" in table or table.startswith("For speedscope"):
+            continue
+        cycles = re.findall(r"([\d,]+) +[\d.]+%[^%\n]*$", table, re.MULTILINE)
         assert sum(int(count.replace(",", "")) for count in cycles) == int(total.replace(",", ""))
 
 

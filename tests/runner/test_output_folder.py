@@ -32,7 +32,10 @@ def test_the_folder_holds_what_the_api_returns_and_says_what_ran(tmp_path):
     )
     done = sweep_into(tmp_path, trial)
     manifest = read_manifest(tmp_path)
-    assert manifest["tables"] == ["results", "regions", "profiles", "operations", "skipped"]
+    assert manifest["tables"] == [
+        *("results", "regions", "profiles", "operations"),
+        *("lines", "mix", "stacks", "skipped"),
+    ]
     for name in manifest["tables"]:
         pd.testing.assert_frame_equal(read_table(tmp_path, name), done.table(name))
     assert (manifest["axes"], manifest["seeds"]) == (["core.width"], [1, 2])

@@ -55,11 +55,14 @@ class Gem5Backend:
     def _run(self, job: Job, folder: Path) -> Outcome:
         from opgain.backends.gem5.report import read_outcome
         from opgain.targets.elf import read_program
+        from opgain.targets.names import shown_functions
 
         self.check(job.machine)
         if refusal := _refusal_of_clocked(job):
             return refusal
         program = read_program(job.elf, isa=str(job.machine["core.isa"]))
+        if job.profile:
+            program = replace(program, functions=shown_functions(job.elf))
         # Named files keep the program's output apart from gem5's own.
         streams = ["--stdout", str(folder / "stdout"), "--stderr", str(folder / "stderr")]
         done = subprocess.run(

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from opgain.model.job import ErrorKind, FunctionCost, Outcome, Region
-from opgain.targets.program import Function, Program
-
-_NO_FUNCTION = "(unnamed)"
+from opgain.model.profile import InstructionCost, Profile
+from opgain.targets.program import Function, Program, name_at
 
 
 def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | None:
@@ -45,6 +44,7 @@ def read_outcome(folder: Path, program: Program, profile: bool) -> Outcome | Non
             region["entries"],
             region["counters"],
             _function_costs(region["addresses"], program) if profile else (),
+            _profile(region["addresses"], program) if profile else Profile(),
         )
         for number, region in report["regions"].items()
     }
@@ -82,10 +82,10 @@ def _located(error: str, pc: int, blames_instruction: bool, program: Program) ->
 
 
 def _function_costs(addresses: Mapping[str, Any], program: Program) -> tuple[FunctionCost, ...]:
-    totals: dict[str, Counter[str]] = {}  # static functions of different files may share a name
+    totals: dict[str, Counter[str]] = {}
     for address, site in addresses.items():
         function = _function_at(int(address), program)
-        total = totals.setdefault(function.name if function else _NO_FUNCTION, Counter())
+        total = totals.setdefault(name_at(int(address), program.functions), Counter())
         total.update(cycles=site["cycles"], instructions=site["instructions"])
         if function and function.start == int(address):
             loops = sum(
@@ -97,4 +97,17 @@ def _function_costs(addresses: Mapping[str, Any], program: Program) -> tuple[Fun
     return tuple(
         FunctionCost(name, total["cycles"], total["instructions"], total["calls"])
         for name, total in totals.items()
+    )
+
+
+def _profile(addresses: Mapping[str, Any], program: Program) -> Profile:
+    """gem5 tells neither an instruction's kind nor the calls that led to it."""
+    sites = sorted((int(address), site) for address, site in addresses.items())
+    return Profile(
+        tuple(
+            InstructionCost(
+                at, name_at(at, program.functions), None, site["instructions"], site["cycles"]
+            )
+            for at, site in sites
+        )
     )

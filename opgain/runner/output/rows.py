@@ -22,6 +22,7 @@ from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Params
 from opgain.plugins import PluginSet
 from opgain.runner.measure import ResultSlot
+from opgain.runner.output.profiles import packed
 from opgain.runner.plan import Point
 
 
@@ -33,8 +34,10 @@ class RegionRow:
     instructions: int
     counter_names: tuple[str, ...]
     counts: tuple[int, ...]
-    functions: tuple[tuple[str, str, int, int, int], ...]
+    functions: tuple[tuple[str, str, int, int, int, int | None], ...]
     operations: tuple[tuple[str, int], ...]
+    details: Mapping[str, bytes] | None = None
+    """Its packed rows of the further tables of a profile."""
 
 
 @dataclass(slots=True, eq=False)
@@ -136,6 +139,14 @@ def _output_hash(stdout: bytes, written: Mapping[str, bytes]) -> bytes:
     return hashlib.sha256(stdout).digest() + hashlib.sha256(ascii(files).encode()).digest()
 
 
+def _functions(run: Run, region: int) -> tuple[tuple[str, str, int, int, int, int | None], ...]:
+    totals = run.with_callees(region)
+    return tuple(
+        (it.name, run.activity(it.name), it.cycles, it.instructions, it.calls, totals.get(it.name))
+        for it in run.functions(region)
+    )
+
+
 def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: PluginSet) -> Row:
     regions = tuple(
         RegionRow(
@@ -145,14 +156,13 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
             region.instructions,
             _shared(tuple(region.counters)),
             tuple(region.counters.values()),
-            tuple(
-                (cost.name, run.activity(cost.name), cost.cycles, cost.instructions, cost.calls)
-                for cost in run.functions(number)
-            ),
+            _functions(run, number),
             tuple(run.operations(number).items()) if region.functions else (),
+            None if run.has_lines is None else packed(run, number),
         )
         for number, region in sorted(run.regions.items())
     )
+    files = {**run.profile_files, **run.files}
     unused = [plugins.unused(one.counters) for one in run.regions.values()]
     idle = set(unused[0]).intersection(*unused) if unused else ()
     return Row(
@@ -171,7 +181,7 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         run.microseconds if regions else 0.0,
         run.total_instructions,
         run.host_seconds,
-        tuple((name, zlib.compress(data, 1)) for name, data in run.files.items()),
+        tuple((name, zlib.compress(data, 1)) for name, data in files.items()),
         run._design,
         run.code_bytes,
         _shared(tuple(sorted(idle))),

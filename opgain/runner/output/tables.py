@@ -18,12 +18,22 @@ from opgain.model.columns import CHECKS, DESIGN, ENERGY, LABELS, MEASURES, STATU
 from opgain.model.results import OK
 from opgain.model.rewriting import REWRITE
 from opgain.runner.measure import SweepRunner
+from opgain.runner.output import profiles
 from opgain.runner.output.energy_columns import energy_cells
 from opgain.runner.output.further import Further
 from opgain.runner.output.rows import RegionRow, Row
 from opgain.runner.output.synthesis_columns import SynthesisColumns
 
-TABLES = ("results", "regions", "profiles", "operations", "skipped", "further", "rewrites")
+TABLES = (
+    "results",
+    "regions",
+    "profiles",
+    "operations",
+    "skipped",
+    "further",
+    "rewrites",
+    *profiles.COLUMNS,
+)
 _Lines = Iterator[Sequence[object]]
 
 
@@ -50,6 +60,8 @@ class Tables:
     def names(self) -> list[str]:
         """The tables that an output folder gets."""
         profiled = ["profiles", "operations"] if self._experiment.profile else []
+        details = {name for _, region in self._each_region() for name in region.details or ()}
+        profiled += [name for name in profiles.COLUMNS if name in details]
         optional: dict[str, object] = {
             "skipped": self._measurement.skipped,
             "further": self.further.runs,
@@ -58,9 +70,10 @@ class Tables:
         return ["results", "regions", *profiled, *(name for name in optional if optional[name])]
 
     def write(self, name: str, file: IO[str]) -> None:
-        makers = (
+        makers: tuple[Callable[[], _Lines], ...] = (
             *(self._results, self._regions, self._profiles, self._operations),
             *(self._skipped, self._further, self._rewrites),
+            *(partial(self._details, name) for name in profiles.COLUMNS),
         )
         csv.writer(file, lineterminator="\n").writerows(makers[TABLES.index(name)]())
 
@@ -249,10 +262,18 @@ class Tables:
             yield run, region.number, *totals, *self._counts(region)
 
     def _profiles(self) -> _Lines:
-        yield "run", "region", "function", "activity", "cycles", "instructions", "calls"
+        figures = "cycles", "instructions", "calls", "cycles_with_callees"
+        yield "run", "region", "function", "activity", *figures
         for run, region in self._each_region():
             for function in region.functions:
                 yield run, region.number, *_cells(function)
+
+    def _details(self, name: str) -> _Lines:
+        yield "run", "region", *profiles.COLUMNS[name]
+        for run, region in self._each_region():
+            if region.details and name in region.details:
+                for row in profiles.unpacked(region.details[name]):
+                    yield run, region.number, *_cells(row)
 
     def _operations(self) -> _Lines:
         yield "run", "region", "operation", "count"
