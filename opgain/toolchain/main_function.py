@@ -19,16 +19,15 @@ def text_of(file: Path) -> str:
         return ""
 
 
-def definitions(text: str, function: str = "main") -> Iterator[tuple[str, ...]]:
+def definitions(text: str, suffix: str, function: str = "main") -> Iterator[tuple[str, ...]]:
     """For each definition, the conditions around it, each without its `#if`."""
     name = re.escape(function)
     if not re.search(rf"{name}\s*[(:]", text):
         return
     code = _NOT_CODE.sub(" ", _LINE_MARK.sub("", text))
-    # In assembly, a label.
-    definition = (
-        rf"^{name}:(?!:)|(?<![\w:.>]){name}\s*\([^;{{}}()]*\){_OLD_PARAMETERS}\s*(?:try\s*)?\{{"
-    )
+    definition = rf"(?<![\w:.>]){name}\s*\([^;{{}}()]*\){_OLD_PARAMETERS}\s*(?:try\s*)?\{{"
+    if suffix in (".s", ".S"):
+        definition = rf"^[ \t]*{name}:"
     conditions: list[str] = []
     for found in re.finditer(f"{_CONDITION}|{definition}", code, re.MULTILINE):
         if found[1] is None:
@@ -50,4 +49,4 @@ def likely_has_main(file: Path, defines: Sequence[str]) -> bool:
             asked[1] in defined or asked[1].startswith("__") if asked else condition.strip() != "0"
         )
 
-    return any(all(map(may_hold, conditions)) for conditions in definitions(text))
+    return any(all(map(may_hold, conditions)) for conditions in definitions(text, file.suffix))

@@ -61,11 +61,11 @@ def narrowed(
 
 
 def _has_main(command: Command, preprocessed: Callable[[Command], str]) -> bool:
-    found = list(definitions(text_of(command.file)))
+    found = list(definitions(text_of(command.file), command.file.suffix))
     if not found or () in found:
         return bool(found)
     try:
-        return any(True for _ in definitions(preprocessed(command)))
+        return any(True for _ in definitions(preprocessed(command), command.file.suffix))
     except InputError:
         return True
 
@@ -166,7 +166,7 @@ class _Chooser:
         for one in (one for one in spare if one in self._failures):
             text = text_of(one.file)
             for name in sorted(missing):
-                if any(True for _ in definitions(text, name)):
+                if any(True for _ in definitions(text, one.file.suffix, name)):
                     raise InputError(
                         f"{str(self._failures[one]).rstrip('.')}; the program needs its {name}."
                     )

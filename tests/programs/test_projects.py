@@ -226,9 +226,17 @@ def test_a_faulty_file_is_refused(cli, text, complaint):
     assert complaint in cli("run", "bad.json").sentence(2)
 
 
-def test_a_main_may_have_its_parameters_in_the_old_style():
-    assert list(definitions("int main(argc, argv)\n  int argc;\n  char *argv[];\n{}")) == [()]
-    assert not list(definitions("int main(void);\nint domain(void) { return main(); } // main() {"))
+@pytest.mark.parametrize(
+    ("text", "suffix", "count"),
+    [
+        ("int main(argc, argv)\n  int argc;\n  char *argv[];\n{}", ".c", 1),
+        ("int main(void);\nint domain(void) { return main(); } // main() {", ".c", 0),
+        ("void f(void) { goto main;\nmain: return; }", ".c", 0),
+        ("main: ret", ".S", 1),
+    ],
+)
+def test_a_definition_is_told_from_a_mention(text, suffix, count):
+    assert len(list(definitions(text, suffix))) == count
 
 
 def test_for_a_proposal_each_main_is_a_program(cli):
