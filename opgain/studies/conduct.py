@@ -128,16 +128,15 @@ def _items(study: Study, results: Results, complete: bool, warnings: list[str]) 
 
 
 def _findings(items: Iterable[Item], setting: str) -> tuple[Finding, ...]:
-    """The first headline carries the setting, since it is the sentence that gets quoted."""
+    """The first finding's long form carries the setting, as the opening table's caption does."""
     found = [item for item in items if isinstance(item, Finding)]
     first = next((finding for finding in found if finding.short), None)
-
-    def placed(one: Finding) -> Finding:
-        return replace(
-            one, text=f"{one.text} {setting}", brief=one.brief and f"{one.brief} {setting}"
-        )
-
-    return tuple(placed(one) if setting and one is first else one for one in found)
+    return tuple(
+        replace(one, text=f"{one.text} {setting}", brief=one.short)
+        if setting and one is first
+        else one
+        for one in found
+    )
 
 
 def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]) -> Conducted:
