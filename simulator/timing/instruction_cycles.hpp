@@ -4,7 +4,8 @@
 #include "timing/core_model.hpp"
 
 #include <array>
-#include <vector>
+#include <optional>
+#include <utility>
 
 namespace opgain {
 
@@ -15,6 +16,7 @@ class CycleDivider : public Watcher {
     {
         instructions = path.code->instructions.first(path.events.length);
         current = 0;
+        origin.reset();
         retirements.fill(0);
     }
 
@@ -23,7 +25,9 @@ class CycleDivider : public Watcher {
     {
         while (instructions[current].address != instruction.address)
             current++;
-        retirements[current] = timeline.retired;
+        // After a snapshot a model's clock may wrap around, so only differences mean anything.
+        origin = origin.value_or(timeline.retired);
+        retirements[current] = timeline.retired - *origin;
     }
 
     // The cycles of each instruction but the last, which has what is left of the path's.
@@ -43,6 +47,7 @@ class CycleDivider : public Watcher {
   private:
     std::span<const StaticInstruction> instructions;
     size_t current = 0;
+    std::optional<Cycle> origin;
     std::array<Cycle, MAX_BLOCK_INSTRUCTIONS> retirements{};
     std::array<uint32_t, MAX_BLOCK_INSTRUCTIONS> shares{};
 };
