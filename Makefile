@@ -18,7 +18,7 @@ PACKAGES += $(if $(filter x86_64,$(shell uname -m)),libxbyak-dev)
 # 980 MB, and only your own C programs on RISC-V need it.
 RISCV_LIBRARY := picolibc-riscv64-unknown-elf
 TEST_PACKAGES := git openssl chromium qemu-user iverilog libstdc++-arm-none-eabi-newlib \
-	valgrind $(RISCV_LIBRARY)
+	valgrind texlive-latex-recommended $(RISCV_LIBRARY)
 VERILOG_PACKAGES := verilator opensta
 
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)

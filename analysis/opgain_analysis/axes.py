@@ -24,8 +24,12 @@ def is_numeric(values: "pd.Series[Any]") -> bool:
 def is_geometric(values: "pd.Series[Any]") -> bool:
     """Whether the values are spaced more evenly on a logarithmic scale."""
     scale = np.sort(values.unique().astype(float))
-    if len(scale) < 3 or scale[0] <= 0:
+    if len(scale) < 3 or scale[0] < 0:
         return False
+    if scale[0] == 0:  # which gets a place of its own
+        scale = scale[1:]
+        if len(scale) == 2 or scale[-1] < 8 * scale[0]:
+            return bool(scale[-1] >= 8 * scale[0])
     plain, logarithmic = np.diff(scale), np.diff(np.log(scale))
     return bool(logarithmic.min() / logarithmic.max() > plain.min() / plain.max())
 
@@ -74,7 +78,7 @@ def tangled(rows: pd.DataFrame, axes: Sequence[str]) -> list[list[str]]:
     return [list(group) for group in dict.fromkeys(ordered) if len(group) > 1]
 
 
-def _uncapitalised(text: str) -> str:
+def uncapitalised(text: str) -> str:
     return text[0].lower() + text[1:] if text[1:2].islower() else text
 
 
@@ -87,7 +91,7 @@ def brief(point: "pd.Series[Any]") -> str:
         name = (ending if endings.count(ending) == 1 else axis).replace("_", " ")
         unit = ""
         if _CORE_KEY.fullmatch(axis):
-            name, _, unit = _uncapitalised(label(axis)).removesuffix(")").partition(" (")
+            name, _, unit = uncapitalised(label(axis)).removesuffix(")").partition(" (")
         if isinstance(value, bool | np.bool_):
             words.append(name if value else f"no {name}")
         else:
@@ -105,7 +109,7 @@ def join(rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.DataFrame, str]:
         names = points.apply(describe, axis="columns", args=(axes,))
     first, *rest = map(label, axes)
     column = (
-        listed([first, *map(_uncapitalised, rest)])
+        listed([first, *map(uncapitalised, rest)])
         if len(axes) <= 3
         else f"{first} and its settings"
     )

@@ -34,8 +34,11 @@ def encode(exhibit: Figure | Table) -> dict[str, Any]:
     common = {"name": exhibit.name, "title": exhibit.title, "caption": exhibit.caption}
     if isinstance(exhibit, Table):
         own = {"opens": exhibit.opens, "notes": exhibit.notes}
-        return {**common, **own, **_encode_data(exhibit.data)}
+        shown = None if exhibit.shown is None else _encode_data(exhibit.shown)
+        shape = {"shown": shown, "headings": exhibit.headings}
+        return {**common, **own, **shape, **_encode_data(exhibit.data)}
     chart = {"kind": type(exhibit.chart).__name__.lower(), **asdict(exhibit.chart)}
+    common["facts"] = exhibit.facts
     return {**common, "chart": chart, "opens": exhibit.opens, **_encode_data(plotted(exhibit))}
 
 
@@ -47,17 +50,28 @@ def _decode(stored: dict[str, Any]) -> Figure | Table:
     name, title, caption = stored["name"], stored["title"], stored["caption"]
     if Path(name).name != name:
         raise ValueError(f"'{name}' is not a file name")
-    data = pd.DataFrame(stored["rows"], columns=stored["columns"])
+    opens = stored.get("opens", False)
     if "chart" not in stored:
-        # Whole numbers would otherwise become fractions wherever a cell is empty.
-        for column, cells in zip(data.columns, zip(*stored["rows"], strict=True), strict=False):
-            if {type(cell) for cell in cells} == {int, type(None)}:
-                data[column] = pd.array(cells, "Int64")
-        notes = tuple(stored.get("notes", ()))
-        return Table(name, title, caption, data, opens=stored.get("opens", False), notes=notes)
+        return Table(
+            *(name, title, caption, _decode_cells(stored)),
+            opens=opens,
+            notes=tuple(stored.get("notes", ())),
+            shown=_decode_cells(stored["shown"]) if stored.get("shown") else None,
+            headings={key: tuple(pair) for key, pair in stored.get("headings", {}).items()},
+        )
     options = dict(stored["chart"])
     chart = _CHARTS[options.pop("kind")](**options)
-    return Figure(name, title, caption, data, chart, stored.get("opens", False))
+    data = pd.DataFrame(stored["rows"], columns=stored["columns"])
+    return Figure(name, title, caption, data, chart, opens, stored.get("facts", ""))
+
+
+def _decode_cells(stored: dict[str, Any]) -> pd.DataFrame:
+    data = pd.DataFrame(stored["rows"], columns=stored["columns"])
+    # Whole numbers would otherwise become fractions wherever a cell is empty.
+    for column, cells in zip(data.columns, zip(*stored["rows"], strict=True), strict=False):
+        if {type(cell) for cell in cells} == {int, type(None)}:
+            data[column] = pd.array(cells, "Int64")
+    return data
 
 
 def as_stored(figure: Figure) -> Figure:

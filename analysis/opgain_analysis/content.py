@@ -7,7 +7,7 @@ of one point do, are drawn as their mean with a 95% interval.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -151,6 +151,8 @@ class Figure:
     chart: Chart
     opens: bool = False
     """Whether it shows the answer, and so opens the report."""
+    facts: str = ""
+    """What of the caption holds for the data too, however they are drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +167,18 @@ class Table:
     """Whether it is the table of designs that opens its chapter."""
     notes: tuple[str, ...] = ()
     """Shown under it: what its marks mean, and what could mislead."""
+    shown: pd.DataFrame | None = field(default=None, repr=False, kw_only=True)
+    """What the caption speaks of and a paper prints, if that is not all of the data."""
+    headings: Mapping[str, tuple[str, str]] = field(default_factory=dict, kw_only=True)
+    """For columns of `shown`: a title that it shares with its neighbours, if any, and its own."""
 
-    @property
-    def full_caption(self) -> str:
-        return " ".join((self.caption, *self.notes))
+
+def remarked(exhibit: Figure | Table, remark: str) -> Figure | Table:
+    """With a further sentence about its data, which the table of a figure's data gets too."""
+    exhibit = replace(exhibit, caption=f"{exhibit.caption} {remark}".strip())
+    if isinstance(exhibit, Figure):
+        return replace(exhibit, facts=f"{exhibit.facts} {remark}".strip())
+    return exhibit
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def _hold(rows: pd.DataFrame, axes: list[str], remarks: list[str]) -> pd.DataFra
             rows = rows[rows[axis].isna() | rows[axis].isin([value])]
             held.append(f"{axis} = {exact(value)}")
     if held:
-        remarks.append(f"Shown for {listed(held)}; results.csv has the rest.")
+        remarks.append(f"Shown for {listed(held)}.")
     return rows
 
 
@@ -145,10 +145,9 @@ def lay_out(
 
     column, row = (*roles.facets, None, None)[:2]
     ratio = y in RATIOS
-    wide_range = bool(rows[y].min() > 0 and rows[y].max() > 50 * rows[y].min())
+    least = rows.loc[rows[y] != 0, y].astype(float).min()
+    wide_range = bool(least > 0 and rows[y].max() > 50 * least)
     wide_range &= as_lines or plot.kind != "bar"  # bars that were asked for start from zero
-    if wide_range:
-        remarks.append("The vertical scale is logarithmic.")
     options: dict[str, Any] = {
         "x": x,
         "y": y,

@@ -13,7 +13,7 @@ import pandas as pd
 from opgain_analysis.content import Chapter, Figure
 from opgain_analysis.flames import Flame
 from opgain_analysis.provenance import Provenance
-from opgain_analysis.table_view import view
+from opgain_analysis.table_view import view, view_of
 from opgain_analysis.wording import counted, exact
 
 _MOST_ROWS = 300
@@ -93,4 +93,5 @@ def render(
         flames=flames,
         provenance=provenance,
         view=partial(view, most_rows=_MOST_ROWS),
+        view_of=partial(view_of, most_rows=_MOST_ROWS),
     )

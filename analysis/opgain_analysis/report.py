@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from opgain_analysis import figures
-from opgain_analysis.chapters import as_stored, plotted, read_chapters
+from opgain_analysis.chapters import as_stored, read_chapters
 from opgain_analysis.content import Chapter, Figure, Table
 from opgain_analysis.drawers import Drawers
 from opgain_analysis.errors import ReportError
+from opgain_analysis.figure_table import table_of
 from opgain_analysis.flames import Flame, read_flames
 from opgain_analysis.integrity import check_claims
 from opgain_analysis.latex import to_latex
@@ -48,20 +49,21 @@ def write_csv(data: pd.DataFrame, path: Path) -> None:
 def _export(chapters: Sequence[Chapter], claims: Claims | None, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     exhibits = [exhibit for chapter in chapters for exhibit in chapter.exhibits]
-    tables = [
-        Table(f.name, f.title, f.caption, plotted(f)) for f in exhibits if isinstance(f, Figure)
+    tables = {one.name: one for one in exhibits if isinstance(one, Table)}
+    drawn = [
+        table_of(one) for one in exhibits if isinstance(one, Figure) and one.name not in tables
     ]
-    tables += [exhibit for exhibit in exhibits if isinstance(exhibit, Table)]
-    for table in {table.name: table for table in tables}.values():
+    for table in (*drawn, *tables.values()):
         write_csv(table.data, folder / f"{table.name}.csv")
-        _write_latex(table, folder)
+        # Tables that can have any length, and whose rows nobody chose.
+        _write_latex(table, folder, table in drawn or table.name.endswith("problems"))
     for study, rows in claims.by_study.items() if claims else ():
         caption = "A claim agrees if the measurement lies in its band."
         _write_latex(Table(f"claims-{study}", f"Claims of {study}", caption, rows), folder)
 
 
-def _write_latex(table: Table, folder: Path) -> None:
-    (folder / f"{table.name}.tex").write_text(to_latex(table), "utf-8")
+def _write_latex(table: Table, folder: Path, in_one_float: bool = False) -> None:
+    (folder / f"{table.name}.tex").write_text(to_latex(table, in_one_float), "utf-8")
 
 
 def _checked_manifest(folder: Path) -> Mapping[str, Any]:

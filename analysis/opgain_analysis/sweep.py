@@ -11,6 +11,7 @@ import pandas as pd
 from opgain_analysis.axes import is_numeric, spread, varying
 from opgain_analysis.integrity import checked, checked_further
 from opgain_analysis.stats import summarise
+from opgain_analysis.table_shape import TableShape
 from opgain_analysis.tables import MEASURE, RATIOS, TOO_FAST, read_manifest, read_table
 from opgain_analysis.wording import listed, settings
 
@@ -128,9 +129,19 @@ class SweepResults:
     @cached_property
     def setting(self) -> str:
         """`of sort on my-core, with bus.latency = 40`: what a reader must know of all runs."""
-        workloads, machines = (self.results[name].unique() for name in ("workload", "machine"))
+        return self.setting_with({})
+
+    def setting_with(self, held: Mapping[str, Any]) -> str:
+        """Of those runs that have the `held` values too."""
+        values = {**self.fixed_settings, **held}
+        workloads, machines = (
+            [values.pop(name)] if name in values else list(self.results[name].unique())
+            for name in ("workload", "machine")
+        )
         subject = [f"of {workloads[0]}"] if len(workloads) == 1 else []
-        keys = listed(settings(self.fixed_settings))
+        if workloads == [GEOMETRIC_MEAN]:
+            subject = ["of all workloads, as a geometric mean,"]
+        keys = listed(settings(values))
         return " ".join([*subject, f"on {listed(machines)}"]) + f", with {keys}" * bool(keys)
 
     @cached_property
@@ -138,11 +149,34 @@ class SweepResults:
         baseline = self.manifest["baseline"]
         if self.duration != "cycles" and len(self._baseline_clocks) == 1:
             baseline = {**baseline, "core.mhz": self._baseline_clocks[0]}
+        if name := self.name_of(baseline):
+            rest = listed(
+                settings({k: v for k, v in baseline.items() if k not in self.names[name]})
+            )
+            return name + f" with {rest}" * bool(rest)
         is_software = self.accel_names.get("none") == "software" or "design" not in self.results
         if baseline.get("accel") == "none" and is_software:
             rest = listed(settings({key: baseline[key] for key in baseline if key != "accel"}))
             return "software" + f" with {rest}" * bool(rest)
         return listed(settings(baseline))
+
+    @property
+    def names(self) -> Mapping[str, Mapping[str, Any]]:
+        """The experiment's names for its designs, each with the values that mark it."""
+        names: Mapping[str, Mapping[str, Any]] = self.manifest.get("names", {})
+        return names
+
+    @cached_property
+    def shapes(self) -> dict[str, TableShape]:
+        """The experiment's wishes, by the name of their table."""
+        stored = self.manifest.get("shapes", {})
+        return {name: TableShape(**shape) for name, shape in stored.items()}
+
+    def name_of(self, values: Mapping[str, Any]) -> str | None:
+        """The narrowest name that fits a design with these values, and with the fixed ones."""
+        given = {**self.fixed_settings, **values}.items()
+        fitting = [name for name, marks in self.names.items() if marks.items() <= given]
+        return max(fitting, key=lambda name: len(self.names[name]), default=None)
 
     @cached_property
     def _baseline_clocks(self) -> list[float]:
@@ -165,7 +199,9 @@ class SweepResults:
         pairs = self.finished[["accel", "design"]].dropna().drop_duplicates()
         stems = pairs["design"].str.replace(r" \(.*", "", regex=True).groupby(pairs["accel"])
         names = stems.first()[stems.nunique() == 1]
-        return {str(accel): name for accel, name in names[~names.duplicated(keep=False)].items()}
+        usual = {str(accel): name for accel, name in names[~names.duplicated(keep=False)].items()}
+        own = {str(accel): self.name_of({"accel": accel}) for accel in pairs["accel"].unique()}
+        return usual | {accel: name for accel, name in own.items() if name}
 
     @cached_property
     def duration(self) -> str:

@@ -12,20 +12,22 @@ from opgain_analysis.answer import energy_exhibits, exhibits
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.shares import parts
 from opgain_analysis.answer.units import LUTS
-from opgain_analysis.axes import count_points, is_numeric, join
-from opgain_analysis.chapters import plotted
-from opgain_analysis.content import DESIGNS, Chapter, Figure, Stack, Table
+from opgain_analysis.axes import count_points, is_numeric, join, uncapitalised
+from opgain_analysis.content import DESIGNS, Chapter, Figure, Stack, Table, remarked
+from opgain_analysis.designs_shape import shaped_designs
 from opgain_analysis.energy_findings import assumptions
 from opgain_analysis.errors import ReportError
 from opgain_analysis.glance.choice import glance
-from opgain_analysis.glance.table import designs_table
 from opgain_analysis.layout import Layout, lay_out
+from opgain_analysis.naming import worded
 from opgain_analysis.plot import Plot
+from opgain_analysis.shaping import shaped
+from opgain_analysis.stacks import scale_remark
 from opgain_analysis.stats import is_visible, summarise
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.sweep_findings import findings
 from opgain_analysis.tables import ANSWER_TABLES, RATIOS
-from opgain_analysis.wording import exact, interval, label
+from opgain_analysis.wording import exact, interval, label, listed
 
 _MOST_STACKED_POINTS = 32
 _STALLS = ("base", "fetch", "branch", "dependence", "unit", "memory", "device")
@@ -66,34 +68,26 @@ def _seeds_remark(sweep: SweepResults, y: str, layout: Layout) -> str:
     return f"Means of {sweep.seeds} seeds, with 95% intervals{paired}{some}."
 
 
-def _caption(sweep: SweepResults, y: str, layout: Layout) -> str:
+def _figure(sweep: SweepResults, name: str, title: str, layout: Layout) -> Figure:
+    chart, y = layout.chart, layout.chart.y
     subject = f"Over {sweep.baseline_name}." if y in RATIOS else ""
     drawn = list(layout.data[sweep.contrast].dropna().unique()) if sweep.contrast else []
     if subject and len(drawn) == 1:
-        name = sweep.accel_names.get(drawn[0]) if sweep.contrast == "accel" else None
-        subject = (
-            f"Of {name or f'{sweep.contrast} = {exact(drawn[0])}'} over {sweep.baseline_name}."
-        )
+        own = sweep.accel_names.get(drawn[0]) if sweep.contrast == "accel" else None
+        own = own or sweep.name_of({str(sweep.contrast): drawn[0]})
+        subject = f"Of {own or f'{sweep.contrast} = {exact(drawn[0])}'} over {sweep.baseline_name}."
     if y == "ipc" and sweep.contrast == "accel":
         subject = "Designs execute different instructions, so this does not say which is faster."
     if y == "nanojoules" and sweep.has_energy:
         subject = assumptions(sweep)
     flagged = "Crosses mark flagged runs." if layout.data["flagged"].any() else ""
-    sentences = [subject, _seeds_remark(sweep, y, layout), flagged, *layout.remarks]
-    return " ".join(filter(None, sentences))
-
-
-def _worded(sweep: SweepResults, figure: Figure) -> Figure:
-    """With the designs' names for `accel`, alone or as a part of a joined category."""
-    names, words = sweep.accel_names, {}
-    for column, cells in plotted(figure).items():
-        is_joined = " and " in str(column) and label("accel").lower() in str(column).lower()
-        if names and (column == "accel" or is_joined):
-            words[str(column)] = {
-                cell: ", ".join(names.get(part, part) for part in cell.split(", "))
-                for cell in cells.dropna().unique()
-            }
-    return replace(figure, chart=replace(figure.chart, words=words))
+    places = filter(None, (chart.x, chart.colour, chart.column, chart.row))
+    by = f"By {listed(dict.fromkeys(uncapitalised(label(one)) for one in places))}"
+    by += ", on a logarithmic scale." if chart.log_y else "."
+    sentences = [by, subject, _seeds_remark(sweep, y, layout), flagged, *layout.remarks]
+    facts = [subject, f"Means of {sweep.seeds} seeds." * (sweep.seeds > 1), *layout.remarks]
+    caption, fact = (" ".join(filter(None, texts)) for texts in (sentences, facts))
+    return Figure(name, title, caption, layout.data, chart, facts=fact)
 
 
 def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
@@ -113,11 +107,10 @@ def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
         has_colours = chart.colour == contrast or chart.colour.startswith(f"{label(contrast)} and")
         lacks_first = sweep.finished[contrast].iloc[0] not in set(rows[contrast])
         chart = replace(chart, first_colour=int(has_colours and lacks_first))
-    yield Figure(y, title, _caption(sweep, y, layout), layout.data, chart)
+    yield _figure(sweep, y, title, replace(layout, chart=chart))
     for axis in () if plot.placed() else layout.held:
         more = lay_out(rows, sweep.axes, y, replace(plot, x=axis), sweep.contrast)
-        caption = _caption(sweep, y, more)
-        yield Figure(f"{y}-by-{axis}", f"{title}, by {axis}", caption, more.data, more.chart)
+        yield _figure(sweep, f"{y}-by-{axis}", f"{title}, by {axis}", more)
 
 
 def _stalls(sweep: SweepResults) -> Iterator[Figure]:
@@ -153,13 +146,11 @@ def _stacked(
     panel = next((axis for axis in sizes if len(axes) > 1 and rows[axis].notna().all()), None)
     named, column = join(rows, [axis for axis in axes if axis != panel])
     places = {column: named[column]} | ({panel: rows[panel]} if panel else {})
-    yield Figure(
-        name,
-        title,
-        f"By {part.lower()}." + f" Means of {sweep.seeds} seeds." * (sweep.seeds > 1),
-        amounts.assign(**places).melt(list(places), None, part, value),
-        Stack(bar=column, value=value, part=part, column=panel, share_x=False),
-    )
+    data = amounts.assign(**places).melt(list(places), None, part, value)
+    chart = Stack(bar=column, value=value, part=part, column=panel, share_x=False)
+    means = f" Means of {sweep.seeds} seeds." * (sweep.seeds > 1)
+    caption = f"By {part.lower()}.{scale_remark(chart, data)}{means}"
+    yield worded(sweep, Figure(name, title, caption, data, chart, facts=means.strip()))
 
 
 def _points_table(sweep: SweepResults) -> Iterator[Table]:
@@ -219,7 +210,7 @@ def _energy_exhibits(answer: Answer) -> Iterator[Figure | Table]:
         energy_exhibits.shares_table(answer),
         *exhibits.tables(energy),
     ]
-    yield from (replace(one, caption=f"{one.caption} {assumed}") for one in shown)
+    yield from (remarked(one, assumed) for one in shown)
 
 
 def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
@@ -238,9 +229,16 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     answer = Answer(sweep)
     in_energy = list(_energy_exhibits(answer))
     own = [*exhibits.figures(answer), *(one for one in in_energy if isinstance(one, Figure))]
-    own = list(_with_file_names(own, set()))
-    taken = {DESIGNS, "points", "problems", *ANSWER_TABLES, *(figure.name for figure in own)}
-    figures = [_worded(sweep, one) for one in _with_file_names([*figures, *_stalls(sweep)], taken)]
+    own = list(_with_file_names(own, sweep.shapes.keys() - ANSWER_TABLES))
+    taken = {
+        DESIGNS,
+        *sweep.shapes,
+        "points",
+        "problems",
+        *ANSWER_TABLES,
+        *(figure.name for figure in own),
+    }
+    figures = [worded(sweep, one) for one in _with_file_names([*figures, *_stalls(sweep)], taken)]
     opening = _opening(answer, own, figures)
     asked = sum(bool(plot.placed() or plot.y) for plot in plots)
     shown: list[Figure | Table] = [
@@ -253,7 +251,6 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         *problems.table(sweep, ""),
         *_points_table(sweep),
     ]
-    setting = f"Runs {sweep.setting}; {sweep.manifest['backend']['name']} back end."
     experiment = sweep.manifest["experiment"]
     designs = glance(answer)
     return Chapter(
@@ -261,9 +258,6 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         experiment.get("title") or experiment["name"],
         experiment.get("description") or "",
         tuple(findings(designs)),
-        (
-            *(replace(one, caption=f"{one.caption} {setting}".strip()) for one in shown),
-            designs_table(designs),
-        ),
+        (*shaped(shown, answer), shaped_designs(designs)),
         (*problems.warnings(sweep), *unmeasured),
     )

@@ -53,6 +53,7 @@ _LABELS = {
     "lut_cost": "Cost (LUTs)",
     "luts": "LUTs",
     "machine": "Machine",
+    "memory.code_wait": "Wait states of the code's memory",
     "memory.latency": "Memory latency (cycles)",
     "memory_nanojoules": "Memory (nJ)",
     "method": "Method",

@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from opgain_analysis.table_shape import TableShape
+
 from opgain.base.errors import InputError
 from opgain.base.keys import Key, Value
 from opgain.experiment.axes import POINT_LIMIT, Axes, AxisReader
 from opgain.experiment.derived import DerivedColumn
+from opgain.experiment.names import Names
 from opgain.experiment.standard import with_those_named
 from opgain.model.job import DEFAULT_INSTRUCTION_LIMIT
 from opgain.model.machine import machine_keys
@@ -61,6 +64,9 @@ class Experiment:
     """The user's table of cell costs and synthesis results, for the column `gates`."""
     profiles_lines: bool = True
     """False spares a profile the second build that finds its lines, and the files that follow."""
+    names: Names = field(default_factory=dict)
+    shapes: Mapping[str, TableShape] = field(default_factory=dict)
+    """By the name of their table."""
 
     def __post_init__(self) -> None:
         if self.size > POINT_LIMIT:

@@ -12,7 +12,9 @@ from opgain.base.wording import find_name, shown, suggest
 from opgain.experiment.axes import Axes, AxisReader
 from opgain.experiment.derived import read_columns
 from opgain.experiment.model import COSTS, Experiment, Plot
+from opgain.experiment.names import read_names
 from opgain.experiment.standard import with_those_named
+from opgain.experiment.table_shapes import ShapeReader
 from opgain.model.columns import FIGURES, LABELS, is_counter
 from opgain.model.machine import machine_keys
 from opgain.model.workload import Workload
@@ -25,6 +27,7 @@ _TOP = (
     *_GRID,
     *("format", "title", "description", "seeds", "baseline", "extensions", "profile"),
     *("instruction_limit", "time_limit", "grid", "program", "plot", "columns", "costs"),
+    *("names", "table"),
 )
 _PLOT = ("x", "y", "colour", "color", "facets", "kind", "title")
 _FORMAT = Key("format", "integer", FORMAT, "The version of the file's format", 1)
@@ -69,6 +72,8 @@ def _parse(table: object, name: str, origin: Path, extensions: Iterable[str | Pa
         raise InputError("baseline cannot name a seed, since speed-ups are paired by seed.")
     derived = read_columns(top.get("columns", {}), [*reader.parameters(), *reader.keys])
     figures = [*FIGURES, *(column.name for column in derived)]
+    names = read_names(top.get("names", {}), reader, grids, baseline)
+    shapes = ShapeReader(reader, grids, names, [column.name for column in derived], bool(baseline))
     experiment = Experiment(
         name,
         grids,
@@ -80,6 +85,8 @@ def _parse(table: object, name: str, origin: Path, extensions: Iterable[str | Pa
         _text("description", top.get("description", "")),
         bool(_PROFILE.parse(top.get("profile", False))),
         derived=derived,
+        names=names,
+        shapes=shapes.read(top.get("table", {})),
     )
     return experiment.override(
         instruction_limit=top.get("instruction_limit"),

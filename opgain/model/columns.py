@@ -32,7 +32,7 @@ CHECKS = _columns(
     ("program", "text", "The first 16 hex digits of the ELF file's SHA-256"),
 )
 DESIGN = _columns(
-    ("design", "text", "The `accel`, with those of its own keys that are not at their defaults"),
+    ("design", "text", "The `accel` or its name in `[names]`, with own keys not at their defaults"),
     ("design_kind", "text", "`software`, `instruction` or `device`, by what region 0 used"),
     ("gates", "number", "NAND2 equivalents that region 0 used beside the core; empty if unknown"),
     ("gates_source", "text", "`declared`, `estimate`, `synthesis` or `mixed`"),

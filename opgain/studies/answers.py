@@ -8,6 +8,7 @@ from opgain_analysis.content import Figure, Table
 from opgain_analysis.glance.choice import glance
 from opgain_analysis.glance.designs import Glance
 from opgain_analysis.glance.table import designs_table
+from opgain_analysis.shaping import shaped
 
 from opgain.base.keys import Value
 from opgain.studies.base import Item, Part, Results
@@ -31,6 +32,6 @@ def answer_items(results: Results, experiment: str) -> Iterator[Item]:
     answer = results.answer(experiment)
     yield from sentences.findings(answer)
     shown: list[Figure | Table] = [*exhibits.figures(answer), *exhibits.tables(answer)]
-    for exhibit in shown:
+    for exhibit in shaped(shown, answer):
         name = f"{experiment}-{exhibit.name}".replace(".", "-").replace("_", "-")
-        yield replace(exhibit, name=name, caption=f"{exhibit.caption} Runs {answer.sweep.setting}.")
+        yield replace(exhibit, name=name)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from opgain_analysis import problems
 from opgain_analysis.answer.answer import Answer
-from opgain_analysis.content import Chapter, Figure, Finding, Table
+from opgain_analysis.content import Chapter, Figure, Finding, Table, remarked
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import exact, listed
 
@@ -166,7 +166,7 @@ def conduct(study: Study, question: Question, run: Callable[[Experiment], Sweep]
     exhibits = [
         item
         if isinstance(item, Table) and item.opens and not departs  # it names its own machine
-        else replace(item, caption=f"{item.caption} {setting}".strip())
+        else remarked(item, setting)
         for item in items
         if isinstance(item, Figure | Table) and not item.data.empty
     ]

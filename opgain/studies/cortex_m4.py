@@ -65,7 +65,8 @@ def beside_other_cores(results: Results) -> Iterator[Item]:
     yield Figure(
         "cortex-m4-cores",
         "Carry-less multiplication on three cores",
-        f"Cycles of {subject(runs)}; each panel has its own scale.",
+        f"Cycles of {subject(runs)}; each panel has its own scale. A core has a bar for each "
+        "instruction that ran on it.",
         _labelled(runs),
         Bars(x="machine", y="cycles", colour=_DESIGN, column="code", share_y=False),
         opens=True,

@@ -64,7 +64,8 @@ def gains_and_gates(results: Results) -> Iterator[Item]:
         yield Figure(
             name,
             f"{algorithm} with the standard extensions",
-            "For a message of 1 KiB, without any block of padding or key schedule.",
+            "Cycles per byte of a message of 1 KiB, without any block of padding or key schedule. "
+            "A design has a bar for each core that it ran on.",
             rows[rows["Algorithm"] == algorithm],
             Bars(x="Design", y=_PER_BYTE, colour="Core"),
         )

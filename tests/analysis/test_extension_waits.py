@@ -16,7 +16,7 @@ def said(folder, waited, baseline):
     )
     chapter = sweep_chapter(SweepResults.read(folder), ())
     text = " ".join(one for one in chapter.details if "scheduling" in one)
-    assert ("scheduling" in chapter.opening_table.full_caption) == bool(text)
+    assert ("scheduling" in " ".join(chapter.opening_table.notes)) == bool(text)
     return text
 
 

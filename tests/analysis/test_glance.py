@@ -97,7 +97,7 @@ def test_a_verdict_that_an_estimate_could_overturn_says_so(tmp_path):
     found = glance_at(tmp_path, grid(accel=ACCELS), more=estimated, budget=4100)
     assert said(found)[0].endswith("is dev, with a speed-up of 10×, but that is unsure.")
     assert cells(found, "best")[2] == ["fastest, best in budget (unsure)"]
-    assert "The cost of dev rests on an estimate" in designs_table(found).full_caption
+    assert "The cost of dev rests on an estimate" in " ".join(designs_table(found).notes)
 
 
 @pytest.mark.parametrize("baseline", [True, None])
@@ -151,7 +151,7 @@ def test_energy_has_its_own_best_and_its_assumptions(tmp_path):
     found = glance_at(tmp_path, [asked | point for point in grid(accel=ACCELS)], more=energy)
     assert cells(found, "nanojoules", "best") == [[90, None], [30, "thriftiest"], [45, "fastest"]]
     assert "The thriftiest design is op, at 30 nJ." in said(found)
-    assert "is gated and operands are not isolated" in designs_table(found).full_caption
+    assert "is gated and operands are not isolated" in " ".join(designs_table(found).notes)
 
 
 def test_the_terminal_cuts_a_long_table_short_but_keeps_the_best(tmp_path):

@@ -11,7 +11,7 @@ def test_latex_escapes_text_and_aligns_numbers():
     data = pd.DataFrame({"design": ["[a_b] & 5% µ"], "gates": [12000], "unused": [None]})
     lines = to_latex(Table("t", "Costs", "At 2×.", data)).splitlines()
     assert r"\caption{Costs. At 2$\times$.}\label{tab:t}" in lines
-    assert r"\begin{tabular}{lr}" in lines
+    assert r"\begin{tabular}{@{}lr@{}}" in lines
     assert r"{[}a\_b] \& 5\% $\mu$ & 12,000 \\" in lines
 
 
@@ -44,5 +44,5 @@ def test_long_texts_are_cut_and_spread_over_pages():
     data = pd.DataFrame({"why": ["word " * 2000] * 20})
     latex = to_latex(Table("t", "W" * 9000, "", data))
     assert max(map(len, latex.splitlines())) < 1300
-    assert latex.count(r"\dots{} \\") == 20
-    assert latex.count(r"\begin{table}") == 3
+    assert latex.count(r"\dots{}\end{tabular} \\") == 20
+    assert latex.count(r"\begin{table}") == 4  # nine lines to a row, and five rows to a float

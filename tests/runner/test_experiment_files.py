@@ -36,6 +36,12 @@ def test_the_other_examples_of_the_docs_load(tmp_path):
     assert load(tmp_path, EXAMPLES[1]).size == 4
     (plot,) = load(tmp_path, WIDTHS + PLOT).plots
     assert (plot.x, plot.y, plot.facets) == ("core.width", "speedup", ("core.order",))
+    tables = next(example for example in EXAMPLES if example.startswith("[table."))
+    assert load(tmp_path, WIDTHS + tables).shapes["by-width"].across == "core.width"
+    names = next(example for example in EXAMPLES if example.startswith("[names]"))
+    assert (
+        len(load(tmp_path, f'workload = "kp"\nparams.accel = ["none", "malu"]\n{names}').names) == 3
+    )
 
 
 def test_a_grid_replaces_a_top_level_axis(tmp_path):

@@ -84,7 +84,7 @@ def data(answer, name):
 
 
 def test_the_split_adds_up_and_only_devices_use_the_bus(answer):
-    parts = data(answer, "split").query("Scale == 'Cycles'").set_index(["Design", "Part"])["Time"]
+    parts = data(answer, "split").set_index(["Design", "Part"])["Cycles"]
     cycles = data(answer, "designs").set_index("Design")["cycles"]
     assert parts.groupby("Design").sum().to_dict() == cycles.to_dict()
     assert parts["MULGF", "host work"] == cycles["MULGF"]

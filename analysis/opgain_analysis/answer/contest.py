@@ -162,6 +162,7 @@ class Contest:
             place = tuple(run[axis] for axis in axes)
             if place not in entries:
                 entries[place] = _new_entry(run, axes, self.unit, self.goal)
+                entries[place].is_named = sweep.name_of(entries[place].values) is not None
             _add_run(entries[place], run, self.column)
         return list(entries.values())
 

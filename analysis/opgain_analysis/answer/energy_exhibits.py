@@ -5,9 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from opgain_analysis.answer.answer import Answer
-from opgain_analysis.answer.exhibits import MOST_BARS, held, panel_name, panels, seed_means
+from opgain_analysis.answer.exhibits import (
+    MOST_BARS,
+    held,
+    panel_name,
+    seed_means,
+    settings_left_out,
+    stacked_panels,
+)
 from opgain_analysis.answer.shares import parts
 from opgain_analysis.content import Figure, Stack, Table
+from opgain_analysis.stacks import scale_remark
 
 NAME, TITLE = "energy-shares", "Where the energy goes"
 
@@ -23,7 +31,7 @@ def shares_figure(answer: Answer) -> Iterator[Figure]:
     main = answer.most_usual(answer.measured_rankings)
     if main is None or len(main.offers) < 2:
         return
-    axis, shown = panels(main, answer.measured_rankings)
+    axis, shown = stacked_panels(main, answer.measured_rankings)
     by_run = parts(answer.sweep.with_energy.set_index("run"))
     rows = [
         (offer.name, part, amount, panel_name(axis, ranking))
@@ -31,23 +39,22 @@ def shares_figure(answer: Answer) -> Iterator[Figure]:
         for offer in ranking.offers[:MOST_BARS]
         for part, amount in by_run.loc[offer.entry.runs].mean().items()
     ]
+    data = pd.DataFrame(rows, columns=["design", "share", "nanojoules", "panel"])
+    column = "panel" if axis else None
+    chart = Stack(bar="design", value="nanojoules", part="share", column=column, share_x=False)
+    facts = held(axis, main) + seed_means(answer)
     yield Figure(
         NAME,
         TITLE,
         "The energy of each design, by share."
-        + " Each panel has its own scale." * bool(axis)
+        + scale_remark(chart, data)
         + f" The first {MOST_BARS} designs are drawn." * (len(main.offers) > MOST_BARS)
         + left_out(answer)
-        + held(axis, main)
-        + seed_means(answer),
-        pd.DataFrame(rows, columns=["design", "share", "nanojoules", "panel"]),
-        Stack(
-            bar="design",
-            value="nanojoules",
-            part="share",
-            column="panel" if axis else None,
-            share_x=False,
-        ),
+        + settings_left_out(shown, answer.measured_rankings)
+        + facts,
+        data,
+        chart,
+        facts=facts.strip(),
     )
 
 

@@ -39,6 +39,8 @@ class Entry:
     followed: set[str] = field(default_factory=set)
     """The axes that were left unset for it, whose values follow the others' and name no design."""
     is_baseline: bool = False
+    is_named: bool = False
+    """Whether the experiment names it."""
     flagged: bool = False
     too_fast: bool = False
     estimated_clock: bool = False
@@ -108,10 +110,16 @@ def gains(entries: Sequence[Entry]) -> dict[Entry, float]:
     }
 
 
+def _stems(names: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(_KEYS_IN_NAME.sub("", name) for name in names))
+
+
 def common_name(entries: Iterable[Entry]) -> str:
     """`FIR (taps 4)` for `FIR (lanes 1, taps 4)` and `FIR (lanes 3, taps 4)`."""
     entries = list(entries)
     names = [entry.name for entry in entries if not entry.flagged] or [entries[0].name]
+    if any(entry.is_named for entry in entries) and len(stems := _stems(names)) > 1:
+        return " or ".join(stems) if len(stems) == 2 else f"{stems[0]} to {stems[-1]}"
     listings = [", ".join(_KEYS_IN_NAME.findall(name)) for name in names]
     shared = set.intersection(*(set(listing.split(", ")) for listing in listings))
 

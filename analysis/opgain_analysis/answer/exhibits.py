@@ -17,6 +17,7 @@ from opgain_analysis.answer.units import LUTS
 from opgain_analysis.axes import is_geometric
 from opgain_analysis.content import Figure, Lines, Scatter, Stack, Table
 from opgain_analysis.layout import MOST_COLOURS
+from opgain_analysis.stacks import scale_remark
 from opgain_analysis.wording import exact, label, listed, some
 
 _MOST_PANELS = 4
@@ -40,7 +41,7 @@ def seed_means(answer: Answer) -> str:
 
 
 def _is_wide(values: "pd.Series[float]") -> bool:
-    return bool(values.max() > _WIDE_RANGE * values.min())
+    return bool(values.max() > _WIDE_RANGE * values[values > 0].min())
 
 
 def _distinct(told: Sequence[BreakEven]) -> list[Crossing]:
@@ -103,10 +104,13 @@ def _break_even_figure(answer: Answer, told: Sequence[BreakEven]) -> Iterator[Fi
             brackets=tuple(one.ends for one in marked if not one.is_point),
             unmarked="further",
         ),
+        facts=f"Over {answer.sweep.baseline_name}.{_shown_for(race.setting)}{seed_means(answer)}",
     )
 
 
-def panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, list[Ranking]]:
+def panels(
+    main: Ranking, candidates: Sequence[Ranking], most: int = _MOST_PANELS
+) -> tuple[str | None, list[Ranking]]:
     """`main` and its neighbours, along the axis on which the front changes most."""
 
     def along(axis: str) -> list[Ranking]:
@@ -120,13 +124,20 @@ def panels(main: Ranking, candidates: Sequence[Ranking]) -> tuple[str | None, li
 
     axis = max(main.setting, key=variety, default=None)
     line = along(axis) if axis else []
-    if len(line) < 2:
+    if len(line) < 2 or most < 2:
         return None, [main]
-    if len(line) > _MOST_PANELS:
+    if len(line) > most:
         others = [one for one in line if one is not main]
-        places = np.linspace(0, len(others) - 1, _MOST_PANELS - 1).round().astype(int)
+        places = np.linspace(0, len(others) - 1, most - 1).round().astype(int)
         line = [one for one in line if one is main or others.index(one) in places]
     return axis, line
+
+
+def stacked_panels(
+    main: Ranking, candidates: Sequence[Ranking]
+) -> tuple[str | None, list[Ranking]]:
+    """As many as a paper's column holds, with a bar for each design."""
+    return panels(main, candidates, min(_MOST_PANELS, MOST_BARS // max(1, len(main.offers))))
 
 
 def panel_name(axis: str | None, ranking: Ranking) -> str:
@@ -138,6 +149,12 @@ def panel_name(axis: str | None, ranking: Ranking) -> str:
 
 def held(axis: str | None, main: Ranking) -> str:
     return _shown_for({key: value for key, value in main.setting.items() if key != axis})
+
+
+def settings_left_out(shown: Sequence[Ranking], every: Sequence[Ranking]) -> str:
+    if len(shown) == len(every):
+        return ""
+    return f" The figure leaves out {len(every) - len(shown):,} of the {len(every):,} settings."
 
 
 def cost_sources(rankings: Sequence[Ranking]) -> str:
@@ -187,6 +204,7 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
         + f" Not drawn, as too fast to be built: {some(list(too_fast))}." * bool(too_fast)
         + " Flagged runs that used no hardware are not drawn." * has_idle
         + held(axis, main)
+        + settings_left_out(shown, answer.rankings)
         + seed_means(answer),
         data,
         Scatter(
@@ -207,7 +225,7 @@ def _split_figure(answer: Answer) -> Iterator[Figure]:
     main = answer.most_usual(answer.measured_rankings)
     if main is None or not any(split.transfer for split in answer.splits.values()):
         return
-    axis, shown = panels(main, answer.measured_rankings)
+    axis, shown = stacked_panels(main, answer.measured_rankings)
     duration = answer.sweep.duration
     rows = [
         (offer.name, part, time, panel_name(axis, ranking))
@@ -218,24 +236,25 @@ def _split_figure(answer: Answer) -> Iterator[Figure]:
             PARTS, answer.splits[offer.entry].shares(offer.entry.amount), strict=True
         )
     ]
-    if rows:
-        yield Figure(
-            "split",
-            "Host work, transfer and device work",
-            ("The core's cycles." if duration == "cycles" else "In time, since the clocks differ.")
-            + " Device work is the time that the host waits for the device."
-            + f" The first {MOST_BARS} designs are drawn." * (len(main.offers) > MOST_BARS)
-            + held(axis, main)
-            + seed_means(answer),
-            pd.DataFrame(rows, columns=["design", "part", duration, "panel"]),
-            Stack(
-                bar="design",
-                value=duration,
-                part="part",
-                column="panel" if axis else None,
-                share_x=False,
-            ),
-        )
+    if not rows:
+        return
+    data = pd.DataFrame(rows, columns=["design", "part", duration, "panel"])
+    chart = Stack(
+        bar="design", value=duration, part="part", column="panel" if axis else None, share_x=False
+    )
+    yield Figure(
+        "split",
+        "Host work, transfer and device work",
+        ("The core's cycles." if duration == "cycles" else "In time, since the clocks differ.")
+        + " Device work is the time that the host waits for the device."
+        + scale_remark(chart, data)
+        + f" The first {MOST_BARS} designs are drawn." * (len(main.offers) > MOST_BARS)
+        + held(axis, main)
+        + settings_left_out(shown, answer.measured_rankings)
+        + seed_means(answer),
+        data,
+        chart,
+    )
 
 
 def figures(answer: Answer) -> Iterator[Figure]:

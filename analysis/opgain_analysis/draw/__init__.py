@@ -11,9 +11,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from opgain_analysis.content import Bars, Chart, Gantt, Lines, Scatter, Stack
+from opgain_analysis.draw.bars import bars
 from opgain_analysis.draw.boxes import gantt, stack
 from opgain_analysis.draw.scatter import scatter
-from opgain_analysis.draw.series import bars, lines
+from opgain_analysis.draw.series import lines
 from opgain_analysis.draw.style import SETTINGS
 
 __all__ = ["draw", "images"]

@@ -1,5 +1,8 @@
 """Charts of horizontal boxes: stacked totals and schedules."""
 
+from itertools import pairwise
+from statistics import fmean
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
@@ -7,48 +10,56 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from opgain_analysis.content import Gantt, Stack
-from opgain_analysis.draw.canvas import Canvas, categories, looks, names, split, swatches
-from opgain_analysis.draw.style import CHARACTER_INCHES, INK, PAGE_INCHES, number_axis, wrap
-from opgain_analysis.wording import rounded
-
-_LANE_INCHES = 0.17
-_SHORT_BAR = 0.06
+from opgain_analysis.draw.canvas import (
+    WHOLE_COLUMN_INCHES,
+    Canvas,
+    across_page,
+    categories,
+    in_column,
+    looks,
+    names,
+    swatches,
+)
+from opgain_analysis.draw.style import CHARACTER_INCHES, INK, lane_names, number_axis
+from opgain_analysis.stacks import as_shares
+from opgain_analysis.wording import label, rounded
 
 
 def _name_lanes(axes: Axes, lanes: list[str]) -> None:
-    axes.set_yticks(range(len(lanes)), [wrap(lane, 60) for lane in lanes])
+    axes.set_yticks(range(len(lanes)), lane_names(lanes))
     axes.set_ylim(len(lanes) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 
 
-def _write_small_totals(axes: Axes, totals: "pd.Series[float]") -> None:
-    """Beside the bars that are too short to be read off the axis."""
-    for lane, total in enumerate(totals):
-        if 0 < total < _SHORT_BAR * totals.max():
+def _write_totals(axes: Axes, totals: "pd.Series[float]", ends: "pd.Series[float]") -> None:
+    for lane, (total, end) in enumerate(zip(totals, ends, strict=True)):
+        if total > 0:
             axes.annotate(
-                rounded(total),
-                (total, lane),
-                (3, 0),
-                textcoords="offset points",
-                size=7,
-                va="center",
+                rounded(total), (end, lane), (3, 0), textcoords="offset points", size=7, va="center"
             )
 
 
 def stack(chart: Stack, data: pd.DataFrame) -> Figure:
     present = set(names(data, chart.part)[data[chart.value] > 0])
     styles = {name: style for name, style in looks(data, chart.part).items() if name in present}
-    grid = split(data, chart, most_columns=3)
-    every_lane = categories(data, chart.bar)
-    most_lanes = max(len(categories(rows, chart.bar)) for _, rows in grid.cells.values())
-    lines = 1 + max(wrap(lane, 60).count("\n") for lane in every_lane)
-    height = _LANE_INCHES * lines * (len(every_lane) if chart.share_y else most_lanes) + 0.2
-    canvas = Canvas(grid, (PAGE_INCHES, height), chart.share_x, chart.share_y)
+    every_lane, shares = categories(data, chart.bar), as_shares(chart, data)
+    panels = [names(data, chart.row), names(data, chart.column)]
+    most_lanes = int(names(data, chart.bar).groupby(panels).nunique().max())
+    each = [len(name.split("\n")) for name in lane_names(every_lane)]
+    lines = max(map(fmean, pairwise([1, *each])))  # a name may reach into its neighbours' room
+    height = (0.04 + 0.115 * lines) * (len(every_lane) if chart.share_y else most_lanes) + 0.2
+    grid = in_column(data, chart, WHOLE_COLUMN_INCHES, height)
+    grid = grid or across_page(data, chart, 3, height)
+    canvas = Canvas(grid, chart.share_x or shares, chart.share_y)
     for axes, rows in canvas.panels():
         lanes = every_lane if chart.share_y else categories(rows, chart.bar)
         means = rows[chart.value].groupby([names(rows, chart.bar), names(rows, chart.part)]).mean()
         sizes = means.unstack().reindex(index=lanes, columns=list(styles)).fillna(0)
+        totals = sizes.sum(axis="columns")
+        if shares:
+            sizes = sizes.div(totals / 100, axis="index").fillna(0)
+            _write_totals(axes, totals, sizes.sum(axis="columns"))
         starts = sizes.cumsum(axis="columns") - sizes
         for name, style in styles.items():
             axes.barh(
@@ -61,17 +72,16 @@ def stack(chart: Stack, data: pd.DataFrame) -> Figure:
                 edgecolor=INK,
                 linewidth=0.3,
             )
-        _write_small_totals(axes, sizes.sum(axis="columns"))
         axes.use_sticky_edges = False
         axes.margins(x=0.02)
         _name_lanes(axes, lanes)
     for axes, _ in canvas.panels():
         axes.autoscale_view(scaley=False)
     for axes, _ in canvas.panels():
-        axes.set_xlim(left=0)
-        axes.xaxis.set_major_locator(MaxNLocator(8 // grid.columns + 1, steps=[1, 2, 2.5, 5, 10]))
+        axes.set_xlim(0, 100 if shares else None)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         number_axis(axes.xaxis)
-    canvas.name_axes(chart.value, "")
+    canvas.name_axes(f"{label(chart.value)}: shares (%), and total" if shares else chart.value, "")
     canvas.legend(None, swatches(styles))
     return canvas.figure
 
@@ -83,9 +93,9 @@ def _ink_on(colour: str) -> str:
 
 def gantt(chart: Gantt, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour)
-    grid = split(data, chart, most_columns=1)
-    most_lanes = max(len(categories(rows, chart.unit)) for _, rows in grid.cells.values())
-    canvas = Canvas(grid, (PAGE_INCHES, 0.24 * most_lanes + 0.2), True, False)
+    panels = [names(data, chart.row), names(data, chart.column)]
+    most_lanes = int(names(data, chart.unit).groupby(panels).nunique().max())
+    canvas = Canvas(across_page(data, chart, 1, 0.24 * most_lanes + 0.2), True, False)
     first, last = float(data[chart.start].min()), float(data[chart.end].max())
     span = max(last - first, 1)
     letters_per_cycle = (canvas.panel_width - 0.6) / span / CHARACTER_INCHES
@@ -109,7 +119,7 @@ def gantt(chart: Gantt, data: pd.DataFrame) -> Figure:
                 if isinstance(text, str) and len(text) <= length * letters_per_cycle:
                     ink = _ink_on(style.colour)
                     axes.text(
-                        start + length / 2, lane, text, c=ink, size=6, ha="center", va="center"
+                        start + length / 2, lane, text, c=ink, size=6.5, ha="center", va="center"
                     )
         _name_lanes(axes, lanes)
         axes.set_xlim(first, first + span)

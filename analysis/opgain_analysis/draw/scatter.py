@@ -7,14 +7,28 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from opgain_analysis.content import Scatter
-from opgain_analysis.draw.canvas import Canvas, looks, marks, names, scatter_marks, split
-from opgain_analysis.draw.style import INK, PAGE_INCHES, number_axis
+from opgain_analysis.draw.canvas import (
+    HALF_COLUMN_INCHES,
+    WHOLE_COLUMN_INCHES,
+    Canvas,
+    across_page,
+    in_column,
+    looks,
+    marks,
+    names,
+    panel_height,
+    scatter_marks,
+)
+from opgain_analysis.draw.style import CHARACTER_INCHES, INK, log_scale, number_axis, wrap
 
 _FRONT_COLOUR = "#777777"
-_LABEL_POINTS = 6.5
+_LABEL_POINTS = 7
+_LONGEST_NAME = 24
+_MOST_IN_KEY = 30
 _MOST_NAMES = 8
 _DIGIT_SPACE = "\N{FIGURE SPACE}"
 _DIRECTIONS = ((-1, 1), (1, -1), (-1, 0), (1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))
@@ -33,6 +47,7 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
     for x, y, mark, text in zip(rows[chart.x], rows[chart.y], spots, rows[column], strict=True):
         if not isinstance(text, str) or not text:
             continue
+        text = wrap(text, _LONGEST_NAME)
         lines = text.split("\n")
         width = 0.62 * _LABEL_POINTS * max(map(len, lines))
         height = 1.2 * _LABEL_POINTS * len(lines)
@@ -62,35 +77,44 @@ def _numbered(data: pd.DataFrame, x: str, column: str) -> tuple[pd.DataFrame, li
     """Many names cannot all stand beside their marks, so numbers do, with a key."""
     texts = data.sort_values(x)[column].dropna()
     texts = texts[texts != ""].drop_duplicates()
-    if len(texts) <= _MOST_NAMES:
+    if len(texts) <= _MOST_NAMES and sum(map(len, texts)) <= _MOST_NAMES * _LONGEST_NAME / 2:
         return data, []
     numbers = {text: str(number) for number, text in enumerate(texts, 1)}
     key = [f"{number.rjust(2, _DIGIT_SPACE)}  {text}" for text, number in numbers.items()]
     return data.assign(**{column: data[column].map(numbers)}), key
 
 
-def _scale_x(axes: Axes, values: "pd.Series[float]", log: bool) -> None:
-    """Software costs nothing, so a logarithmic scale of costs starts with a linear stretch."""
-    if log and values.min() == 0 and values.max() > 0:
-        first_decade = 10 ** np.floor(np.log10(values[values > 0].min()))
-        axes.set_xscale("symlog", linthresh=first_decade, linscale=0.7)
-        decades = np.arange(np.log10(first_decade), np.log10(values.max()) + 0.01)
-        axes.set_xticks([0, *10**decades])
-        axes.set_xticks([], minor=True)
-    else:
-        axes.set_xscale("log" if log else "linear")
+def _key(canvas: Canvas, key: list[str]) -> None:
+    """Under the panels."""
+    lines = [wrap(entry, int(canvas.width / CHARACTER_INCHES) - 4) for entry in key]
+    longest = max(len(line) for entry in lines for line in entry.split("\n"))
+    columns = max(1, int(canvas.width / (longest * CHARACTER_INCHES + 0.15)))
+    canvas.figure.legend(
+        [Line2D([], [], linestyle="")] * len(lines),
+        lines,
+        loc="outside lower center",
+        ncols=columns,
+        handlelength=0,
+        handletextpad=0,
+        labelspacing=0.2,
+        columnspacing=1,
+        borderpad=0,
+    )
+    canvas.grow(0.125 * sum(1 + entry.count("\n") for entry in lines) / columns + 0.15)
 
 
 def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour)
     data, key = _numbered(data, chart.x, chart.label) if chart.label else (data, [])
-    grid = split(data, chart, most_columns=2 if chart.label or chart.diagonal else 4)
-    is_crowded = chart.label and len(data) > _MOST_NAMES
-    size = (PAGE_INCHES, max(3.0, 0.13 * len(key))) if is_crowded else (2.8, 2.2)
-    canvas = Canvas(grid, size, True, chart.share_y)
+    least = WHOLE_COLUMN_INCHES if chart.label else HALF_COLUMN_INCHES
+    height = panel_height(chart, data) + 0.4 * bool(chart.label)
+    grid = in_column(data, chart, least, height) if len(key) <= _MOST_IN_KEY else None
+    grid = grid or across_page(data, chart, 2 if chart.label or chart.diagonal else 4, 2.4)
+    canvas = Canvas(grid, True, chart.share_y)
     for axes, rows in canvas.panels():
-        _scale_x(axes, data[chart.x], chart.log_x)
-        axes.set_yscale("log" if chart.log_y else "linear")
+        for side, column, log in (("x", chart.x, chart.log_x), ("y", chart.y, chart.log_y)):
+            if log:
+                log_scale(axes, side, data[column])
         axes.margins(0.09)
         axes.grid()
         if chart.front:
@@ -104,6 +128,10 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
             axes.axvline(chart.limit, color=INK, linewidth=0.8, linestyle="--")
         scatter_marks(axes, rows[chart.x], rows[chart.y], names(rows, chart.colour), styles)
     for axes, _ in canvas.panels():
+        if not chart.log_x:
+            axes.xaxis.set_major_locator(
+                MaxNLocator(int(canvas.panel_width / 0.5) + 1, steps=[1, 2, 5, 10])
+            )
         number_axis(axes.xaxis)
         number_axis(axes.yaxis)
     canvas.name_axes(chart.x, chart.y)
@@ -114,9 +142,7 @@ def scatter(chart: Scatter, data: pd.DataFrame) -> Figure:
         entries["budget"] = Line2D([], [], color=INK, linewidth=0.8, linestyle="--")
     canvas.legend(chart.colour, entries)
     if key:
-        last, _ = list(canvas.panels())[-1]
-        text = "\n".join(key)
-        last.text(1.02, 1, text, transform=last.transAxes, size=7, va="top", linespacing=1.3)
+        _key(canvas, key)
     if chart.label:
         canvas.figure.draw_without_rendering()
         for axes, rows in canvas.panels():

@@ -10,17 +10,24 @@ from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.entry import Setting
 from opgain_analysis.answer.pareto import Offer, Ranking
 from opgain_analysis.axes import brief, is_numeric
+from opgain_analysis.content import DESIGNS
 from opgain_analysis.glance.designs import Glance
 from opgain_analysis.glance.rows import Row, row_of
 from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
+from opgain_analysis.table_shape import TableShape
 from opgain_analysis.wording import counted, is_empty
 
 _NOT_EVERY_WORKLOAD = "no result for some workloads"
 
 
 def glance(answer: Answer, prefer: Mapping[str, Any] | None = None) -> Glance:
-    """In the most usual of the settings that have the values of `prefer`, if any has them."""
-    prefer = prefer or {}
+    """In the most usual of the settings that have the values of `prefer`, if any has them.
+
+    Unless given, those are the first that the experiment names for the table's rows.
+    """
+    if prefer is None:
+        asked = answer.sweep.shapes.get(DESIGNS, TableShape()).rows
+        prefer = {axis: asked[axis][0] for axis in answer.contest.shared_axes if axis in asked}
     preferred = [one for one in answer.rankings if prefer and _agrees(one.setting, prefer)]
     means = [one for one in preferred if one.setting.get("workload") == GEOMETRIC_MEAN]
     ranking = answer.most_usual(means or preferred) or answer.main_ranking

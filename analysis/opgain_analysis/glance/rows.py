@@ -28,13 +28,14 @@ class Row:
     energy: Score | None = None
     is_baseline: bool = False
     is_device: bool = False
+    runs: tuple[int, ...] = ()
 
 
 def _numbers(runs: pd.DataFrame, column: str) -> "pd.Series[float]":
     return pd.to_numeric(runs.reindex(columns=[column])[column], errors="coerce").astype(float)
 
 
-def _mean(runs: pd.DataFrame, column: str) -> float:
+def mean_of(runs: pd.DataFrame, column: str) -> float:
     """Over the seeds, and then geometric over the workloads. Unknown if a run lacks it."""
     values = _numbers(runs, column)
     if values.isna().any():
@@ -66,7 +67,7 @@ def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
     unit = LUTS if sweep.fpga_families else GATES
     flags = Counter(flag for cell in runs["flags"].fillna("") for flag in str(cell).split())
     is_device = _has(runs, "design_kind", "device")
-    figures = {column: _mean(runs, column) for column in ("cycles", "microseconds")}
+    figures = {column: mean_of(runs, column) for column in ("cycles", "microseconds")}
     speedups = _numbers(runs, "speedup")
     figures["speedup"] = speedups.pow(1 / len(runs)).to_numpy().prod()
     # The hardware must be there even if only one seed or workload uses it.
@@ -74,7 +75,7 @@ def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
         figures[column] = _numbers(runs, column).max(skipna=False)
     figures[CLOCK] = _clock(runs, is_device)
     if runs.index.isin(sweep.with_energy.index).all():
-        figures[ENERGY] = _mean(runs, ENERGY)
+        figures[ENERGY] = mean_of(runs, ENERGY)
     figures = {column: float(value) for column, value in figures.items() if pd.notna(value)}
 
     margin = _margin(runs) if ENERGY in figures else Margin()
@@ -101,4 +102,5 @@ def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
         score(ENERGY, margin),
         bool(runs["baseline_run"].eq(runs["run"]).fillna(False).all()),
         is_device,
+        tuple(runs["run"]),
     )

@@ -14,6 +14,7 @@ from opgain_analysis.tables import FORMAT, to_cell
 from opgain.base.keys import Key, Value
 from opgain.base.version import VERSION
 from opgain.experiment.derived import derive
+from opgain.experiment.names import named
 from opgain.model.columns import CHECKS, DESIGN, ENERGY, LABELS, MEASURES, STATUS
 from opgain.model.results import OK
 from opgain.model.rewriting import REWRITE
@@ -54,6 +55,9 @@ class Tables:
         self._counters = sorted({name for layout in layouts for name in layout})
         self._synthesis = SynthesisColumns(rows, measurement.planner.on_fpga)
         self._energy = ENERGY if measurement.planner.measures_energy else {}
+        self._design_names = {
+            name: self._as_in_results(values) for name, values in experiment.names.items()
+        }
         self._arrangers = {layout: self._arranger(layout) for layout in layouts}
 
     @property
@@ -104,9 +108,6 @@ class Tables:
         derived = {column.name: column.arithmetic.text for column in experiment.derived}
         keys |= DESIGN | self._synthesis.keys | self._energy
         keys |= {name: Key(name, "number", None, text) for name, text in derived.items()}
-        baseline = dict(experiment.baseline)
-        if "machine" in baseline:
-            baseline["machine"] = measurement.planner.machine_name(str(baseline["machine"]))
         return {
             "format": FORMAT,
             "opgain": VERSION,
@@ -124,9 +125,11 @@ class Tables:
                 for name in experiment.columns
                 if name != "seed" and experiment.sweeps(name) and len(set(self.column(name))) > 1
             ],
-            "baseline": baseline,
+            "baseline": self._as_in_results(experiment.baseline),
             "seeds": [seed for seed in dict.fromkeys(self.column("seed")) if seed is not None],
             "plots": [{**asdict(plot), "facets": list(plot.facets)} for plot in experiment.plots],
+            "names": self._design_names,
+            "shapes": self._shapes(),
             "parameters": list(self._parameters),
             "machine_keys": list(self._machine_keys),
             "derived": derived,
@@ -145,6 +148,25 @@ class Tables:
             **({"followed": followed} if (followed := self._followed()) else {}),
             "checksums": self._checksums(),
         }
+
+    def _as_in_results(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        """A machine's file goes by the machine's name."""
+        name = self._measurement.planner.machine_name
+        return {key: name(str(one)) if key == "machine" else one for key, one in values.items()}
+
+    def _shapes(self) -> dict[str, Any]:
+        shapes = {name: asdict(shape) for name, shape in self._experiment.shapes.items()}
+        for shape in shapes.values():
+            for column, values in shape["rows"].items():
+                values[:] = [self._as_in_results({column: one})[column] for one in values]
+        return shapes
+
+    def _named_design(self, row: Row) -> tuple[object, ...]:
+        usual, *facts = _design(row)
+        if usual is None or not self._design_names:
+            return usual, *facts
+        cell = partial(self._cell, row, {**row.params, "workload": row.workload})
+        return named(self._design_names, cell, str(usual)), *facts
 
     def _defaults(self) -> dict[str, dict[str, Value | None]]:
         """By machine, what each column that the experiment sets would otherwise hold."""
@@ -171,7 +193,7 @@ class Tables:
         sums["verified"] = checksum(row.verified for row in self._rows)
         sums["flags"] = checksum(" ".join(row.flags) for row in self._rows)
         for index, name in enumerate(DESIGN):
-            sums[name] = checksum(_design(row)[index] for row in self._rows)
+            sums[name] = checksum(self._named_design(row)[index] for row in self._rows)
         sums["cycles"] = checksum(
             row.regions[0].cycles if row.regions else None for row in self._rows
         )
@@ -228,7 +250,7 @@ class Tables:
                 " ".join(row.flags),
                 row.exit_code,
                 row.program[:16],
-                *_cells(_design(row)),
+                *_cells(self._named_design(row)),
                 *self._synthesis.cells(row).values(),
                 *(_cells(energy_cells(row).values()) if self._energy else ()),
                 *self._derived(row).values(),

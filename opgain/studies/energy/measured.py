@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from opgain_analysis.answer.answer import Answer
-from opgain_analysis.content import Figure, Finding, Table
+from opgain_analysis.content import Figure, Finding, Table, remarked
 from opgain_analysis.energy_findings import assumptions
 
 from opgain.base.keys import Value
@@ -55,7 +55,6 @@ def drift(results: Results, experiment: str) -> Iterator[Finding]:
 def as_part_of(experiment: str, answer: Answer, exhibit: Figure | Table) -> Figure | Table:
     """Under a name such as `energy-kp-shares`, with what its energies assume."""
     return replace(
-        exhibit,
+        remarked(exhibit, assumptions(answer.sweep)),
         name=f"{experiment}-{exhibit.name.removeprefix('energy-')}".replace(".", "-"),
-        caption=f"{exhibit.caption} {assumptions(answer.sweep)}",
     )

@@ -41,14 +41,13 @@ def split(family: str, results: Results) -> Iterator[Item]:
         f"{percent:.0f}% with {design}"
         for design, percent in devices.groupby("Design", sort=False)["transfer"].mean().items()
     )
-    shown = pd.concat([runs.assign(Scale="Cycles"), shares.assign(Scale=SHARE)])
     yield Figure(
         f"versus-{family}-split",
         f"Host work, transfer and device work in {workload_name(runs)}",
         f"The core's cycles at {core_name(runs.iloc[0])}, on {bus_name(runs.iloc[0])}. Device work "
         "is the time that the host waits for the device."
         + (f" Transfers take {transfers}." if transfers else ""),
-        *stacked(shown, "Design", _PARTS, "Part", "Time", column="Scale", share_x=False),
+        *stacked(runs, "Design", _PARTS, "Part"),
     )
 
 
