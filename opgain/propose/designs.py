@@ -12,6 +12,11 @@ from opgain.propose.proposal import Proposal
 from opgain.propose.trials import Measurement, Row
 
 
+def _mean(values: Sequence[float]) -> float:
+    """One program's figure stays exact."""
+    return geometric_mean(values) if len(values) > 1 else values[0]
+
+
 def _figures(measured: Measurement, is_baseline: bool) -> dict[str, object]:
     """Only those that every run has."""
     groups: list[Sequence[Row]] = [
@@ -21,7 +26,7 @@ def _figures(measured: Measurement, is_baseline: bool) -> dict[str, object]:
     runs = [run for group in groups for run in group]
     known = set.intersection(*map(set, runs))
     figures: dict[str, object] = {
-        column: geometric_mean(fmean(run[column] for run in group) for group in groups)
+        column: _mean([fmean(run[column] for run in group) for group in groups])
         for column in known & {"cycles", "microseconds", "nanojoules"}
     }
     for column in known & {"gates", "square_micrometres"}:

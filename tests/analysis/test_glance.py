@@ -74,6 +74,12 @@ def test_the_terminal_and_latex_mark_the_best_and_the_guess(tmp_path):
     assert all(words in to_latex(table) for words in ("fastest", "marks a guess"))
 
 
+def test_columns_that_are_wholly_empty_may_have_any_type(tmp_path):
+    table = designs_table(glance_at(tmp_path, grid(accel=ACCELS[:2])))
+    typed = replace(table, data=table.data.astype({"guessed": "Int64", "note": "Int64"}))
+    assert list(glance_lines(typed, ())) == list(glance_lines(table, ()))
+
+
 @pytest.mark.parametrize("baseline", [True, None])
 def test_neither_a_failed_nor_a_too_fast_design_is_the_best(tmp_path, baseline):
     points = grid(accel=ACCELS)

@@ -9,6 +9,6 @@ GUESS = "~"
 
 def guess_marks(data: pd.DataFrame) -> list[list[str]]:
     """What to put before each cell of every column but GUESSED."""
-    guesses = data[GUESSED].fillna("") if GUESSED in data else [""] * len(data)
+    guesses = data[GUESSED].astype(object).fillna("") if GUESSED in data else [""] * len(data)
     columns = [column for column in data.columns if column != GUESSED]
     return [[GUESS * (column in str(row).split()) for column in columns] for row in guesses]
