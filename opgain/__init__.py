@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from opgain.experiment import Experiment, load_experiment, parse_experiment
     from opgain.insight import AnnotatedInstruction, annotate, trace
     from opgain.insight.comparison import Comparison, compare
+    from opgain.insight.leaks import Leaks, leaks
     from opgain.model.results import Run
     from opgain.reproduction import reproduce
     from opgain.runner.one_run import run
@@ -27,6 +28,7 @@ __all__ = [
     "Experiment",
     "ImpossibleError",
     "InputError",
+    "Leaks",
     "OpgainError",
     "Run",
     "RunError",
@@ -35,6 +37,7 @@ __all__ = [
     "annotate",
     "cache_usage",
     "compare",
+    "leaks",
     "load_experiment",
     "parse_experiment",
     "prune_cache",
@@ -50,6 +53,7 @@ _economise()  # before any thread starts, in a worker too
 # Imported on first use, since each worker process and each command starts with this file.
 _HOMES = {
     "insight.comparison": ("Comparison", "compare"),
+    "insight.leaks": ("Leaks", "leaks"),
     "experiment": ("Experiment", "load_experiment", "parse_experiment"),
     "insight": ("AnnotatedInstruction", "annotate", "trace"),
     "execution.pruning": ("cache_usage", "prune_cache"),

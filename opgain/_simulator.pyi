@@ -252,6 +252,42 @@ class Activity:
     def operands(self) -> tuple[int, bytes, bytes]:
         """The events, rows and states of simulator/execute/operand_log.hpp."""
 
+class Channel:
+    """Carries one run's events to `Survey.compare`, on another thread."""
+
+    def close(self) -> None: ...
+
+class Difference:
+    site: int
+    what: str
+    calls: list[int]
+
+class Survey:
+    def sites(self) -> list[tuple[int, str]]:
+        """The address and kind of each, as in simulator/leaks/event.hpp."""
+
+    def take_digests(self) -> bytes:
+        """Ends a run. 64 bits for each site."""
+
+    def compare(self, first: Channel, second: Channel, /) -> list[Difference]: ...
+
+class Witness:
+    """Of one run on one machine. simulator/leaks/witness.hpp explains it."""
+
+    sample: int
+    is_cut_short: bool
+    saw_region: bool
+    transfers: dict[int, list[int]]
+    all_transfers: list[int]
+    def __init__(
+        self,
+        survey: Survey,
+        region: int | None,
+        whole_program: bool,
+        channel: Channel | None = None,
+        sampled_blocks: int = 0,
+    ) -> None: ...
+
 class GateSimulator:
     def __init__(self, tables: dict[str, bytes], groups: int, gates_clock: bool) -> None: ...
     def run(
@@ -283,6 +319,7 @@ def run(
     lists_blocks: bool = False,
     excerpts: ExcerptRequest | None = None,
     activity: Activity | None = None,
+    witness: Witness | None = None,
 ) -> list[Result]: ...
 def encodings(isa: str, bitmanip: bool = True) -> list[tuple[str, int, int]]:
     """The name, mask and match of each row of its decoder."""

@@ -1,10 +1,12 @@
 // The Python module opgain._simulator. opgain/_simulator.pyi gives its types.
 #include "execute/host/translator.hpp"
 #include "isa/instruction_sets.hpp"
+#include "leaks/witness.hpp"
 #include "module_actions.hpp"
 #include "module_activity.hpp"
 #include "module_excerpts.hpp"
 #include "module_gates.hpp"
+#include "module_leaks.hpp"
 #include "module_search.hpp"
 #include "run/simulation.hpp"
 
@@ -66,7 +68,7 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
                         const std::optional<Inspection> &inspection, const NamedFiles &files,
                         const nb::bytes &core_library, std::optional<uint32_t> translate_after,
                         bool lists_blocks, const std::optional<ExcerptRequest> &excerpts,
-                        Activity *activity)
+                        Activity *activity, leaks::Witness *witness)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     request.core_library = from_bytes(core_library);
@@ -74,6 +76,7 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
     request.lists_blocks = lists_blocks;
     request.excerpts = excerpts;
     request.activity = activity;
+    request.witness = witness;
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -201,6 +204,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
     bind_actions(module);
     bind_activity(module);
     bind_gates(module);
+    bind_leaks(module);
     bind_excerpts(module);
     bind_results(module);
     bind_search(module);
@@ -208,7 +212,8 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
                "instruction_limit"_a, "profile"_a, "memo_bytes"_a, "inspection"_a.none(),
                "files"_a = nb::list(), "core_library"_a = nb::bytes(""),
                "translate_after"_a = nb::none(), "lists_blocks"_a = false,
-               "excerpts"_a = nb::none(), "activity"_a.none() = nb::none());
+               "excerpts"_a = nb::none(), "activity"_a.none() = nb::none(),
+               "witness"_a.none() = nb::none());
     module.def("encodings", encodings, "isa"_a, "bitmanip"_a = true);
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());

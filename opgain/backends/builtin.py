@@ -157,6 +157,11 @@ def record_activity(
     return _outcome(job, result, 0), activity
 
 
+def witness_job(job: Job, witness: "_simulator.Witness") -> Outcome:
+    (result,) = _simulate(job, [job.machine], MEMO_BYTES, witness=witness)
+    return _outcome(job, result, 0)
+
+
 def _simulate(
     job: Job,
     machines: Sequence[Machine],
@@ -167,6 +172,7 @@ def _simulate(
     lists_blocks: bool = False,
     excerpts: "ExcerptRequest | None" = None,
     activity: "Activity | None" = None,
+    witness: "_simulator.Witness | None" = None,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
     machines = [
@@ -192,6 +198,7 @@ def _simulate(
         lists_blocks,
         excerpts,
         activity,
+        witness=witness,
     )
 
 

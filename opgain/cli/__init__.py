@@ -27,6 +27,7 @@ _COMMANDS = {
     "compare": "compare:compare",
     "annotate": "insight:annotate",
     "trace": "insight:trace",
+    "leaks": "leaks:leaks",
     "schedule": "schedule:schedule",
     "synth": "synth:synth",
     "list": "listing:list_",
@@ -103,12 +104,14 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else arguments
+    failed = 3 if words[:1] == ["leaks"] else 1  # for that command, 1 is an answer
     try:
         shelter_matplotlib()
         app(arguments, prog_name="opgain")
     except OpgainError as error:
         say(f"opgain: {error}", error=True)
-        sys.exit(error.exit_status)
+        sys.exit(failed if error.exit_status == 1 else error.exit_status)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
             say(
@@ -120,7 +123,7 @@ def main(arguments: list[str] | None = None) -> None:
         if os.environ.get("OPGAIN_DEBUG"):
             raise
         say(f"opgain: {_unforeseen(error)}", error=True)
-        sys.exit(1)
+        sys.exit(failed)
 
 
 def _unforeseen(error: Exception) -> str:

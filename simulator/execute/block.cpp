@@ -1,6 +1,7 @@
 #include "execute/block.hpp"
 
 #include "execute/operand_log.hpp"
+#include "execute/operand_notes.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -55,6 +56,10 @@ void BlockCache::translate(Block &block, unsigned most, PlaceInBlock place)
             !is_trap(next.ending)) [[unlikely]]
             ops.insert(ops.begin() + std::ssize(instruction_of_op),
                        OperandLog::watching_op(isa, instructions.back()));
+        if (notes != nullptr && !is_trap(next.ending)) [[unlikely]] {
+            const std::vector<Op> noting = notes->ops_for(instructions.back(), place.instructions);
+            ops.insert(ops.begin() + std::ssize(instruction_of_op), noting.begin(), noting.end());
+        }
         instruction_of_op.resize(ops.size(), place.instructions);
         block.last_condition = it.conditional ? 1U << place.conditionals : 0;
         block.ending = next.ending;

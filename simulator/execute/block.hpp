@@ -11,6 +11,8 @@
 
 namespace opgain {
 
+class OperandNotes;
+
 constexpr PathId NO_PATH = UINT32_MAX;
 
 // What it spans lies in its BlockCache.
@@ -54,8 +56,8 @@ struct Block {
 class BlockCache {
   public:
     BlockCache(const InstructionSet &isa, const Program &program, Memory &memory,
-               std::span<const Extension> extensions)
-        : isa(isa), program(program), memory(memory), extensions(extensions)
+               std::span<const Extension> extensions, OperandNotes *notes)
+        : isa(isa), program(program), memory(memory), extensions(extensions), notes(notes)
     {
     }
 
@@ -82,7 +84,8 @@ class BlockCache {
     const Program &program;
     Memory &memory;
     std::span<const Extension> extensions;
-    Arena arena; // no block is ever dropped
+    OperandNotes *notes; // or null
+    Arena arena;         // no block is ever dropped
     std::vector<Block *> all{nullptr};
     // By pages, so that cold code finds its neighbours' entries in the host's cache.
     static constexpr uint32_t PAGE = 256;

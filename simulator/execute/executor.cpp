@@ -1,6 +1,7 @@
 #include "execute/executor.hpp"
 
 #include "execute/operand_log.hpp"
+#include "execute/operand_notes.hpp"
 
 #include <opgain/host_meaning.h>
 
@@ -14,12 +15,15 @@ constexpr uint64_t NEVER = UINT64_MAX;
 Executor::Executor(const InstructionSet &isa, const Program &program,
                    const std::vector<std::string> &arguments, Console &console,
                    std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
-                   std::optional<uint32_t> translate_after)
+                   std::optional<uint32_t> translate_after, OperandNotes *notes)
     : state(std::make_unique<ExecutionState>(program, predictors, bus)), isa(isa), program(program),
-      console(console), blocks(isa, program, cpu.data.memory, extensions),
+      console(console), blocks(isa, program, cpu.data.memory, extensions, notes),
       translate_after(translate_after ? *translate_after : NEVER)
 {
     cpu.operand_log = OperandLog::seeing_all(extensions);
+    state->notes = notes;
+    if (notes != nullptr)
+        notes->attach(*state);
     cpu.r[isa.conventions.stack_pointer] = cpu.data.memory.push_arguments(arguments);
     try {
         state->next = &blocks.at(program.entry ^ isa.conventions.entry_mark);

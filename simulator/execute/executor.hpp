@@ -32,7 +32,7 @@ class Executor {
     Executor(const InstructionSet &isa, const Program &program,
              const std::vector<std::string> &arguments, Console &console,
              std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
-             std::optional<uint32_t> translate_after);
+             std::optional<uint32_t> translate_after, OperandNotes *notes = nullptr);
 
     // These throw a RunError when the program goes wrong.
     Stop run(Stride stride, size_t most_blocks = TRACE_STEPS);

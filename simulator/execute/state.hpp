@@ -66,6 +66,7 @@ struct ExecutionState {
     uint64_t instruction_count = 0;
     size_t step_count = 0;
     HostFrame host;
+    OperandNotes *notes = nullptr; // in a search for leaks
     OneMissPaths one_miss_paths;
     std::array<Step, TRACE_STEPS> steps;
     std::array<StoreDistance, TRACE_STEPS * MAX_BLOCK_LOADS> store_distances;

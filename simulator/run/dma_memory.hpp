@@ -31,6 +31,8 @@ class DmaMemory final : public host::MemoryPort {
     void read(uint32_t address, uint8_t *bytes, uint32_t size) override
     {
         std::memcpy(bytes, data.memory.read(address, size).data(), size);
+        if (watch)
+            watch(address, {bytes, size}, false);
     }
 
     void write(uint32_t address, const uint8_t *bytes, uint32_t size) override
@@ -40,12 +42,17 @@ class DmaMemory final : public host::MemoryPort {
             throw RunError("A device's DMA " + refused + ".");
         data.memory.write(address, {reinterpret_cast<const char *>(bytes), size});
         write_count++;
+        if (watch)
+            watch(address, {bytes, size}, true);
         const bool writes_back = data.caches.release(address, true);
         if (writes_back && timer != nullptr)
             timer->book_memory_bus(last_turn, line_beats);
     }
 
     uint64_t writes() const { return write_count; }
+
+    // If set, it sees each burst, and whether that writes.
+    std::function<void(uint32_t, std::span<const uint8_t>, bool)> watch;
 
   private:
     DataPort &data;

@@ -1,5 +1,6 @@
 #include "run/execution.hpp"
 
+#include "leaks/witness.hpp"
 #include "run/summary.hpp"
 
 namespace opgain {
@@ -16,7 +17,9 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
     : isa(isa), program(program), request(request), extensions(extensions),
       machines(std::move(shared)), bus(bus),
       executor(isa, program, request.arguments, console, extensions, machines.front().predictors,
-               bus, request.translate_after),
+               bus, request.translate_after,
+               request.witness != nullptr ? &request.witness->start(isa, machines.front())
+                                          : nullptr),
       results(machines.size())
 {
     // A run that records something else must neither lose its watcher nor start again.
@@ -38,6 +41,8 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
         executor.data(), first.memory.limits_bandwidth ? &timers.front() : nullptr,
         first.memory.beats(first.predictors.dcache.line));
     bus.connect(*dma_memory);
+    if (request.witness != nullptr)
+        dma_memory->watch = std::bind_front(&leaks::Witness::see_dma, request.witness);
     if (isa.conventions.has_private_bus)
         bus.add_private_bus();
     if (request.activity != nullptr)
@@ -100,7 +105,10 @@ void Execution::use_bus()
     std::optional<unsigned> counted;
     if (machines.front().core.word_pairs)
         counted = timer.accesses_ending(executor.trace().paths[last_path]);
-    hold_core(bus.release(counted));
+    const Cycle waited = bus.release(counted);
+    if (request.witness != nullptr)
+        request.witness->see_device(timer.now(), waited);
+    hold_core(waited);
 }
 
 // It answers at once, so the core has counted all of the access's cycles.
@@ -121,6 +129,8 @@ void Execution::queue_for_bus()
     executor.use_bus();
     auto [delays, standstill] = bus.release_queued();
     delays.memory_was_written = dma_memory->writes() != writes;
+    if (request.witness != nullptr)
+        request.witness->see_device(timer.now(), standstill + std::ranges::max(delays.each));
     if (standstill != 0)
         hold_core(standstill);
     const Cycle late = timer.await_bus(last_path, executor.trace().paths[last_path], delays);
@@ -176,7 +186,11 @@ void Execution::close_stretch()
 
 void Execution::mark(bool begins)
 {
+    const Cycle reached = timers.front().now();
     end_posted_writes();
+    const Cycle waited = timers.front().now() - reached;
+    if (request.witness != nullptr && begins)
+        hold_core(request.witness->wait_before_region(timers.front().now()));
     for (size_t machine = 0; machine < profilers.size(); machine++)
         if (!results[machine].error)
             profilers[machine].pass_mark(executor.mark().address);
@@ -193,6 +207,8 @@ void Execution::mark(bool begins)
         regions.end(id, executor.location());
     if (recorder)
         recorder->mark(id, begins);
+    if (request.witness != nullptr)
+        request.witness->see_mark(executor, begins, before, waited);
     if (excerpter)
         excerpter->mark(id, begins, before, timers.front().now());
     if (request.activity != nullptr)
@@ -238,12 +254,15 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         const size_t blocks =
             excerpter ? excerpter->prepare(executor, timers.front().now()) : TRACE_STEPS;
         const Executor::Stride ahead = blocks == 0 ? Executor::Stride::Instruction : stride();
-        stop = executor.run(ahead, request.goes_by_blocks ? 1 : blocks);
+        const size_t most = request.witness != nullptr ? request.witness->most_blocks() : blocks;
+        stop = executor.run(ahead, request.goes_by_blocks ? 1 : most);
         if (executor.instructions() > request.instruction_limit)
             throw past_instruction_limit(request.instruction_limit, executor.location());
         time(executor.trace(), ahead);
         if (std::ranges::all_of(results, [](const Result &each) { return each.error.has_value(); }))
             return results;
+        if (request.witness != nullptr)
+            request.witness->see(executor, stop);
         // A queued access reaches the bus before it retires, so the bus must not run on to that.
         const bool queues = stop == WantsBus && machines.front().core.queues_device_accesses;
         if (ahead != Executor::Stride::Trace && !queues)
@@ -272,6 +291,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             executor.forget_paths();
             if (request.activity != nullptr)
                 request.activity->forget_paths();
+            if (request.witness != nullptr)
+                request.witness->forget_paths();
         }
         if (round % ROUNDS_PER_PULSE == 0)
             pulse();
@@ -282,6 +303,8 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     bus.finish(timers.front().now());
     if (request.activity != nullptr)
         request.activity->finish(timers.front().now(), bus.cycles_asleep());
+    if (request.witness != nullptr)
+        request.witness->finish(executor);
     close_stretch();
 
     const std::map<uint32_t, Region> finished = regions.finish();

@@ -17,6 +17,10 @@
 
 namespace opgain {
 
+namespace leaks {
+class Witness;
+} // namespace leaks
+
 struct PluginFile {
     std::string path;
     DeviceParameters parameters;
@@ -36,8 +40,9 @@ struct Request {
     // How often a block is interpreted before it becomes host code, if it ever does.
     std::optional<uint32_t> translate_after;
     bool lists_blocks = false;
-    Activity *activity = nullptr; // to be filled in, for one machine
-    bool goes_by_blocks = false;  // after NeedsStackPointer
+    Activity *activity = nullptr;      // to be filled in, for one machine
+    leaks::Witness *witness = nullptr; // likewise
+    bool goes_by_blocks = false;       // after NeedsStackPointer
 };
 
 struct FunctionResult {

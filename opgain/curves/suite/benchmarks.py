@@ -10,7 +10,7 @@ from opgain.base.keys import Key, Value
 from opgain.base.wording import listed, shown
 from opgain.curves.suite import activities, wire
 from opgain.curves.suite.build import AccelVariant, Build, Family, Variant
-from opgain.curves.suite.case import Case, Curve
+from opgain.curves.suite.case import PUBLIC, Case, Curve
 from opgain.curves.suite.curve_file import parse_hex, read_curve
 from opgain.curves.suite.families import COMPOSITE, EDWARDS, GENUS2, HESSIAN
 from opgain.curves.suite.parameters import PARAMETERS
@@ -31,7 +31,7 @@ _SOFTWARE_VARIANTS: Mapping[tuple[str, str], Variant] = {
     ("code", "tuned"): TUNED,
     ("sqr", "sqrgf"): SQRGF,
 }
-_DECIDE_THE_ANSWER = ("seed", "scalar", "hash")
+_DECIDE_THE_ANSWER = ("seed", "scalar", "hash", PUBLIC)
 
 
 @dataclass(frozen=True)

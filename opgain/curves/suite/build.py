@@ -92,7 +92,7 @@ class Family(Protocol):
     def build(self, case: Case) -> Build: ...
 
     def answer(self, case: Case) -> Mapping[str, int]:
-        """Every line that the program must print. `case` holds only seed, scalar and hash."""
+        """Every line that the program must print. `case` holds only what decides them."""
 
 
 @runtime_checkable

@@ -1,6 +1,7 @@
 """One benchmark on one curve, with its parameters and the inputs that they give."""
 
 import hashlib
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
@@ -8,6 +9,11 @@ from typing import NamedTuple, Protocol
 from opgain.curves.suite.parameters import PARAMETERS
 from opgain.model.job import Machine
 from opgain.model.workload import Params
+
+PUBLIC = "public"
+"""A further parameter, for the search for leaks alone: the inputs that are those of seed 1."""
+INPUTS = ("a", "b", "unreduced", "p", "q", "k", "secret", "peer", "message", "nonce")
+"""Each draw's name starts with one of these."""
 
 
 class Curve(Protocol):
@@ -48,9 +54,11 @@ class Draws:
 
     seed: int
     repetition: int
+    public: tuple[str, ...] = ()
 
     def bits(self, name: str, count: int) -> int:
-        label = f"{self.seed} {self.repetition} {name}".encode()
+        seed = 1 if re.split("[ ']", name)[0] in self.public else self.seed
+        label = f"{seed} {self.repetition} {name}".encode()
         stream = hashlib.shake_128(label).digest(count // 8 + 1)
         return int.from_bytes(stream, "little") % (1 << count)
 
@@ -81,7 +89,8 @@ class Case:
 
     def draws(self, repetition: int = 0) -> Draws:
         """Repetition 0 is the measured one."""
-        return Draws(self.integer("seed"), repetition)
+        public = tuple(str(self.params.get(PUBLIC) or "").split())
+        return Draws(self.integer("seed"), repetition, public)
 
     def multiplier(self, order: int, repetition: int = 0) -> int:
         """The k of kp: `scalar`, which may be 0 or `order` and above, or else from the seed."""

@@ -7,6 +7,7 @@
 #include "execute/host/x86_arithmetic.hpp"
 #include "execute/host/x86_endings.hpp"
 #include "execute/host/x86_meanings.hpp"
+#include "execute/operand_notes.hpp"
 
 #include <sys/mman.h>
 
@@ -128,6 +129,25 @@ class BlockTranslator final : public Translator {
         return x.write_exit(x.keep({&block, it.ops.data(), uncounted}), Progress::Unfinished);
     }
 
+    // For a source that has no shift.
+    Xbyak::Reg32 in_ecx(const Source &source)
+    {
+        if (source.is_constant())
+            x.mov(ecx, source.value);
+        else
+            x.mov(ecx, x.guest(source.reg));
+        return ecx;
+    }
+
+    void note(const Block &block, const PlannedInstruction &it, size_t field,
+              const Xbyak::Reg32 &value)
+    {
+        const OperandNotes::Note *row =
+            state.notes->row(it.instruction - block.instructions.data());
+        x.mov(rdx, Code::number(row) + field - Code::number(state.steps.data()));
+        x.mov(x.dword[STEP + rdx], value);
+    }
+
     void write_action(Block &block, const PlannedInstruction &it, const Action &action)
     {
         switch (action.verb) {
@@ -142,6 +162,8 @@ class BlockTranslator final : public Translator {
         case Verb::Load:
         case Verb::Store:
             arithmetic.address(action);
+            if (state.notes != nullptr)
+                note(block, it, offsetof(OperandNotes::Note, address), eax);
             accesses.write(action, uncounted, it.first_slot, hand_back(block, it));
             may_have_missed = true;
             uncounted += std::popcount(action.registers);
@@ -152,6 +174,10 @@ class BlockTranslator final : public Translator {
             meanings.write(action, *it.instruction, block, it.ops.data(), hand_back(block, it));
             return arithmetic.forget();
         default:
+            if (state.notes != nullptr && is_division(action)) {
+                note(block, it, offsetof(OperandNotes::Note, dividend), in_ecx(action.a));
+                note(block, it, offsetof(OperandNotes::Note, divisor), in_ecx(action.b));
+            }
             return arithmetic.compute(action);
         }
     }
