@@ -236,6 +236,19 @@ def test_split_shows_a_devices_shares_beside_far_slower_software(usual, drawn):
     assert "shares of its own total" in of_kind(usual, Figure)["split"].caption
 
 
+def test_a_design_keeps_its_colour_where_the_first_panel_lacks_it(tmp_path):
+    points = grid(accel=list(DESIGNS), bytes=[0, 16, 64])
+    idle = [point for point in points if point == {"accel": "mac", "bytes": 0}]
+    idle[0]["flags"] = "extension-unused"
+
+    def costs(point):
+        return facts(point) | ({"gates": 0} if point["flags"] else {})
+
+    sweep = SweepResults.read(write_sweep(tmp_path, points, cycles, {"accel": "none"}, facts=costs))
+    pareto = of_kind(sweep_chapter(sweep, []), Figure)["pareto"]
+    assert list(pareto.data["design"].unique()) == [own[0] for own in DESIGNS.values()]
+
+
 def test_a_pareto_figure_says_which_settings_it_leaves_out(usual):
     caption = of_kind(usual, Figure)["pareto"].caption
     assert "With machine = xscale. The figure leaves out 8 of the 12 settings." in caption

@@ -177,6 +177,10 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
         return
     axis, shown = panels(main, [one for one in answer.rankings if one.priced])
     is_crowded, cost = len(main.priced) > MOST_COLOURS, main.unit.column
+    # In one order, so that a design keeps its colour even if the first panel lacks it.
+    places = {offer.name: place for place, offer in enumerate(main.offers)}
+    marks = [(ranking, offer) for ranking in shown for offer in ranking.offers]
+    marks.sort(key=lambda mark: places.get(mark[1].name, len(places)))
     data = pd.DataFrame(
         {
             cost: offer.gates,
@@ -186,8 +190,7 @@ def _pareto_figure(answer: Answer) -> Iterator[Figure]:
             "on_front": offer in ranking.front,
             "panel": panel_name(axis, ranking),
         }
-        for ranking in shown
-        for offer in ranking.offers
+        for ranking, offer in marks
         if offer.gates is not None and not _is_idle(offer)
     )
     costs = data.loc[data[cost] > 0, cost]
