@@ -68,6 +68,13 @@ def test_the_names_of_close_marks_do_not_overlap():
     assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1, 1]
 
 
+def test_the_names_of_close_marks_are_not_swapped():
+    data = pd.DataFrame({"x": [0, 900, 1000, 5200], "y": [1, 1.31, 1.34, 1.5], "step": True})
+    data["name"] = ["", "lower", "upper", ""]
+    lower, upper = draw(Scatter(x="x", y="y", label="name", front="step"), data, []).axes[0].texts
+    assert lower.xyann[1] < 0 < upper.xyann[1]
+
+
 def test_a_schedule_names_only_the_boxes_that_have_room():
     data = pd.DataFrame({"u": ["m", "a"], "s": [0, 500], "e": [500, 501], "op": ["t1", "t2"]})
     (axes,) = draw(Gantt(unit="u", start="s", end="e", label="op"), data, []).axes

@@ -57,7 +57,13 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
             centre, half = mark + np.array(offset) * point, np.array([width, height]) * point / 2
             box = Bbox([centre - half, centre + half])
             outside = not (frame.contains(*box.min) and frame.contains(*box.max))
-            choices.append((box.count_overlaps(taken) + 10 * outside, gap, offset, box))
+            # Without a leader, a text must be clearly nearest to its own mark.
+            reach = np.hypot(*(np.clip(spots, box.min, box.max) - spots).T)
+            is_unclear = (
+                reach < np.hypot(*(np.clip(mark, box.min, box.max) - mark)) + 6 * point
+            ).sum() > 1
+            cost = box.count_overlaps(taken) + 10 * outside + 0.5 * (is_unclear and gap == 4)
+            choices.append((cost, gap, offset, box))
         _, gap, offset, box = min(choices, key=lambda choice: choice[:2])
         taken.append(box)
         leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 3}
