@@ -39,7 +39,7 @@ def run(job, translate_after):
     (result,) = builtin._simulate(
         job, [job.machine], builtin.MEMO_BYTES, None, b"", translate_after
     )
-    return builtin._outcome(result, 0), result.translated_instructions
+    return builtin._outcome(job, result, 0), result.translated_instructions
 
 
 def compare(job, share=0.0):
