@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from opgain_analysis.answer.answer import Answer
+from opgain_analysis.answer.margins import Margin
 from opgain_analysis.answer.narrowing import Narrowing
 from opgain_analysis.errors import ReportError
 from opgain_analysis.sweep import SweepResults
@@ -141,6 +142,22 @@ def test_a_verdict_says_what_could_overturn_it(tmp_path, fields, doubt):
     verdict, front = (next(t for t in texts if words in t) for words in ("thriftiest", "front in"))
     assert verdict.endswith(doubt or "that energy.")
     assert ("could change" in front) == bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("core", "kind", "accel", "bounds"),
+    [
+        ("measured", "device", "dev", (1000, 1000)),
+        ("measured", "device", "op+dev", (960, 1040)),
+        ("measured with a unit outside", "instruction", "op", (960, 1040)),
+        ("partly estimated", "instruction", "op", (885, 1115)),
+        ("declared", "instruction", "op", (1000, 1000)),
+    ],
+)
+def test_a_core_is_doubted_by_how_it_was_measured(core, kind, accel, bounds):
+    run = {"nanojoules": 1000, "core_nanojoules": 500, "design_kind": kind, "accel": accel}
+    margin = Margin.of({**run, "energy_source": f"core {core}, memory counted"})
+    assert margin.around(1000) == pytest.approx(bounds)
 
 
 def test_a_total_that_lacks_a_share_is_not_compared(tmp_path):

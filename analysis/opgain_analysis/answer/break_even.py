@@ -206,7 +206,7 @@ class BreakEven:
             notes.append(f"{cause} leaves it uncertain")
         ends = product((self.design, self.rival), (crossing.below, crossing.above))
         entries = [entry for curve, value in ends if (entry := curve.at(value))]
-        if any(entry.margin.estimated for entry in entries):
+        if any(entry.margin.estimated or entry.margin.steered for entry in entries):
             notes.append("rests on an estimate of energy")
         if self.design.first.margin.noise or self.rival.first.margin.noise:
             notes.append("the noise of synthesis could move it")

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from opgain_analysis.answer.estimates import caveat, true_range
-from opgain_analysis.answer.margins import CORE_NOISE, ESTIMATE_FACTOR, Margin, overlap
+from opgain_analysis.answer.margins import (
+    CORE_NOISE,
+    ESTIMATE_FACTOR,
+    STEERED_CORE_ERROR,
+    Margin,
+    overlap,
+)
 from opgain_analysis.wording import some
 
 
@@ -33,7 +39,7 @@ class Score:
     @property
     def measured(self) -> tuple[float, float]:
         """The bounds if all estimates were right."""
-        return replace(self.margin, estimated=0).around(self.amount)
+        return replace(self.margin, estimated=0, steered=0).around(self.amount)
 
 
 Call = tuple[Score, Score]
@@ -69,6 +75,11 @@ def doubt_of(calls: Iterable[Call]) -> str:
         text += (
             f" Some energy of {some(names)} is estimated, and an error of a factor of "
             f"{ESTIMATE_FACTOR} could change the order."
+        )
+    if names := _names(one for one in others if one.margin.steered):
+        text += (
+            f" The core's energy with {some(names)} is partly estimated, and an error of "
+            f"{STEERED_CORE_ERROR:.0%} could change the order."
         )
     return text + caveat(_names(one for one in others if one.estimated_clock), "clock")
 

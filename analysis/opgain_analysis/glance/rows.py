@@ -85,7 +85,8 @@ def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
         GATES.column: is_cost_guessed,
         AREA: is_cost_guessed,
         CLOCK: is_clock_guessed,
-        ENERGY: margin.estimated or _has(runs, "energy_source", "(?:core|design) declared"),
+        ENERGY: margin.estimated
+        or _has(runs, "energy_source", "core partly|(?:core|design) declared"),
     }
 
     def score(column: str, margin: Margin) -> Score | None:
