@@ -28,6 +28,9 @@ FORMAT_ONLY = (
     "opgain/backends/rtl/",  # and these with what Verilator makes of Ibex
     "tests/programs/ordinary/",  # these call on purpose what clang-tidy shuns
 )
+GUEST_CXX = ("tests/profile/data/",)
+# The C in each of these folders sees only these plug-ins of its own.
+OWN_PLUGINS = {"tests/leaks/hardware/": ("box", "probe"), "tests/rewrite/mixed/": (".",)}
 
 
 def tracked_files() -> list[str]:
@@ -90,11 +93,16 @@ def main() -> int:
     of_tests.append(ROOT / "tests/verilog/clocked")
     portable = [*shipped_extensions().values(), *examples, *of_tests]
     plugins = load_plugins([*portable, ROOT / "tests/plugins/carrying"])
+    own_plugins = {
+        folder: load_plugins([ROOT / folder / name for name in names])
+        for folder, names in OWN_PLUGINS.items()
+    }
     meanings = {
         str(source.resolve().relative_to(ROOT)): [
             f"-D{n}={v}" for n, v in extension.constants({}).items()
         ]
-        for extension in plugins.extensions
+        for one in (plugins, *own_plugins.values())
+        for extension in one.extensions
         for source in extension.sources
     }
     with tempfile.TemporaryDirectory() as generated, ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -103,14 +111,23 @@ def main() -> int:
         for_riscv = Path(generated, "riscv")
         for_riscv.mkdir()
         (for_riscv / "opgain_intrinsics.h").write_text(load_plugins(portable).intrinsics("rv32imc"))
+        for folder, own in own_plugins.items():
+            Path(generated, folder).mkdir(parents=True)
+            Path(generated, folder, "opgain_intrinsics.h").write_text(own.intrinsics())
 
-        def c_flags(file: str) -> list[str]:
+        def flags_of(file: str) -> list[str]:
+            if not file.endswith(".c"):
+                return [*guest, "-std=gnu++17"] if file.startswith(GUEST_CXX) else host_flags(file)
+            if file in meanings:
+                return meanings[file]
+            for folder in filter(file.startswith, OWN_PLUGINS):
+                return guest_flags(Path(generated, folder))
             is_riscv = any(
                 f"/{folder}/" in file for folder in ("riscv", "picolibc", *standard_names())
             )
-            return meanings.get(file, riscv_flags(file, for_riscv) if is_riscv else guest)
+            return riscv_flags(file, for_riscv) if is_riscv else guest
 
-        flags = [c_flags(f) if f.endswith(".c") else host_flags(f) for f in sources]
+        flags = map(flags_of, sources)
         findings = [found for found in pool.map(tidy, sources, flags) if found]
     print(*findings, f"clang-tidy objects to {len(findings)} of {len(sources)} files.", sep="\n")
     return int(bool(formatted or findings))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from opgain.base.wording import listed
 from opgain.cli.text import say, say_table, share
 from opgain.model.location import NO_LINES
 from opgain.model.results import Run
@@ -43,7 +44,7 @@ def show_profile(measured: Run) -> None:
         say_table(("operation", "count"), operations.items())
     if total and (lacking := list(_lacking(measured))):
         say()
-        say(f"Note: the back end {measured.backend} gives no {', no '.join(lacking)}.")
+        say(f"Note: the back end {measured.backend} gives no {listed(lacking)}.")
 
 
 def _lacking(measured: Run) -> Iterator[str]:

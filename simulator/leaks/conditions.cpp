@@ -14,7 +14,7 @@ constexpr size_t MOST_WORDS = 64; // that one instruction moves, and the spare d
 void Conditions::start(const InstructionSet &set, const Machine &shape)
 {
     isa = &set;
-    machine = shape;
+    machine = std::make_shared<const Machine>(shape);
 }
 
 const Extension *Conditions::copy_of(const Extension &extension)

@@ -52,7 +52,7 @@ class Conditions {
     uint64_t time(std::span<const Difference> differences, size_t turned) const;
 
     const InstructionSet *isa = nullptr;
-    std::optional<Machine> machine;
+    std::shared_ptr<const Machine> machine;
     std::deque<Window> windows;
     std::map<SiteId, const Window *> window_of;
     std::map<unsigned, ExtensionCopy> extensions;

@@ -22,10 +22,10 @@ OperandNotes &Witness::start(const InstructionSet &set, const Machine &machine)
         survey.clock_period = clock_period;
     }
     batch.room.resize(batch_events + MOST_EVENTS_OF_A_STEP);
-    OperandNotes &made = notes.emplace(set, sampled_blocks != 0);
+    notes = std::make_unique<OperandNotes>(set, sampled_blocks != 0);
     if (scope.whole_program)
-        made.begin_sample();
-    return made;
+        notes->begin_sample();
+    return *notes;
 }
 
 SiteId Witness::number(const Site &site)
@@ -158,10 +158,9 @@ void Witness::see(const Executor &executor, Executor::Stop stop)
     const uint32_t last_target = at_mark ? executor.mark().address : executor.next_block().address;
     OperandNotes::Note *targets = notes->row(TARGETS);
     plans_of_paths.resize(trace.paths.size());
-    const Plan *plan = nullptr;
     for (size_t step = 0; step < trace.steps.size(); step++) {
         const Plan *&known = plans_of_paths[number_of(trace.steps[step].path)];
-        plan = known = known != nullptr ? known : &find_plan(executor, step);
+        const Plan *plan = known = known != nullptr ? known : &find_plan(executor, step);
         targets[step].address =
             step + 1 == trace.steps.size()
                 ? last_target
@@ -175,7 +174,7 @@ void Witness::see(const Executor &executor, Executor::Stop stop)
             flush();
     }
     if (stop == WantsBus) {
-        last_access = plan->events.back().site;
+        last_access = plans_of_paths[number_of(trace.steps.back().path)]->events.back().site;
         if (!survey.sites[last_access].loads)
             last_device_store = last_access;
     }

@@ -80,7 +80,7 @@ class Witness {
     const InstructionSet *isa = nullptr;
     Core core{};
     uint32_t clock_period = 1;
-    std::optional<OperandNotes> notes;
+    std::unique_ptr<OperandNotes> notes;
     unsigned open_regions = 0;
     Batch batch;
     // The survey reads a small batch from the host's cache. A large one spares switches of threads.

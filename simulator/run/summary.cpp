@@ -24,10 +24,11 @@ RegionResult summarise_program(const Region &region, size_t machine, const Progr
              cost.cycles, cost.instructions,
              entered == region.total.calls.end() ? 0 : entered->second});
     }
-    if (!tally.addresses.empty())
-        result.profile.emplace();
-    for (const auto &[address, cost] : tally.addresses)
-        result.profile->instructions.emplace_back(address, "", cost.count, cost.cycles);
+    if (!tally.addresses.empty()) {
+        auto &profile = result.profile.emplace();
+        for (const auto &[address, cost] : tally.addresses)
+            profile.instructions.emplace_back(address, "", cost.count, cost.cycles);
+    }
     return result;
 }
 

@@ -77,7 +77,7 @@ APART static uint32_t compares(const uint32_t *k)
     const uint8_t guess[4] = {0}, secret[4] = {k[0] >> 31, k[1] >> 31, k[2] >> 31, 1};
     size_t size = 4;
     OPGAIN_KEEP(size);
-    return memcmp(guess, secret, size) + 1; /* calls: memcmp */
+    return memcmp(guess, secret, size) != 0; /* calls: memcmp */
 }
 
 APART static uint32_t dividend(const uint32_t *k)

@@ -22,7 +22,7 @@ int descend(int depth);
 [[gnu::noipa]] int descend(int depth)
 {
     if (depth == 3)
-        throw depth;
+        throw depth; // NOLINT(*-std-exception-baseclass)
     if (depth != 0)
         return middle(depth + 1) ^ sink;
     try {
@@ -34,7 +34,7 @@ int descend(int depth);
 
 } // namespace work
 
-int main()
+int main() // NOLINT(*-exception-escape)
 {
     opgain_begin(0);
     sink = work::descend(0);

@@ -57,7 +57,7 @@ void print_blocks()
     code.executable = true;
     Memory memory(program);
     const Toy toy;
-    BlockCache blocks(toy, program, memory, {});
+    BlockCache blocks(toy, program, memory, {}, nullptr);
 
     const Block &first = blocks.at(START);
     Block &rest = blocks.at(first.end, first.next_context);
