@@ -13,6 +13,7 @@ def test_a_context_outlasts_its_block_and_a_jump_starts_without_one(tmp_path):
     sources = [
         Path(__file__).parent / "programs" / "contexts.cpp",
         *(simulator / "execute" / name for name in ("block.cpp", "common_ops.cpp")),
+        *(simulator / "execute").glob("operand_*.cpp"),
         *(simulator / "guest").glob("*.cpp"),
     ]
     # As one file, they share the reading of their headers.
