@@ -1,7 +1,7 @@
 """Finds the workload that a word names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -28,8 +28,8 @@ class SuiteWorkload:
     """A workload of the suite, with the optimisation level and `rewrite` as further parameters."""
 
     inner: Workload
-    driverless: tuple[str, ...] = ()
-    """The user's extensions that only `rewrite` can bring into it."""
+    driverless: Mapping[str, Path] = field(default_factory=dict, hash=False)
+    """The files of the user's extensions that only `rewrite` can bring into it."""
 
     @property
     def name(self) -> str:
@@ -54,8 +54,8 @@ class SuiteWorkload:
             params["accel"] = accel
         elif name := next((one for one in parts_of(accel) if one in self.driverless), None):
             raise ImpossibleError(
-                f"accel cannot be {name}, which has no [suite] table with a driver for the "
-                "benchmarks; write one, or set rewrite=true."
+                f"{self.driverless[name]}: add a [suite] table, which says what accel={name} "
+                "replaces in the benchmarks, or set rewrite=true."
             )
         level = given.get(OPT.name, OPT.default)
         return {**params, OPT.name: level, **rewriting.resolved(given, accel)}
@@ -89,7 +89,7 @@ def _built(params: Mapping[str, _Value]) -> Mapping[str, _Value | str]:
 def benchmarks(plugins: PluginSet | None = None) -> Mapping[str, Workload]:
     """With the values of `accel` that `plugins` offer, or else the shipped ones."""
     added = (one for one in plugins.added if isinstance(one, Extension)) if plugins else ()
-    driverless = tuple(one.name for one in added if not (one.suite or one.standard))
+    driverless = {one.name: one.file for one in added if not (one.suite or one.standard)}
     return {name: SuiteWorkload(workload, driverless) for name, workload in suite(plugins).items()}
 
 

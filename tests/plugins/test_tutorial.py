@@ -58,6 +58,6 @@ def test_the_tutorial_runs_as_written(tmp_path):
     front = pd.read_csv(answer / "tables/pareto.csv").query("positions == 64 and on_front")
     fronts = front.groupby("bus.latency")["gates"].agg(list)
     assert (fronts[2], fronts[200]) == ([0, 600, 7450, 8800], [0, 600])
-    assert "within a budget of 5,000 gates, the fastest design is sad at" in output
+    assert "within a budget of 5,000 gates, the fastest design is sad, with" in output
     for name in ("break-even-bus-latency", "break-even-positions", "pareto", "split"):
         assert (answer / "figures" / f"{name}.png").is_file()
