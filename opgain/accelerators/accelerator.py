@@ -61,7 +61,7 @@ class Accelerator:
         return None
 
     def uses(self, counters: Mapping[str, int], fed: Collection[str]) -> Mapping[str, float]:
-        """How often parts of its bill work, by its device's counters. docs/energy.md has the rest.
+        """How often parts of its bill work, by its device's counters. docs/cost.md has the rest.
 
         The stations in `fed` are measured, and so are not in the bill.
         """

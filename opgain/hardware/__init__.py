@@ -1,1 +1,1 @@
-"""Reading Verilog, Verilator, synthesis and cell libraries. docs/synthesis.md has the method."""
+"""Reading Verilog, Verilator, synthesis and cell libraries. docs/cost.md has the method."""

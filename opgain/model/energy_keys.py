@@ -3,7 +3,7 @@
 from opgain.base.keys import Key, Value
 
 # CACTI gives 25.5 pJ for a word of a 16 KB SRAM at 90 nm and 1.2 V, and knows no older node.
-# The default cells are twice as large, and switch 1.8 V. docs/energy.md has the sum.
+# The default cells are twice as large, and switch 1.8 V. docs/cost.md has the sum.
 WORD_PICOJOULES = 115.0
 _MOST_PICOJOULES = 1e9
 

@@ -15,6 +15,7 @@ from opgain.plugins.model import BUS_BASE, BUS_SIZE, DEVICE_WINDOW, Device
 
 DEVICE_FILE = "device.toml"
 
+_ENTRIES = (*COMMON_ENTRIES, "base", "keys")
 _WINDOWS = range(BUS_BASE, BUS_BASE + BUS_SIZE, DEVICE_WINDOW)
 _USERS_WINDOWS = _WINDOWS[len(_WINDOWS) // 2 :]
 
@@ -23,7 +24,7 @@ def read_device(file: Path) -> Device:
     table = read_toml(file)
     with located(file):
         check_format(table)
-        entries = known_entries(table, (*COMMON_ENTRIES, "base", "keys"), "the file")
+        entries = known_entries(table, _ENTRIES, "the file")
         common = read_common(entries, file, (".cpp", ".cc"))
         keys = read_keys(entries.get("keys", {}), "keys", f"coprocessor.{common.name}", file.parent)
         if common.name == "mhz":

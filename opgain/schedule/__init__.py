@@ -1,6 +1,6 @@
 """Static schedules of formula programs, and the devices that run them.
 
-The names exported here are the public ones; docs/scheduler.md shows their use.
+The names exported here are the public ones; docs/device-bus.md shows their use.
 """
 
 from opgain.schedule.datapath import Datapath, Unit

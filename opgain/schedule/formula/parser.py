@@ -1,4 +1,4 @@
-"""Reads formula programs. The format is described in docs/formulas.md."""
+"""Reads formula programs. The format is described in docs/device-bus.md."""
 
 import difflib
 import re

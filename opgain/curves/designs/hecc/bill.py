@@ -1,4 +1,4 @@
-"""The cells of the genus-2 coprocessor. docs/hecc.md lists them."""
+"""The cells of the genus-2 coprocessor."""
 
 from opgain.curves.designs.device_keys import DeviceKeys
 from opgain.curves.designs.field_units import squarer_cells

@@ -1,4 +1,4 @@
-"""The cells of the hybrid-double processor. docs/hybrid.md lists them."""
+"""The cells of the hybrid-double processor."""
 
 from typing import NamedTuple
 
