@@ -30,7 +30,11 @@ FORMAT_ONLY = (
 )
 GUEST_CXX = ("tests/profile/data/",)
 # The C in each of these folders sees only these plug-ins of its own.
-OWN_PLUGINS = {"tests/leaks/hardware/": ("box", "probe"), "tests/rewrite/mixed/": (".",)}
+OWN_PLUGINS = {
+    "docs/examples/gfmul/": (".",),
+    "tests/leaks/hardware/": ("box", "probe"),
+    "tests/rewrite/mixed/": (".",),
+}
 
 
 def tracked_files() -> list[str]:

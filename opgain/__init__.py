@@ -1,6 +1,6 @@
 """What an instruction gains, on which core, and whether a coprocessor would gain more.
 
-docs/python-api.md describes these names. Whatever the docs do not name is internal.
+docs/experiments.md describes these names. Whatever the docs do not name is internal.
 """
 
 from importlib import import_module

@@ -84,7 +84,7 @@ def _exhibits(points: pd.DataFrame) -> Iterator[Figure | Table]:
     x, y = _CYCLES.values()
     yield Figure(
         "gem5-cycles",
-        "Cycles on the two back ends",
+        "Cycles on the built-in simulator and on gem5",
         "A mark for each point; on the line the two agree.",
         shown.astype({x: float, y: float}),
         Scatter(
@@ -95,7 +95,7 @@ def _exhibits(points: pd.DataFrame) -> Iterator[Figure | Table]:
         x, y = _SPEEDUPS.values()
         yield Figure(
             "gem5-speedups",
-            "Speed-ups on the two back ends",
+            "Speed-ups on the built-in simulator and on gem5",
             "Each back end's speed-up is over its own run of the baseline.",
             compared.astype({x: float, y: float}),
             Scatter(x=x, y=y, colour="core.order", diagonal=True),

@@ -1,4 +1,4 @@
-"""Runs experiments on both back ends, and sets their results side by side."""
+"""Runs experiments on the built-in simulator and on gem5, and sets their results side by side."""
 
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence

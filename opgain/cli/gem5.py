@@ -1,4 +1,4 @@
-"""`opgain gem5`: patch a gem5 tree, hand a run to gem5, and compare the two back ends."""
+"""`opgain gem5`: patch gem5, hand it a run, and compare it with the built-in simulator."""
 
 import shlex
 from pathlib import Path
@@ -77,7 +77,10 @@ def compare(
     ] = False,
     force: options.ForceOption = False,
 ) -> None:
-    """Run an experiment on both back ends, into runs/gem5-compare unless -o says otherwise."""
+    """Run an experiment on the built-in simulator and on gem5, and compare their cycles.
+
+    The output folder is runs/gem5-compare unless -o says otherwise.
+    """
     from opgain import agreement
     from opgain.experiment import load_experiment
 

@@ -12,7 +12,7 @@ app = typer.Typer(help="Work with Ibex's own Verilog.", no_args_is_help=True)
 @app.command(cls=WithArguments)
 @takes_a_point
 def compare(point: PointOptions) -> None:
-    """Run on both back ends, and check that every instruction retires in the same cycle."""
+    """Check that each instruction retires in the same cycle on the simulator and on the Verilog."""
     from opgain.agreement.retirements import compare_with_rtl
     from opgain.runner.one_run import plan_job, single_point
 

@@ -29,7 +29,7 @@ class Comparison:
     total: Change
     speedup: float | None
     stalls: tuple[Change, ...]
-    """Empty unless both back ends can tell the causes."""
+    """Empty unless the back end of each run can tell the causes."""
     activities: tuple[Change, ...]
     functions: tuple[Change, ...]
     flags_before: tuple[str, ...] = ()
@@ -40,7 +40,7 @@ class Comparison:
     with_callees: tuple[Change, ...] = ()
     """Of functions that ran in the region. They overlap, and so do not add up."""
     mix: tuple[Change, ...] = ()
-    """In instructions, by kind. These two are empty unless both back ends give them."""
+    """In instructions, by kind. These two are empty unless both runs have them."""
 
 
 def compare(before: Run, after: Run, region: int = 0) -> Comparison:

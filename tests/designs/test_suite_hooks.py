@@ -1,4 +1,4 @@
-"""The examples of docs/suite.md, which join the benchmarks through each hook."""
+"""The manual's examples, which join the benchmarks through each hook."""
 
 import re
 import shutil
@@ -14,12 +14,13 @@ from opgain.curves.designs.c_constants import c_constants
 from opgain.plugins import load_plugins
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "suite.md").read_text()
+PAGE = (ROOT / "docs" / "benchmarks.md").read_text()
 
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
+    shutil.copytree(ROOT / "docs" / "examples" / "gfmul", folder / "gfmul")
     for name, text in re.findall(r"```\w+\n(?:#|//) (\w+/[\w.]+)\n(.*?)```", PAGE, re.DOTALL):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)

@@ -162,7 +162,7 @@ def test_a_public_input_of_a_benchmark_stays_fixed():
 
 
 def rows_of_the_manual():
-    text = (Path(__file__).parents[2] / "docs/leaks.md").read_text().partition("## The suite")[2]
+    text = (Path(__file__).parents[2] / "docs/benchmarks.md").read_text().partition("## Limits")[2]
     return re.findall(r"^\| `([\w-]+)` \| `(.+?)` \| (.+?) \| (.*?) ?\|$", text, re.MULTILINE)
 
 

@@ -16,7 +16,7 @@ from opgain.curves.reference.standard_curves import STANDARD_CURVES
 from opgain.curves.suite.curve_file import read_curve
 from opgain.curves.suite.weierstrass import WEIERSTRASS
 
-MANUAL = data_path("docs", "curve-files.md").read_text()
+MANUAL = data_path("docs", "benchmarks.md").read_text()
 ECS, TOML = (re.search(f"```{form}\n(.*?)```", MANUAL, re.DOTALL)[1] for form in ("ecs", "toml"))
 B163 = STANDARD_CURVES["B-163"]
 P192 = "192\n" + "F" * 31 + "E" + "F" * 16 + "\n-3\n6421\nFF31\n188D\n0719\n"

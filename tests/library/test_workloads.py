@@ -252,7 +252,7 @@ def test_set_up_is_short():
 
 
 def test_the_manual_names_every_benchmark_parameter_and_choice():
-    manual = data_path("docs", "workloads.md").read_text()
+    manual = data_path("docs", "benchmarks.md").read_text()
     choices = (choice for key in PARAMETERS.values() for choice in key.choices)
     assert {*suite(), *PARAMETERS, *choices} <= set(re.findall(r"`([\w-]+)`", manual))
 

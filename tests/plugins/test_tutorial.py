@@ -28,6 +28,12 @@ def shell(script, folder):
     return done.stdout
 
 
+def test_the_first_program_of_the_manual_runs_from_source_and_as_an_elf_file(tmp_path):
+    examples = [block for block in blocks("programs.md", "sh") if "sum.c" in block]
+    output = shell("".join(block for block in examples if "leaks" not in block), tmp_path)
+    assert output.splitlines().count(str(sum(1000 % i for i in range(1, 1001)))) == 3
+
+
 def test_the_tutorial_runs_as_written(tmp_path):
     output = shell("".join(blocks("tutorial.md", "sh")), tmp_path)
 

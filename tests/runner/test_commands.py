@@ -240,7 +240,7 @@ def test_a_stored_run_imports_nothing_heavy():
 
 
 def test_the_examples_of_the_api_page_run(capsys):
-    page = (ROOT / "docs" / "python-api.md").read_text()
+    page = (ROOT / "docs" / "experiments.md").read_text()
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
     assert "mulgf" in capsys.readouterr().out

@@ -64,7 +64,7 @@ def text(answer):
 def clmul(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mine") / "clmul"
     folder.mkdir()
-    page = data_path("docs", "suite.md").read_text()
+    page = data_path("docs", "benchmarks.md").read_text()
     for name, content in re.findall(r"```\w+\n(?:#|//) clmul/([\w.]+)\n(.*?)```", page, re.DOTALL):
         (folder / name).write_text(content)
     return folder

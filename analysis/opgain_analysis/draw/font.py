@@ -21,7 +21,7 @@ def families() -> list[str]:
     """A small part of the font, then the whole for any other character.
 
     Each PDF file embeds the letters that it uses. To pick them out of all 6,000 makes a
-    figure take a quarter longer, as docs/output.md has measured.
+    figure take a quarter longer.
     """
     revision = zlib.crc32(f"{matplotlib.__version__} {_CHARACTERS}".encode())
     path = Path(matplotlib.get_cachedir(), f"opgain-{revision:08x}.ttf")

@@ -1,4 +1,4 @@
-"""A user's curve, in MIRACL's .ecs layout, TOML or PEM. See docs/curve-files.md."""
+"""A user's curve, in MIRACL's .ecs layout, TOML or PEM. See docs/benchmarks.md."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""What a driver may replace in the suite. docs/suite.md gives each function's signature."""
+"""What a driver may replace in the suite. docs/benchmarks.md gives the rules."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar

@@ -1,1 +1,1 @@
-"""The output folder: a sweep's tables and its manifest. docs/output.md describes the format."""
+"""The output folder: a sweep's tables and its manifest. docs/experiments.md has the format."""

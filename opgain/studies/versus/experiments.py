@@ -57,7 +57,8 @@ def _suite_designs(plugins: PluginSet) -> tuple[str, ...]:
         if not plugin.suite:
             raise InputError(
                 f"{plugin.file}: has no [suite] table, so no benchmark can use {plugin.name}; add "
-                "one, as docs/suite.md shows, or name your own program with -p workload=FILE.c."
+                "one, as docs/benchmarks.md shows, or name your own program with "
+                "-p workload=FILE.c."
             )
     return tuple(entry.name for plugin in plugins.added for entry in plugin.suite)
 
