@@ -24,7 +24,7 @@ VERILOG_PACKAGES := verilator opensta
 SIMULATOR_SOURCES := CMakeLists.txt $(shell find simulator include -type f)
 
 .PHONY: setup reproduce test bench lint test-sanitized test-package reference lock clean \
-	packages test-packages synthesis-tools riscv-library
+	manual packages test-packages synthesis-tools riscv-library
 .PHONY: synthesis-reference energy-reference
 .DELETE_ON_ERROR:
 # apt-get cannot run twice at once, and each step already uses every core.
@@ -83,6 +83,10 @@ test-package: .venv/opgain.stamp
 
 reference: setup
 	$(BIN)/python -m opgain.studies.reference
+	$(MAKE) manual
+
+manual: setup
+	PYTHONPATH=tests $(BIN)/python -m support.manual_tables
 
 synthesis-reference: setup synthesis-tools
 	$(BIN)/python -m opgain.studies.recorded_synthesis

@@ -81,7 +81,7 @@ def _columns(_: PluginSet) -> _Rows:
 _TOPICS = {
     "workloads": _Topic("Benchmarks", ("name", "what region 0 includes"), _workloads),
     "params": _Topic("Workload parameters", _KEY_HEADER, _params),
-    "machines": _Topic("Machines", ("name", "description"), _machines),
+    "machines": _Topic("Machines", ("name", "description"), _machines, False),
     "keys": _Topic(
         "Machine keys", _KEY_HEADER, lambda loaded: _key_rows(machine_keys(loaded.keys()).values())
     ),
@@ -136,9 +136,10 @@ def reference_page(plugins: PluginSet) -> str:
     lines = [
         "# Reference",
         "",
-        "This page is generated: `opgain list --markdown > docs/reference.md`.",
+        "`opgain list --markdown` prints this page.",
         "Set a parameter with `-p NAME=VALUE` and a machine key with `-s KEY=VALUE`.",
-        "The keys' defaults are the machine `xscale`.",
+        "The keys' defaults are those of the machine `xscale`.",
+        "A plain range, such as 1 to 8, is of whole numbers.",
         "`opgain list keys --extension DIR` adds the keys that an extension brings.",
     ]
     for topic in _TOPICS.values():
@@ -151,4 +152,5 @@ def reference_page(plugins: PluginSet) -> str:
 
 
 def _markdown_row(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    shortened = (cell.removeprefix("a whole number from ") for cell in cells)
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in shortened) + " |"

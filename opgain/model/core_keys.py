@@ -186,7 +186,7 @@ CORE_KEYS: tuple[Key, ...] = (
         "out_of_order.store_sets",
         "flag",
         None,
-        "Whether `perfect` is left to a predictor, which learns from its mistakes; false if unset",
+        "Whether store sets guess what `perfect` disambiguation would know; false if unset",
     ),
     Key(
         "out_of_order.store_set_period",
@@ -215,7 +215,7 @@ CORE_KEYS: tuple[Key, ...] = (
         "out_of_order.retire_delay",
         "integer",
         0,
-        "Further cycles that news takes on its way to the retire stage, and again from it",
+        "Further cycles that signals take to reach the retire stage, and to return from it",
         0,
         32,
     ),
@@ -340,7 +340,7 @@ CORE_KEYS: tuple[Key, ...] = (
         "branch.rules",
         "choice",
         None,
-        "Whose way with cold counters, unknown targets and conditional returns; "
+        "Whose rules hold for cold counters, unknown targets and conditional returns; "
         "simplescalar if unset",
         choices=("simplescalar", "gem5"),
     ),

@@ -21,6 +21,17 @@ from opgain.studies.conduct import find_study
 from opgain.studies.reproduce import Reproduction, run_studies
 
 MEASURES = ["cycles", "instructions"]
+_MANUAL_TABLES = (
+    "crypto-gates",
+    "tuned-sensitivity",
+    "versus-ecc-break-even",
+    "versus-ecc-designs",
+    "versus-ecc-own-clocks",
+    "versus-ecc-papers",
+    "versus-genus2-break-even",
+    "versus-genus2-designs",
+)
+"""The report's tables that the manual quotes, and that do not follow from the cycles alone."""
 _README_IMAGES = {"bartolini-fig9": "ipc-sweep.png", "versus-ecc-bus": "versus.png"}
 
 
@@ -68,6 +79,10 @@ def main() -> None:
         record(done, data_path("runs", "reference"))
     except OpgainError as error:
         sys.exit(str(error))
+    tables = data_path("runs", "reference", "tables")
+    tables.mkdir(exist_ok=True)
+    for name in _MANUAL_TABLES:
+        shutil.copy(done.report.parent / "tables" / f"{name}.csv", tables)
     images = data_path("docs", "images")
     images.mkdir(exist_ok=True)
     for figure, name in _README_IMAGES.items():

@@ -114,29 +114,6 @@ def test_mulgfs_speed_up_agrees_within_4_percent_on_every_machine(agreement):
     assert errors.max() <= 4
 
 
-def table_rows(agreement):
-    points = agreement.points
-    errors = {
-        "Cycles": points["cycles_error"],
-        "Cycles, unless flagged `chance`": points["cycles_error"][~points["chance"]],
-        "Cycles, in order": points["cycles_error"][points["order"] == "in-order"],
-        "Cycles, out of order": points["cycles_error"][points["order"] == "out-of-order"],
-        "Cycles of `kp` alone": points["cycles_error"][points["experiment"] == "kp"],
-        "Cycles of `memory.toml`": points["cycles_error"][points["experiment"] == "memory"],
-        "Cycles of `ordering.toml`": points["cycles_error"][points["experiment"] == "ordering"],
-        "Cycles of `devices.toml`": points["cycles_error"][points["experiment"] == "devices"],
-        "MULGF's speed-up": points["speedup_error"].dropna(),
-    }
-    return [
-        f"| {name} | {len(error)} | {error.abs().mean():.1f}% | {error.abs().max():.1f}% |"
-        for name, error in errors.items()
-    ]
-
-
-def test_the_manual_gives_todays_agreement(agreement):
-    assert "\n".join(table_rows(agreement)) in data_path("docs", "gem5.md").read_text()
-
-
 @pytest.mark.parametrize(
     ("column", "value", "complaint"),
     [

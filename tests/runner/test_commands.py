@@ -220,11 +220,6 @@ def test_list_shows_keys_with_their_ranges(cli):
     assert "units.crc.latency" in [key["name"] for key in keys]
 
 
-def test_the_reference_page_is_current(cli):
-    page = (ROOT / "docs" / "reference.md").read_text()
-    assert cli("list", "--markdown").out == page, "run: opgain list --markdown > docs/reference.md"
-
-
 def test_a_stored_run_imports_nothing_heavy():
     opgain.run("field-mul")
     ended = subprocess.run(

@@ -5,7 +5,6 @@ import pytest
 from opgain_analysis.content import Finding
 from support.report_folders import grid
 
-from opgain.base.paths import data_path
 from opgain.studies import cortex_m4
 from opgain.studies.base import MissingError, Results
 
@@ -62,13 +61,3 @@ def test_nothing_is_said_without_runs_on_the_cortex_m4():
     points = grid(machine=["gem5"], code=["tuned"], accel=ACCELS)
     with pytest.raises(MissingError):
         findings(cortex_m4.beside_other_cores, "cortex-m4-cores", points, lambda point: 1)
-
-
-@pytest.mark.parametrize("code", ["generic", "tuned"])
-def test_the_manual_has_the_figures_of_the_reference(code):
-    runs = pd.read_csv(data_path("runs", "reference", "cortex-m4", "cortex-m4-cores.csv"))
-    cycles = runs.set_index(["machine", "code", "accel"])["cycles"]
-    software, *others = (cycles["cortex-m4", code, accel] for accel in ACCELS)
-    gains = " | ".join(f"{software / one:.2f}" for one in others)
-    page = data_path("docs", "measurements.md").read_text(encoding="utf-8")
-    assert f"| `cortex-m4` | `{code}` | {software:,} | {gains} |" in page

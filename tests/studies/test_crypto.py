@@ -1,6 +1,7 @@
 import runpy
 import subprocess
 
+import pandas as pd
 import pytest
 from support.glance import assert_opens_at_a_glance
 
@@ -44,13 +45,13 @@ def test_the_baselines_waste_little(answer):
     assert aes / 64 < 1.06 * (10 * 96)
 
 
-def test_the_findings_and_the_manual_have_the_tables_figures(answer):
+def test_the_findings_and_the_record_have_the_tables_figures(answer):
     table = next(one.data for one in answer.chapter.exhibits if one.name == "crypto-gates")
     findings = " ".join(finding.text for finding in answer.chapter.findings)
-    page = data_path("docs", "measurements.md").read_text(encoding="utf-8")
     for _, _, design, per_byte, speedup, gates, _ in table[table["Gates"] > 0].to_numpy():
         assert f"{design} takes {per_byte:.1f} ({speedup:.2f}× for {gates:,} gates" in findings
-        assert f"| {design} | {per_byte:.1f} | {speedup:.2f} | {gates:,} |" in page
+    recorded = pd.read_csv(data_path("runs", "reference", "tables", "crypto-gates.csv"))
+    assert table.to_numpy().tolist() == recorded.to_numpy().tolist(), "run `make reference`"
 
 
 def test_the_check_of_aes_agrees_with_openssl():

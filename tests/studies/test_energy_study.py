@@ -7,7 +7,6 @@ from functools import cache
 import pytest
 from support.glance import assert_opens_at_a_glance
 
-from opgain.base.paths import data_path
 from opgain.runner.sweep import run_sweep
 from opgain.studies.base import Question
 from opgain.studies.conduct import conduct, find_study, shipped_experiment
@@ -93,12 +92,6 @@ def test_the_records_answer_no_other_question():
     concerns = find_study("energy").concerns
     assert not concerns(Question(params={"curve": "B-233"}))
     assert concerns(Question(params={"curve": "B-233"}, settings={"energy.measure": "true"}))
-
-
-def test_the_manual_has_the_recorded_energies():
-    page = data_path("docs", "measurements.md").read_text(encoding="utf-8")
-    for run in recorded(KP).results.itertuples():
-        assert f"| {run.design} | {run.cycles:,} | {run.nanojoules / 1e3:,.1f} |" in page
 
 
 def test_it_opens_at_a_glance():

@@ -2,7 +2,6 @@
 
 import csv
 import json
-from itertools import groupby
 
 import pytest
 from opgain_analysis.wording import exact, is_empty
@@ -24,6 +23,12 @@ def read(path):
         return list(csv.DictReader(file))
 
 
+def skip_with_another_compiler():
+    recorded_compiler = json.loads((REFERENCE / "manifest.json").read_text())["compiler"]
+    if compiler_version() != recorded_compiler:
+        pytest.skip(f"the reference was compiled with {recorded_compiler}")
+
+
 def test_the_reference_has_every_experiment_and_no_other():
     recorded = {
         (file.parent.name, file.stem) for s in STUDIES for file in (REFERENCE / s).iterdir()
@@ -42,19 +47,21 @@ def test_every_claim_is_measured_and_each_difference_has_its_cause():
         assert agrees or (claim["note"] and UNEXPLAINED not in claim["note"])
 
 
-def test_the_manual_has_the_cycles_of_the_reference():
-    page = data_path("docs", "measurements.md").read_text(encoding="utf-8")
-    runs = read(REFERENCE / "tuned" / "tuned-code.csv")
-    for (curve, code), rows in groupby(runs, lambda run: (run["curve"], run["code"])):
-        cells = " | ".join(f"{int(row['cycles']):,}" for row in rows)
-        assert f"| {curve} | `{code}` | {cells} |" in page
+@pytest.mark.parametrize("family", ["ecc", "genus2"])
+def test_the_recorded_designs_have_todays_cycles_and_gates(family):
+    skip_with_another_compiler()
+    recorded = {
+        row["Design"]: (int(row["cycles"]), float(row["Cost (NAND2 equivalents)"]))
+        for row in read(REFERENCE / "tables" / f"versus-{family}-designs.csv")
+    }
+    runs = run_sweep(shipped_experiment(f"versus-{family}-main"), jobs=1, break_evens=False).table()
+    for run in runs.itertuples():
+        assert recorded[run.design.partition(" (latency")[0]] == (run.cycles, round(run.gates))
 
 
 @pytest.mark.parametrize(("study", "name"), EXPERIMENTS)
 def test_a_sample_has_not_drifted(study, name):
-    recorded_compiler = json.loads((REFERENCE / "manifest.json").read_text())["compiler"]
-    if compiler_version() != recorded_compiler:
-        pytest.skip(f"the reference was compiled with {recorded_compiler}")
+    skip_with_another_compiler()
     recorded = read(REFERENCE / study / f"{name}.csv")
     sample = [recorded[len(recorded) // 3], recorded[-1]]
 
