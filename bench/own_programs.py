@@ -32,8 +32,11 @@ def build_kernels(folder: Path) -> Path:
         _compile(source, folder / "simplescalar" / name, "-DSCALE=3", "-DSIMPLESCALAR")
         short = _compile(source, folder / "short" / name).read_bytes()
         sources = Sources((source,), defines=(f"SCALE={_LONG_SCALE}",))
-        riscv = compile_program(sources, load_plugins(), isa="rv32imc")
-        for build, content in (("gem5", short), ("rv32imc", riscv)):
+        builds = {"gem5": short} | {
+            isa: compile_program(sources, load_plugins(), isa=isa)
+            for isa in ("rv32imc", "armv7e-m")
+        }
+        for build, content in builds.items():
             (folder / build).mkdir(exist_ok=True)
             (folder / build / name).write_bytes(content)
     return folder

@@ -11,8 +11,8 @@ from pathlib import Path
 from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 
-SIMPLESCALAR_INSTRUCTIONS = 1_500_000
-"""It is stopped after so many, since its speed does not depend on the length of a run."""
+SIMPLESCALAR_INSTRUCTIONS = 3_000_000
+"""It is stopped after so many, since it has no warming up to pay for."""
 _ARM_MARKS = (0xEE5A0110, 0xEE5B0110)
 _ARM_NOP = 0xE1A00000
 

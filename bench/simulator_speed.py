@@ -8,6 +8,7 @@ builds of the same programs may lie in its subfolders, under the same names:
 
   short/         with less work, so that warming up counts
   rv32imc/       for RISC-V
+  armv7e-m/      in Thumb-2
   simplescalar/  as SimpleScalar/ARM needs them: ARMv4, no marks, and `svc 1` to exit
   gem5/          short enough for gem5
 
@@ -18,6 +19,7 @@ import argparse
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -37,14 +39,19 @@ from opgain.runner.one_run import plan_job, single_point
 CORES = {"in": ("in-order", 2), "out": ("out-of-order", 2), "out4": ("out-of-order", 4)}
 COLD_INSTRUCTIONS = 1_000_000
 REPEATS = 3
+QEMU_LEAST_INSTRUCTIONS = 50_000_000
+"""In a shorter run, much of QEMU's time goes on starting and translating."""
+OTHER_SETS = {"RV": "rv32imc", "Thumb": "armv7e-m"}
 
 # Each has a name, and the two columns that it divides.
 RATIOS = (
     *((f"Times SimpleScalar, {core}", core, f"SS {core}") for core in CORES),
     *((f"The same in short runs, {core}", f"short {core}", f"SS {core}") for core in CORES),
     *((f"Times gem5, {core}", f"as gem5 {core}", f"gem5 {core}") for core in ("in", "out")),
-    *((f"Share of QEMU's speed, {core}", core, "QEMU") for core in ("in", "out")),
+    *((f"Times QEMU's time, {core}", "QEMU", core) for core in ("in", "out")),
     *((f"RISC-V against ARM, {core}", f"RV {core}", core) for core in ("in", "out")),
+    *((f"Thumb-2 against ARM, {core}", f"Thumb {core}", core) for core in ("in", "out")),
+    ("cortex-m4 against ARM in order", "Thumb M4", "in"),
 )
 
 Speeds = dict[str, float]
@@ -70,30 +77,34 @@ def rate(jobs: Sequence[Job], backend: Backend, repeats: int = REPEATS) -> tuple
     """The best speed, and the instructions."""
     speeds = []
     for _ in range(repeats):
+        started = time.process_time()
         outcomes = backend.run(jobs)
+        seconds = time.process_time() - started
         for outcome in outcomes:
             if outcome.error is not None or outcome.exit_code != 0:
                 sys.exit(outcome.error or f"A program exited with {outcome.exit_code}.")
         instructions = sum(outcome.total_instructions or 0 for outcome in outcomes)
-        speeds.append(instructions / sum(outcome.host_seconds for outcome in outcomes))
+        speeds.append(instructions / seconds)
     return max(speeds), instructions
 
 
 def measure(program: Path, peers: Peers) -> tuple[Speeds, int]:
     """Also gives its instructions."""
     ours, speeds = BuiltinBackend(), {}
-    short, riscv, for_simplescalar, for_gem5 = (
+    short, thumb, for_simplescalar, for_gem5 = (
         program.parent / build / program.name
-        for build in ("short", "rv32imc", "simplescalar", "gem5")
+        for build in ("short", "armv7e-m", "simplescalar", "gem5")
     )
     for core, (order, width) in CORES.items():
         machine = machine_for(core)
         speeds[core], instructions = rate([Job(program.read_bytes(), machine)], ours)
         if short.exists():
             speeds[f"short {core}"], _ = rate([Job(short.read_bytes(), machine)], ours)
-        if riscv.exists() and width == 2:
-            job = Job(riscv.read_bytes(), machine_for(core, "rv32imc"))
-            speeds[f"RV {core}"], _ = rate([job], ours)
+        for label, isa in OTHER_SETS.items():
+            other = program.parent / isa / program.name
+            if other.exists() and width == 2:
+                job = Job(other.read_bytes(), machine_for(core, isa))
+                speeds[f"{label} {core}"], _ = rate([job], ours)
         if peers.simplescalar and for_simplescalar.exists():
             speed = simplescalar_speed(
                 peers.simplescalar, for_simplescalar, instructions, order, width
@@ -107,10 +118,12 @@ def measure(program: Path, peers: Peers) -> tuple[Speeds, int]:
             speeds[f"as gem5 {core}"], _ = rate([Job(program.read_bytes(), both)], ours)
             job = Job(for_gem5.read_bytes(), both)
             speeds[f"gem5 {core}"], _ = rate([job], get_backend("gem5"), repeats=1)
-    if peers.qemu:
+    if thumb.exists():
+        job = Job(thumb.read_bytes(), resolve_machine("cortex-m4", {}))
+        speeds["Thumb M4"], _ = rate([job], ours)
+    if peers.qemu and instructions >= QEMU_LEAST_INSTRUCTIONS:
         seconds = qemu_seconds(peers.qemu, program, REPEATS) - peers.qemu_start_up
-        if seconds > peers.qemu_start_up / 2:  # less would be lost in the noise of starting
-            speeds["QEMU"] = instructions / seconds
+        speeds["QEMU"] = instructions / seconds
     return speeds, instructions
 
 
@@ -143,14 +156,14 @@ def say_speeds(title: str, found: Mapping[str, Speeds], lengths: Mapping[str, in
 
 def say_ratios(title: str, found: Mapping[str, Speeds]) -> None:
     rows = []
-    for label, ours, theirs in RATIOS:
+    for label, above, below in RATIOS:
         ratios = {
-            name: speeds[ours] / speeds[theirs]
+            name: speeds[above] / speeds[below]
             for name, speeds in found.items()
-            if ours in speeds and theirs in speeds
+            if above in speeds and below in speeds
         }
         if ratios:
-            worst = min(ratios, key=ratios.__getitem__)
+            worst = (max if above == "QEMU" else min)(ratios, key=ratios.__getitem__)
             mean = geometric_mean(ratios.values())
             rows.append((label, str(len(ratios)), figure(mean), figure(ratios[worst]), worst))
     if rows:
@@ -255,6 +268,7 @@ def main() -> None:
             empty = build_cold_code(scratch / "empty.elf", 0)
             peers = replace(peers, qemu_start_up=qemu_seconds(peers.qemu, empty, 4 * REPEATS))
             say(f"QEMU's start-up, {peers.qemu_start_up * 1e3:.1f} ms, is not counted.")
+            say(f"It is timed only on {QEMU_LEAST_INSTRUCTIONS:,} instructions or more.")
         say()
         folders = list(arguments.programs)
         if peers.gem5 or not folders:
