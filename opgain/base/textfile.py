@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -48,12 +49,21 @@ def decode(data: bytes) -> str:
     return str(min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding)))
 
 
+def plain_text(data: bytes) -> str:
+    """Without a byte-order mark or DOS's mark for the end of a file, and with plain line ends."""
+    return decode(data).rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def shell_words(text: str) -> list[str]:
+    """Raises ValueError for an unclosed quote. To shlex, a continued line's end is a word."""
+    return shlex.split(text.replace("\\\n", ""))
+
+
 def read_text(path: Path) -> str:
-    """The file's text, without a byte-order mark and with plain line ends."""
-    text = decode(read_bytes(path)).rstrip("\0\x1a")
+    text = plain_text(read_bytes(path))
     if "\0" in text:
         raise InputError(f"{path}: is not a text file; save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from opgain.base.errors import InputError
 
-_STRING = r'"[^"]*+"'
+_STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
+_CONTINUATION = r"\\[ \t]*+\n"
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|/\*.*?\*/|//[^\n]*", re.S)
 _STATEMENT = re.compile(
     rf"""[\s;\\]*+(?:
         (?P<close>\}})
       | (?P<name>[\w.]++)[\s\\]*+(?:
-            :[\s\\]*+(?P<value>(?:{_STRING}|[^;\n"}}])++)
+            :[\s\\]*+(?P<value>(?:{_STRING}|{_CONTINUATION}|[^;\n"}}])++)
           | \((?P<arguments>(?:{_STRING}|[^)"])*+)\)(?P<opens>[\s\\]*+\{{)?
         )
     )""",
@@ -68,24 +69,40 @@ def read_libraries(text: str, file: Path) -> list[Group]:
         if found["opens"]:
             if len(open_groups) > _DEEPEST_GROUP:
                 break
-            group = Group(found["name"], found["arguments"].strip())
+            group = Group(found["name"], _on_one_line(found["arguments"]))
             open_groups[-1].statements.append(group)
             open_groups.append(group)
         elif found["close"]:
             if len(open_groups) == 1:
                 break
             open_groups.pop()
+        elif found["name"] == "include_file":
+            raise InputError(
+                f"{file}:{_line(text, found.start('name'))}: opgain does not follow include_file; "
+                "put that file's text in its place."
+            )
         else:
-            rest = f": {found['value'].strip()}" if found["value"] else f"({found['arguments']})"
-            open_groups[-1].statements.append((found["name"], rest))
+            rest = f": {found['value']}" if found["value"] else f"({found['arguments']})"
+            open_groups[-1].statements.append((found["name"], _on_one_line(rest)))
         position = found.end()
     gap = _GAP.match(text, position)
     if gap and gap.end() < len(text):
-        line = text.count("\n", 0, gap.end()) + 1
+        line = _line(text, gap.end())
         raise InputError(f"{file}:{line}: this is not Liberty; give a .lib or a .lib.gz file.")
     if len(open_groups) > 1:
         raise InputError(f"{file}: it ends before its library does; is it cut short?")
     return top.groups("library")
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _on_one_line(text: str) -> str:
+    """And without escaped quotes, since the tools disagree on what a backslash means."""
+    if "\\" in text:
+        text = re.sub(_CONTINUATION, "", text).replace("\\\\", "/").replace('\\"', "'")
+    return text.replace("\n", " ").strip()
 
 
 def _unquoted(text: str) -> str:

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import io
 import os
-import re
 import sys
 import tempfile
 import threading
@@ -13,11 +12,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from opgain.base.errors import InputError
+from opgain.base.errors import InputError, located
 from opgain.base.files import write_whole
 from opgain.base.keys import paths_in
 from opgain.base.paths import is_file, user_cache
-from opgain.base.textfile import decode, read_bytes
+from opgain.base.textfile import plain_text, read_bytes
 from opgain.hardware.liberty import Group, read_libraries
 from opgain.hardware.usable_cells import RULES, UsableCells, area_of, usable_cells
 from opgain.model.design_keys import OSU_CELLS
@@ -100,12 +99,13 @@ def _groups(library: Library) -> list[tuple[Path, Group]]:
         data = _unpacked(path)
         if hashlib.sha256(data).hexdigest() != sha256:
             raise InputError(f"{path}: it has changed; run this again.")
-        found = read_libraries(re.sub(r"\r\n?", "\n", decode(data)), path)
+        found = read_libraries(plain_text(data), path)
         if not any(group.groups("cell") for group in found):
             raise InputError(f"{path}: it has no cells; give a Liberty file, .lib or .lib.gz.")
         for group in found:
             if group.name == _OSU_FILE.stem:
-                _take_layout_areas(group)
+                with located(path):
+                    _take_layout_areas(group)
             groups.append((path, group))
     # The mapper's choice among equal cells follows their order, so that must not be the files'.
     groups.sort(key=lambda item: [cell.name for cell in item[1].groups("cell")])

@@ -1,5 +1,6 @@
 """Reads a design's files with slang's preprocessor and parser, into a snapshot."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -183,6 +184,10 @@ class _Parse:
 
     def refusal(self, error: pyslang.Diagnostic) -> InputError:
         message = pyslang.DiagnosticEngine(self.manager).formatMessage(error)
+        start = self.manager.getFullyExpandedLoc(error.location)
+        lines = self.manager.getSourceText(start.buffer).split("\n")[: self.line(start)[1]]
+        if any(re.search(r"\\[ \t]+$", line) for line in lines[-2:]):
+            message += "; a \\ continues a line only if no space follows it"
         return InputError(f"{self.place(error.location)}: {message.rstrip('.')}.")
 
     def text(self, tokens: Sequence[Token]) -> Text:

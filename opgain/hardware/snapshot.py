@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from opgain.base.paths import cache_dir
-from opgain.base.textfile import decode, read_bytes
+from opgain.base.textfile import plain_text, read_bytes
 from opgain.toolchain.cache import BuildCache, digest
 
 ALIAS_PREFIX = "opgain_file"
@@ -105,7 +105,7 @@ class Reading:
 
 
 def source_text(path: Path) -> str:
-    return decode(read_bytes(path, _LARGEST_FILE)).replace("\r\n", "\n").replace("\r", "\n")
+    return plain_text(read_bytes(path, _LARGEST_FILE))
 
 
 def verilog_cache() -> BuildCache:

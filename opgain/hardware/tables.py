@@ -98,8 +98,8 @@ def _assignments(call: Node, bounds: Sequence[int], file: Path, text: str) -> It
         if not found[1]:
             continue
         word, fault = found[1].lower(), None
-        if re.fullmatch(r"@[\da-f]+", word):
-            address, filled = int(word[1:], 16), 0
+        if re.fullmatch(r"@[\da-f][\da-f_]*", word):
+            address, filled = int(word[1:].replace("_", ""), 16), 0
             continue
         if not _DIGITS[base].fullmatch(word):
             fault = f"is no {'hexadecimal' if base == 'h' else 'binary'} number"

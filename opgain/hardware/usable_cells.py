@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opgain.base.errors import InputError
+from opgain.base.errors import InputError, located
+from opgain.base.wording import shown
 from opgain.hardware.liberty import Group
+from opgain.hardware.liberty_forms import in_plain_form
 
 # To a mapper, an isolation cell is an AND gate like any other, and a delay cell is a buffer.
 _SPECIAL_ATTRIBUTES = (
@@ -59,17 +61,14 @@ def usable_cells(libraries: Sequence[tuple[Path, Group]], title: str) -> UsableC
     _refuse_twins(libraries)
     names = [cell.name for _, library in libraries for cell in library.groups("cell")]
     family = os.path.commonprefix(names).rpartition("_")[0]  # noqa: RUF071  (no paths)
-    texts: list[str] = []
-    cells: list[Group] = []
-    for _, library in libraries:
-        own = [cell for cell in library.groups("cell") if _is_usable(cell, family)]
-        rest = [
-            one for one in library.statements if not isinstance(one, Group) or one.kind != "cell"
-        ]
-        # OpenSTA tells libraries apart by their names, which the files of one family may share.
-        kept = replace(library, arguments=f"cells{len(texts)}", statements=[*rest, *own])
-        texts += ["\n".join(kept.lines({*_LEFT_OUT, *_UNUSED})) + "\n"] if own else []
-        cells += own
+    kept = [part for file, library in libraries if (part := _usable_part(file, library, family))]
+    # ABC drops what it has read for as long as that has fewer than three kinds of gate.
+    first = next((one for one in kept if _kinds_of_gate(one) >= 3), None)
+    kept.sort(key=lambda one: one is not first)
+    # OpenSTA tells libraries apart by their names, which the files of one family may share.
+    named = (replace(one, arguments=f"cells{number}") for number, one in enumerate(kept))
+    texts = ["\n".join(one.lines({*_LEFT_OUT, *_UNUSED})) + "\n" for one in named]
+    cells = [cell for one in kept for cell in one.groups("cell")]
     if not cells:
         raise InputError(f"{title}: it has no cell with an area and timing that may be used.")
     areas = {cell.name: area_of(cell) for cell in cells}
@@ -89,6 +88,20 @@ def usable_cells(libraries: Sequence[tuple[Path, Group]], title: str) -> UsableC
     outputs = {cell.name: frozenset(pin.name for pin in _pins(cell, "output")) for cell in cells}
     smallest = min(buffers, key=lambda buffer: (areas[buffer.cell], buffer.cell))
     return UsableCells(texts, areas, outputs, flip_flops, smallest)
+
+
+def _usable_part(file: Path, library: Group, family: str) -> Group | None:
+    rest = [one for one in library.statements if not isinstance(one, Group) or one.kind != "cell"]
+    with located(file):
+        own = [cell for cell in library.groups("cell") if _is_usable(cell, family)]
+        return in_plain_form(replace(library, statements=[*rest, *own])) if own else None
+
+
+def _kinds_of_gate(library: Group) -> int:
+    gates = (cell for cell in library.groups("cell") if not _has_state(cell))
+    outputs = (_pins(cell, "output") for cell in gates)
+    plain = (pins[0] for pins in outputs if len(pins) == 1 and not pins[0].get("three_state"))
+    return len({pin.get("function") for pin in plain})
 
 
 def _refuse_twins(libraries: Sequence[tuple[Path, Group]]) -> None:
@@ -114,9 +127,11 @@ def _is_usable(cell: Group, family: str) -> bool:
 
 def area_of(cell: Group) -> float:
     try:
-        return float(cell.get("area"))
+        return float(cell.get("area") or 0)
     except ValueError:
-        return 0
+        raise InputError(
+            f"the area of the cell {cell.name} is {shown(cell.get('area'))}; write a plain number."
+        ) from None
 
 
 def _has_state(cell: Group) -> bool:

@@ -10,6 +10,7 @@ from support.runner import COMMAND
 from support.verilog import MIX_HEADING, write_instruction
 
 from opgain.accelerators.blocks import extension_blocks
+from opgain.base.errors import InputError
 from opgain.hardware.export import with_defaults
 from opgain.hardware.verilog import Module
 from opgain.plugins import load_plugins
@@ -41,6 +42,17 @@ def test_the_hash_ignores_folders_comments_spacing_and_encodings(tmp_path):
         (second / name).write_text(text, encoding=encoding, newline="\r\n")
     assert mix_in(first).content() == mix_in(second).content()
     assert str(tmp_path) not in repr(mix_in(first).content())
+
+
+def test_a_table_may_have_underscores_in_an_address_and_end_as_dos_did(tmp_path):
+    folder = write(tmp_path, {**FILES, "shared/t.hex": "@0000_0001 2\r\n@0 1\r\n\x1a"})
+    assert "t [1] = 32'h2; t [0] = 32'h1;" in mix_in(folder).elaboration.synthesised.code
+
+
+def test_a_space_after_a_macros_backslash_is_named(tmp_path):
+    folder = write(tmp_path, {"mix.sv": "`define SUM(a) \\ \n ((a) + 1)\n"})
+    with pytest.raises(InputError, match=r"mix.sv:2: .* only if no space follows it"):
+        mix_in(folder).content()
 
 
 @pytest.mark.parametrize(
