@@ -97,7 +97,7 @@ def write_chapters(folder: Path, chapters: Sequence[Chapter]) -> None:
 def read_chapters(folder: Path) -> list[Chapter]:
     path = folder / FILE
     try:
-        stored = json.loads(path.read_text(encoding="utf-8-sig"))
+        stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
             raise ReportError(
                 f"{path} has format {stored['format']}, and this opgain reads format {FORMAT}; "

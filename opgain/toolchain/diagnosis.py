@@ -32,6 +32,8 @@ def _advice(text: str, target: Target, compilations: Sequence[Compilation]) -> s
         return f"if opgain ships that extension, add -p accel={needed[1]}"
     if re.search("bad instruction|unrecognized opcode", text):
         return _EXTENSION
+    if "thin archive member" in text:
+        return "name a thin archive with -L and -l, since it holds only its members' paths"
     if _FOREIGN_LIBRARY.search(text):
         return (
             "a library must be built for the core, as the host's will not do: give its sources "

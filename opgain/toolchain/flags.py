@@ -1,13 +1,12 @@
 """What a user's flags make the compiler read."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.base.paths import is_file, user_path
-from opgain.base.textfile import read_text
+from opgain.base.textfile import read_text, shell_words
 
 _DEEPEST_FILE = 16
 # With these alone, an object follows from the preprocessed text. Any other means a fresh build.
@@ -33,7 +32,7 @@ def expanded(flags: Iterable[str], folder: Path | None, depth: int = 0) -> Itera
         if depth == _DEEPEST_FILE:
             raise InputError(f"{path}: names itself, in the end; take that @ out.")
         try:
-            words = shlex.split(read_text(path))
+            words = shell_words(read_text(path))
         except ValueError:
             raise InputError(f"{path}: has an unclosed quote.") from None
         yield from expanded(words, folder, depth + 1)

@@ -14,7 +14,7 @@ _ASKS_FOR_MACRO = re.compile(r"(?:def\s+|\s+defined[\s(]+)(\w+)[\s)]*")
 def text_of(file: Path) -> str:
     """Empty if it cannot be read, which the compiler will then say."""
     try:
-        return file.read_text(encoding="latin-1") if file.is_file() else ""
+        return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
     except OSError:
         return ""
 

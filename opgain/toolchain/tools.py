@@ -1,11 +1,13 @@
 """Finds the compilers, runs them, and turns their complaints into one sentence."""
 
+import codecs
 import functools
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,7 +71,7 @@ class Tool:
         done = attempt([self.find(), *map(str, arguments)], task, folder, errors="surrogateescape")
         if done.returncode != 0:
             messages = done.stderr.encode(errors="surrogateescape").decode(errors="replace")
-            raise InputError(f"Cannot {task}: {_first_complaint(messages, done.returncode)}.")
+            raise _failure(task, messages, done.returncode, folder)
         return done.stdout.encode(errors="surrogateescape")
 
     def run(self, arguments: Sequence[str | Path], task: str, folder: Path | None = None) -> str:
@@ -118,8 +120,26 @@ def attempt(
 def _run(command: list[str], task: str, folder: Path | None) -> str:
     done = attempt(command, task, folder)
     if done.returncode != 0:
-        raise InputError(f"Cannot {task}: {_first_complaint(done.stderr, done.returncode)}.")
+        raise _failure(task, done.stderr, done.returncode, folder)
     return done.stdout
+
+
+def _failure(task: str, messages: str, status: int, folder: Path | None) -> InputError:
+    """The tools complain of how a file was saved as if its first words were wrong."""
+    complaint = _first_complaint(messages, status)
+    if place := re.match(r"(.+?):\d+:", complaint):
+        start = _first_bytes((folder or Path()) / place[1])
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            complaint = f"{place[1]} is in UTF-16; save it as UTF-8"
+        elif start == codecs.BOM_UTF8 and (place[1].endswith(".s") or "\ufeff" in complaint):
+            complaint = f"{place[1]} has a byte-order mark; save it as UTF-8 without one"
+    return InputError(f"Cannot {task}: {complaint}.")
+
+
+def _first_bytes(path: Path) -> bytes:
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        return file.read(len(codecs.BOM_UTF8))
+    return b""
 
 
 def _first_complaint(messages: str, status: int) -> str:
@@ -129,7 +149,7 @@ def _first_complaint(messages: str, status: int) -> str:
     told = [line for line in lines if not re.match(r"\d* *\||collect2:", line)]
     complaints = [line for line in told if _COMPLAINT.search(line) and "warning:" not in line]
     first = next(iter(complaints or told or lines), f"the program ended with status {status}")
-    first = re.sub(r"^\S*/(ld|cc\w+\.s)(:\d+)?: ", "", first).rstrip(".")
+    first = re.sub(r"^\S*/(ld|cc\w+\.s)(:\d+)?: ?", "", first).rstrip(".")
     if "undefined reference to `main'" in first:
         return "no source defines main"
     return first + (f" (and {len(complaints) - 1} more)" if len(complaints) > 1 else "")

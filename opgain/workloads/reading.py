@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 from opgain.base.errors import InputError, located
 from opgain.base.keys import Key
 from opgain.base.paths import is_file, user_path
-from opgain.base.textfile import known_entries, read_bytes
+from opgain.base.textfile import known_entries, read_bytes, shell_words
 from opgain.base.wording import listed, shown
 from opgain.model.workload import Sources
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
@@ -69,7 +68,7 @@ def _words(entries: Mapping[str, Any], what: str) -> tuple[str, ...]:
     given = entries.get(what, [])
     if isinstance(given, str) and what in ("cflags", "defines", "args"):
         try:
-            given = shlex.split(given)
+            given = shell_words(given)
         except ValueError:
             raise InputError(f"{what} has an unclosed quote; write it as a list.") from None
     items = given if isinstance(given, list | tuple) else [given]
@@ -128,10 +127,10 @@ def sources_at(name: str, folder: Path) -> tuple[Path, ...]:
         return (path,)
     try:
         if path.is_dir():
-            matches = (file for file in path.rglob("*") if not _hidden(file.relative_to(path)))
+            matches = _matches(path, Path("**/*"))
         else:
             start = Path(path.anchor) if user_path(name).is_absolute() else folder
-            matches = start.glob(str(path.relative_to(start)))
+            matches = _matches(start, path.relative_to(start))
         found = list(islice((f for f in matches if f.suffix in SOURCE_SUFFIXES), MOST_SOURCES + 1))
     except (OSError, ValueError):
         found = []
@@ -142,8 +141,15 @@ def sources_at(name: str, folder: Path) -> tuple[Path, ...]:
     return tuple(sorted(found))
 
 
-def _hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)
+def _matches(start: Path, pattern: Path) -> Iterator[Path]:
+    """As in a shell, no wildcard matches a leading dot, as that of macOS's `._main.c`."""
+    found = start.glob(str(pattern))
+    return (file for file in found if _hidden(file.relative_to(start)) <= _hidden(pattern))
+
+
+def _hidden(path: Path) -> int:
+    """How many of its parts are."""
+    return sum(part.startswith(".") for part in path.parts)
 
 
 def read_defines(entries: Mapping[str, Any]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opgain.base.errors import InputError
 from opgain.base.paths import user_path
-from opgain.base.wording import shown
+from opgain.base.wording import listed, shown
 from opgain.model.workload import Sources
 from opgain.toolchain.main_function import likely_has_main
 from opgain.toolchain.program import OBJECT_SUFFIXES, SOURCE_SUFFIXES
@@ -65,7 +65,11 @@ def is_linkable(word: Word) -> bool:
 
 def program_from_path(path: Path) -> UserProgram:
     """A source file, a folder of sources, a compile_commands.json, or an ELF file."""
-    return program_from_words([path]) if is_linkable(path) else UserProgram(path.name, path)
+    if is_linkable(path):
+        return program_from_words([path])
+    if path.suffix.lower() in (*SOURCE_SUFFIXES, ".c++", ".asm"):
+        raise InputError(f"{path}: a source must end in {listed(SOURCE_SUFFIXES)}; rename it.")
+    return UserProgram(path.name, path)
 
 
 def program_from_words(words: Sequence[Word]) -> UserProgram:
