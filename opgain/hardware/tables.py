@@ -101,8 +101,11 @@ def _assignments(call: Node, bounds: Sequence[int], file: Path, text: str) -> It
         if re.fullmatch(r"@[\da-f][\da-f_]*", word):
             address, filled = int(word[1:].replace("_", ""), 16), 0
             continue
+        digits = word.replace("_", "")[-math.ceil(bits / math.log2(_radix(base))) :]
         if not _DIGITS[base].fullmatch(word):
             fault = f"is no {'hexadecimal' if base == 'h' else 'binary'} number"
+        elif base == "h" and re.fullmatch(r"0x[\da-f]+", word) and "x" in digits:
+            fault = "begins with 0x, whose x is an unknown digit in Verilog; leave the 0x out"
         elif address not in ranges[0] or not min(first, last) <= address <= max(first, last):
             fault = f"would go to address {address}, which {memory} does not have"
         elif (
@@ -112,7 +115,6 @@ def _assignments(call: Node, bounds: Sequence[int], file: Path, text: str) -> It
         if fault:
             line = text.count("\n", 0, found.start()) + 1
             raise InputError(f"{file}:{line}: {shown(found[1])} {fault}.")
-        digits = word.replace("_", "")[-math.ceil(bits / math.log2(_radix(base))) :]
         yield f"{memory} [{address}]{inner[filled]} = {bits}'{base}{digits}; "
         filled = (filled + 1) % len(inner)
         if filled == 0:

@@ -49,6 +49,12 @@ def test_a_table_may_have_underscores_in_an_address_and_end_as_dos_did(tmp_path)
     assert "t [1] = 32'h2; t [0] = 32'h1;" in mix_in(folder).elaboration.synthesised.code
 
 
+def test_the_x_of_0x_in_a_table_does_not_become_an_unknown_digit(tmp_path):
+    folder = write(tmp_path, {**FILES, "shared/t.hex": "0x00000001\n0x2\n"})
+    with pytest.raises(InputError, match=r"t.hex:2: '0x2' begins with 0x"):
+        mix_in(folder).content()
+
+
 def test_a_space_after_a_macros_backslash_is_named(tmp_path):
     folder = write(tmp_path, {"mix.sv": "`define SUM(a) \\ \n ((a) + 1)\n"})
     with pytest.raises(InputError, match=r"mix.sv:2: .* only if no space follows it"):
