@@ -29,7 +29,7 @@ _SWITCHES = {
 }
 _MENDS = {
     "core": "set energy.core_picojoules, or use the machine ibex",
-    "design": "give it Verilog or a bill of cells",
+    "design": "give it Verilog or a cost",
     "memory": "set energy.read_picojoules and energy.write_picojoules",
 }
 

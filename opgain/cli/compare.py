@@ -14,6 +14,7 @@ from opgain.cli import options
 from opgain.cli.point import PointOptions, takes_a_point
 from opgain.cli.profile import FUNCTIONS_SHOWN, short
 from opgain.cli.rewriting import show_rewriting
+from opgain.cli.run import describe_design
 from opgain.cli.text import say, say_json, say_table
 from opgain.insight import comparison as comparing
 from opgain.insight.comparison import Change
@@ -89,6 +90,8 @@ def compare(
     speedup = f", a speed-up of {comparison.speedup:.3f}" if comparison.speedup else ""
     total = comparison.total
     say(f"{' '.join(to)}: from {total.before:,} to {total.after:,} cycles{speedup}")
+    if {before.design_kind, after.design_kind} != {"software"}:
+        _say_both("design", describe_design(before), describe_design(after))
     if comparison.energy:
         _show_energy(comparison.energy)
     _show("cause", comparison.stalls)
@@ -140,8 +143,11 @@ def _show_energy(energy: EnergyComparison) -> None:
     )
     say_table(("energy", "before", "after", "change"), (row(n, _ENERGY_ROWS[n]) for n in shown))
     for name, heading in _ASSUMED.items():
-        first, second = (_figure(figures[name]) for figures in (energy.before, energy.after))
-        say(f"{heading}: {first}" + f"; then {second}" * (first != second))
+        _say_both(heading, _figure(energy.before[name]), _figure(energy.after[name]))
+
+
+def _say_both(heading: str, first: str, second: str) -> None:
+    say(f"{heading}: {first}" + f"; then {second}" * (first != second))
 
 
 def _figure(value: Value | None) -> str:

@@ -104,7 +104,7 @@ def _show_figures(measured: Run, settings: str) -> None:
     rows = [
         ("workload", f"{measured.workload} {describe(measured.params)}"),
         ("machine", f"{measured.machine_name} {settings}"),
-        ("design", _design(measured)),
+        ("design", describe_design(measured)),
         ("cycles", measured.cycles),
         ("instructions", measured.instructions),
         ("ipc", measured.ipc),
@@ -181,7 +181,7 @@ def _notes(measured: Run) -> Iterator[str]:
         )
 
 
-def _design(measured: Run) -> str:
+def describe_design(measured: Run) -> str:
     name, kind = measured.design, measured.design_kind
     if kind == "software":
         return "software" if name == kind else f"{name}: software alone"

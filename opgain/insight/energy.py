@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opgain.base.keys import Value
+from opgain.model.energy import Energy
 from opgain.model.energy_keys import CLOCK_GATING, ISOLATE_OPERANDS
 from opgain.model.results import Run
 
@@ -35,8 +36,7 @@ def compare_energy(before: Run, after: Run) -> EnergyComparison | None:
 
     first, second = figures = _figures(before), _figures(after)
     if not (before.nanojoules and after.nanojoules and after.microseconds):
-        lack = "lacks a share" if None in (before.nanojoules, after.nanojoules) else "is zero"
-        verdict = f"The energies are not compared, since a total {lack}."
+        verdict = f"The energies are not compared, since {_obstacle(before.energy, after.energy)}."
         return EnergyComparison(*figures, None, None, False, verdict)
     scores = [
         Score(
@@ -60,6 +60,14 @@ def compare_energy(before: Run, after: Run) -> EnergyComparison | None:
         f"From {joules(before.nanojoules)} to {joules(after.nanojoules)}, an energy gain of "
         f"{gain:.3f}.{doubt}",
     )
+
+
+def _obstacle(*energies: Energy) -> str:
+    if any(energy.core is None for energy in energies):
+        return "the core's share is unknown; set energy.core_picojoules, or use the machine ibex"
+    if any(energy.design is None for energy in energies):
+        return "the design's share is unknown; give it Verilog or a cost"
+    return "a total is zero"
 
 
 def _figures(run: Run) -> _Figures:

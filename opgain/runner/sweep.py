@@ -282,9 +282,8 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
     for name in tables.empty_derived_columns():
         yield f"columns.{name} is empty in every row: it needs what no run has, or divides by zero."
     flags = Counter(flag for row in rows for flag in row.flags)
-    finished = [row for row in rows if row.regions]
-    for plugin in experiment.plugins.added if finished and not flags[EXTENSION_UNUSED] else ():
-        if all(plugin.name in row.idle for row in finished):
+    for plugin in experiment.plugins.added if rows and not flags[EXTENSION_UNUSED] else ():
+        if all(row.regions and plugin.name in row.idle for row in rows):  # unknown for a failed run
             yield f"No run used {plugin.name}, so no gain comes from it."
     remarks = Counter(one for row in rows if row.rewriting for one in row.rewriting.remarks())
     for remark, count in remarks.most_common(_MOST_REMARKS):

@@ -56,7 +56,8 @@ def test_json_has_power_and_the_product(compared):
 @pytest.mark.parametrize(
     ("second", "gain", "words"),
     [
-        (replace(FAST, design=None), None, "not compared, since a total lacks a share"),
+        (replace(FAST, design=None), None, "design's share is unknown; give it Verilog or a cost"),
+        (replace(FAST, core=None), None, "core's share is unknown; set energy.core_picojoules"),
         (replace(FAST, interval=601), 4, "Sampling could change the order"),
         (replace(FAST, design=500, estimated=500), 1.25, "of the second run is estimated"),
     ],

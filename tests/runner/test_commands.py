@@ -67,6 +67,13 @@ def test_compare_accounts_for_the_whole_difference(cli):
     assert f"from {before:,} to {after:,} cycles" in cli(*words).out
 
 
+def test_compare_gives_the_gates_of_added_hardware(cli):
+    gates = opgain.run("field-mul", params={"accel": "mulgf"}).gates
+    line = f"design: software; then MULGF: instruction, {gates:,.0f} gates (synthesis)"
+    assert line in cli("compare", "field-mul", "--to", "accel=mulgf").out.splitlines()
+    assert "design:" not in cli("compare", "field-mul", "--to", "core.width=2").out
+
+
 def test_compare_shows_no_gain_for_a_wrong_program(cli):
     ended = cli("compare", PUPPET, "--to", "accel=wrong", "--", "product", "7")
     assert "different output" in ended.sentence(1)

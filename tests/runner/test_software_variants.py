@@ -70,6 +70,15 @@ def test_a_sweep_says_if_no_variant_used_the_extension(folder, last, warns):
     assert ("No run used mix, so no gain comes from it." in warnings) is warns
 
 
+def test_it_does_not_say_so_if_the_runs_that_used_it_failed(folder):
+    write_main(folder / "wrong.c", PROGRAM.replace("mix(n, m)", "mix(n, m) + 1"))
+    table = {"extensions": ["mix"], "program": {"main": program() | {"sources": ["wrong.c"]}}}
+    table |= {"params": {"accel": ["none", "mix"]}, "baseline": {"accel": "none"}}
+    done = opgain.run_sweep(opgain.parse_experiment(table, folder=folder), jobs=1)
+    assert len(done.failures) == 1
+    assert not [warning for warning in done.warnings if "No run used" in warning]
+
+
 def test_a_variant_that_is_named_after_the_extension_must_use_it(folder):
     table = {"program": {"main": program("FORGET", way=1)}, "params": {"accel": ["none", "mix"]}}
     assert flagged(folder, "accel", baseline={"accel": "none"}, **table) == ["mix"]
