@@ -3,10 +3,10 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 
 from opgain.base.errors import ChangedInputError
 
@@ -22,12 +22,24 @@ def current_watch() -> "InputWatch | None":
     return _current.get()
 
 
+def once_a_sweep(key: Hashable, find: Callable[[], _Result]) -> _Result:
+    """For what follows from files, which a watch holds to one version. Without one, finds anew."""
+    watch = current_watch()
+    return find() if watch is None else watch.once(key, find)
+
+
 class InputWatch:
     """Programs are built as the sweep goes, so an edit could reach some points and not others."""
 
     def __init__(self) -> None:
         self._started = time.time_ns()
         self._seen: dict[str, tuple[_Stamp, bytes | None]] = {}
+        self._found: dict[Hashable, object] = {}
+
+    def once(self, key: Hashable, find: Callable[[], _Result]) -> _Result:
+        if key not in self._found:
+            self._found.setdefault(key, find())  # of two threads, the first decides
+        return cast(_Result, self._found[key])
 
     def over(self, function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         """The function, with whatever it reads or has compiled reported here."""

@@ -6,17 +6,19 @@ import json
 import os
 import re
 import tempfile
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.base.files import write_whole
-from opgain.base.watch import current_watch
+from opgain.base.stored_only import begin_work
+from opgain.base.watch import current_watch, once_a_sweep
 from opgain.toolchain.compilation import Compilation
 from opgain.toolchain.tools import Tool
 
@@ -25,6 +27,7 @@ __all__ = ["BuildCache", "Compilation", "digest"]
 _FORMAT = 1
 _GENERATED = re.compile(r"/[0-9a-f]{32}/[^/]+$")
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc")
+_RECENT_OBJECTS = 32
 
 
 def digest(*parts: object) -> str:
@@ -41,15 +44,40 @@ Recipe = Callable[[Path], Sequence[Path]]
 that depends, even by their absence."""
 
 
+@dataclass
+class _Variants:
+    """The recent objects of compilations that differ only in the values of macros."""
+
+    first: threading.Lock = field(default_factory=threading.Lock)
+    tried: bool = False
+    made: deque[tuple[frozenset[str], Compilation, bytes]] = field(
+        default_factory=lambda: deque(maxlen=_RECENT_OBJECTS)
+    )
+    """Each after the macros that it used, and its compilation with the values of those alone."""
+
+    def find(self, compilation: Compilation) -> bytes | None:
+        for used, other, data in tuple(self.made):
+            if compilation.without_values(used) == other:
+                return data
+        return None
+
+
+@dataclass(frozen=True)
+class _Seen:
+    digests: dict[str, str | None] = field(default_factory=dict)
+    listings: dict[Path, list[str]] = field(default_factory=dict)
+    identities: dict[Tool, object] = field(default_factory=dict)
+    shipped: dict[Compilation, bytes] = field(default_factory=dict)
+    users: dict[Compilation, _Variants] = field(default_factory=dict)
+
+
 class BuildCache:
     """Any number of processes may share the folder. Make one of these for each build, since it
-    remembers what it saw of the sources."""
+    remembers what it saw of the sources. The builds of one sweep share that memory."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._digests: dict[str, str | None] = {}
-        self._listings: dict[Path, list[str]] = {}
-        self._identity = cache(Tool.identity)
+        self._seen = once_a_sweep((_Seen, folder), _Seen)
         self._watch = current_watch()
 
     def product(self, key: str, recipe: Recipe) -> bytes:
@@ -65,7 +93,7 @@ class BuildCache:
         return self._follow(recipe)[0]
 
     def objects(self, compilations: Sequence[Compilation]) -> list[bytes]:
-        found = [self._lookup(self._key(one)) if one.shipped else None for one in compilations]
+        found = [self._stored(one) if one.shipped else None for one in compilations]
         if None not in found:
             return [data for data in found if data is not None]
 
@@ -74,6 +102,8 @@ class BuildCache:
                 return data or self.product(self._key(compilation), compilation.compile)
             return self._users_object(compilation)
 
+        if len(compilations) == 1:
+            return [build(compilations[0], None)]
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
             return list(pool.map(build, compilations, found))
@@ -104,23 +134,63 @@ class BuildCache:
         text = found.text.removesuffix(compilation.source.read_bytes())
         return text.decode("latin-1") if found.is_whole and compilation.reusable else None
 
+    def identity(self, tool: Tool) -> object:
+        if tool not in self._seen.identities:
+            self._seen.identities[tool] = tool.identity()
+        return self._seen.identities[tool]
+
+    def _stored(self, shipped: Compilation) -> bytes | None:
+        data = self._seen.shipped.get(shipped)
+        if data is None and (data := self._lookup(self._key(shipped))) is not None:
+            self._seen.shipped[shipped] = data
+        return data
+
     def _users_object(self, compilation: Compilation) -> bytes:
-        """No list of files is ever complete, so the key is what the compiler made of them."""
+        """Every parameter of a sweep is a macro, and a source that ignores one is built once."""
+        plain = compilation.without_values()
+        if plain == compilation:
+            return self._from_text(compilation, with_used_macros=False)[0]
+        variants = self._seen.users.setdefault(plain, _Variants())
+
+        def make() -> bytes:
+            data, used = self._from_text(compilation, with_used_macros=True)
+            if used is not None:
+                variants.made.append((used, compilation.without_values(used), data))
+            return data
+
+        if compilation.reusable and not variants.tried:
+            with variants.first:  # only the first build tells whether the others are needed
+                if not variants.tried:
+                    try:
+                        return make()
+                    finally:
+                        variants.tried = True
+        return variants.find(compilation) or make()
+
+    def _from_text(
+        self, compilation: Compilation, with_used_macros: bool
+    ) -> tuple[bytes, frozenset[str] | None]:
+        """No list of files is ever complete, so the key is what the compiler made of them.
+
+        Also returns the macros whose values count, if that is known.
+        """
         started = time.time_ns()
         with self._writing():
-            preprocessed = compilation.preprocess(self._folder)
+            preprocessed = compilation.preprocess(self._folder, with_used_macros)
         self._report(preprocessed.files)
         if not (compilation.reusable and preprocessed.is_whole):
-            return self.uncached(compilation.compile)
-        described = self._unassembled(compilation) if compilation.to_assembly else compilation
-        key = digest(self._identity(compilation.compiler), described, preprocessed.text)
+            return self.uncached(compilation.compile), None
+        used = preprocessed.used_macros if with_used_macros else None
+        described = compilation if used is None else compilation.without_values(used)
+        described = self._unassembled(described) if compilation.to_assembly else described
+        key = digest(self.identity(compilation.compiler), described, preprocessed.text)
         data = self._lookup(key)
         if data is None:
             data = self.uncached(compilation.compile)
             if not _changed_since(started, preprocessed.files):
                 with self._writing():
                     self._keep(key, data, {})
-        return data
+        return data, used
 
     def _unassembled(self, compilation: Compilation) -> Compilation:
         """Without the folders that we wrote. They reach the compiler only through the preprocessed
@@ -142,21 +212,23 @@ class BuildCache:
         # A new header can also hide one of the system's, which the compiler does not list.
         searched = (compilation.source.parent, *compilation.include)
         headers = [self._headers(folder) for folder in searched]
-        return digest(self._identity(compilation.compiler), compilation, headers)
+        return digest(self.identity(compilation.compiler), compilation, headers)
 
     def _headers(self, folder: Path) -> list[str]:
-        if folder not in self._listings:
+        listings = self._seen.listings
+        if folder not in listings:
             try:
                 names = sorted(entry.name for entry in os.scandir(folder))
             except OSError:
                 names = []
-            self._listings[folder] = [name for name in names if name.endswith(_HEADER_SUFFIXES)]
-        return self._listings[folder]
+            listings[folder] = [name for name in names if name.endswith(_HEADER_SUFFIXES)]
+        return listings[folder]
 
     def _digest_of(self, path: str) -> str | None:
-        if path not in self._digests:
-            self._digests[path] = _file_digest(path)
-        return self._digests[path]
+        digests = self._seen.digests
+        if path not in digests:
+            digests[path] = _file_digest(path)
+        return digests[path]
 
     def _lookup(self, key: str) -> bytes | None:
         try:
@@ -180,6 +252,7 @@ class BuildCache:
             yield Path(name)
 
     def _follow(self, recipe: Recipe) -> tuple[bytes, Sequence[Path]]:
+        begin_work()
         with self._scratch() as scratch:
             read = recipe(scratch)
             self._report(read)

@@ -3,7 +3,8 @@
 import os
 import re
 import threading
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgain.toolchain.flags import named_files
@@ -17,6 +18,14 @@ _LINE_MARK = re.compile(
 _READ_LATER = re.compile(
     rb'(?:incbin|\.include|pch_preprocess)\b\s*(?:\\?"([^"\\\n]+))?', re.IGNORECASE
 )
+_JOINED_STRINGS = re.compile(rb'"(?<!\\")\s*"')
+_DEFINITION = re.compile(r"-D([A-Za-z_]\w*)=", re.ASCII)
+_USED_MACRO = re.compile(rb"#(?:define|undef) (\w+)")
+# The compiler proper may expand a macro in any other pragma, which the preprocessor leaves alone.
+_OPEN_PRAGMA = re.compile(
+    rb"#pragma (?!once|GCC (unroll \d+\n|diagnostic|visibility|system_header|p\w+_options))"
+)
+_RECORDS_FLAGS = ("-g", "-frecord", "-fverbose")
 _FUNCTION_NOTE = re.compile(rb"^;; +(?:Function|exit block uses) .*", re.MULTILINE)
 _HOST_ADDRESS = re.compile(rb"(<[a-z_]+_(?:decl|cst)) 0x[0-9a-f]{8,}")  # differs from run to run
 
@@ -27,6 +36,13 @@ class Preprocessed:
     files: list[Path]
     is_whole: bool
     """False if the compiler or the assembler may go on to read more."""
+
+    @property
+    def used_macros(self) -> frozenset[str] | None:
+        """Those that were expanded or tested, in a text made `with_used_macros`. None for any."""
+        if _OPEN_PRAGMA.search(self.text):
+            return None
+        return frozenset(map(os.fsdecode, _USED_MACRO.findall(self.text)))
 
 
 @dataclass(frozen=True)
@@ -52,15 +68,32 @@ class Compilation:
     """Whether the product is the compiler's assembly, with its remarks on each instruction.
     After a zero byte follow its notes on each function."""
 
-    def preprocess(self, scratch: Path) -> Preprocessed:
+    def without_values(self, but: Collection[str] = ()) -> "Compilation":
+        """With each -DNAME=VALUE cut to -DNAME=, where a value can count only by being used.
+
+        That takes GCC, which can list the used macros, and a product that records no flags.
+        """
+        if not self.gnu_assembler or any(one.startswith(_RECORDS_FLAGS) for one in self.flags):
+            return self
+        flags = (
+            found[0] if (found := _DEFINITION.match(flag)) and found[1] not in but else flag
+            for flag in self.flags
+        )
+        return replace(self, flags=tuple(flags))
+
+    def preprocess(self, scratch: Path, with_used_macros: bool = False) -> Preprocessed:
         """Writes nothing, so that what was built before serves on a full disk too."""
-        text = b"" if self.source.suffix == ".s" else self._run(scratch, "-E", "-fpch-preprocess")
+        action = ("-E", "-fpch-preprocess", *["-dU"] * with_used_macros)
+        text = b"" if self.source.suffix == ".s" else self._run(scratch, *action)
         start = self.folder or scratch
         names = {_unquoted(name) for name in set(_LINE_MARK.findall(text))}
         files = [self.source, *(start / name for name in names), *named_files(self.flags, start)]
         text += self.source.read_bytes()
         # Strings side by side are one to the assembler.
-        later = _READ_LATER.findall(re.sub(rb'(?<!\\)"\s*"', b"", text))
+        joined = _JOINED_STRINGS.sub(b"", text)
+        lower = joined.lower()  # a search in either letter case is slow
+        is_suspect = b"incbin" in lower or b".include" in lower or b"pch_preprocess" in lower
+        later = _READ_LATER.findall(joined) if is_suspect else []
         files += [top / os.fsdecode(name) for name in later for top in (start, *self.include)]
         return Preprocessed(text, files, not later)
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from opgain.base.watch import once_a_sweep
 from opgain.targets import FAMILIES, Target
 from opgain.targets.target import Runtime
 from opgain.toolchain.tools import Tool
@@ -29,7 +30,8 @@ def nm(target: Target) -> Tool:
 
 def runtime(target: Target, freestanding: bool = False) -> Runtime:
     toolchain, ask = target.toolchain, compiler(target).ask
-    return toolchain.freestanding_runtime(ask) if freestanding else toolchain.hosted_runtime(ask)
+    find = toolchain.freestanding_runtime if freestanding else toolchain.hosted_runtime
+    return once_a_sweep((Runtime, target.name, target.flags, freestanding), lambda: find(ask))
 
 
 def c_library(target: Target) -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.base.paths import is_file, user_cache
+from opgain.base.watch import once_a_sweep
 from opgain.targets import Target
 from opgain.targets.target import Runtime
 from opgain.toolchain import cross
@@ -30,13 +31,19 @@ class Linker:
 
     def link_once(self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str) -> bytes:
         """For objects that we compiled, and flags that make the linker read nothing else."""
+        # The linker sees no macro, so programs that ignore one are linked once.
+        kept = tuple(flag for flag in flags if not (flag.startswith("-D") and "=" in flag))
+        key = (_Link, self.target.name, self.target.flags, self.runtime, kept, *inputs.items())
+        return once_a_sweep(key, lambda: self._stored_link(inputs, kept, name))
+
+    def _stored_link(self, inputs: Mapping[str, bytes], flags: Sequence[str], name: str) -> bytes:
         archive, libraries = self._archive(), self.runtime.archive.parent
         read = (
             *(libraries / f"lib{name}.a" for name in ("c", "m", "stdc++")),
             *map(Path, self.runtime.linker_flags),
         )
         stamps = [(one.st_size, one.st_mtime_ns) for one in map(os.stat, filter(is_file, read))]
-        tools = (cross.compiler(self.target).identity(), stamps)
+        tools = (self.cache.identity(cross.compiler(self.target)), stamps)
         key = digest(tools, self.runtime, flags, [*inputs], archive, *inputs.values())
         return self.cache.product(key, _Link(self, archive, inputs, flags, name, None, False))
 
@@ -67,6 +74,10 @@ class Linker:
 
     def _archive(self) -> bytes:
         """From an archive the linker takes only what is missing, so _start can be replaced."""
+        key = (Linker, self.target.name, self.target.flags, self.runtime)
+        return once_a_sweep(key, self._stored_archive)
+
+    def _stored_archive(self) -> bytes:
         cache = BuildCache(user_cache() / "runtime")
         compiler, sources = cross.compiler(self.target), self.runtime.sources
         flags = ("-O2", *self.target.flags, *self.runtime.compiler_flags)

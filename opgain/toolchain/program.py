@@ -1,14 +1,16 @@
 """Compiles and links a program for the simulated core."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir, data_path
 from opgain.base.textfile import read_bytes
+from opgain.base.watch import once_a_sweep
 from opgain.model.instruction_sets import DEFAULT_ISA
 from opgain.targets import TARGETS, Target
 from opgain.toolchain import cross
@@ -50,7 +52,7 @@ INT32_AS_INT = tuple(
 )
 
 
-class InstructionSet(Protocol):
+class InstructionSet(Hashable, Protocol):
     """What the loaded plug-ins add to C and to assembly language."""
 
     def intrinsics(self, isa: str) -> str: ...
@@ -154,15 +156,16 @@ def _build(
     )
     last = (*(f"-D{name}" for name in sources.defines), *own_flags, *runtime.compiler_flags)
     include = tuple(path.absolute() for path in sources.include)
-    accepted = _accepted_flags(cache, target, parts)
+    accepted, store = _accepted_flags(cache, target, parts), cache_dir()
+    compiler, ours = cross.compiler(target), (_header_folder(), support)
     compilations = [
         Compilation(
-            cross.compiler(target),
+            compiler,
             path,
             ("-O2", *core_flags, *(filter(accepted, command.flags) if command else ()), *last),
-            (*include, *(command.include if command else ()), _header_folder(), support),
+            (*include, *(command.include if command else ()), *ours),
             gnu_assembler=True,
-            shipped=sources.freestanding and _is_ours(path),
+            shipped=sources.freestanding and _is_ours(path, store),
             reusable=are_plain(own_flags),
             folder=command.folder if command else sources.folder,
         )
@@ -256,11 +259,9 @@ def _objects(
     return make([replace(one, flags=(*INT32_AS_INT, *one.flags)) for one in compilations])
 
 
-def _is_ours(source: Path) -> bool:
-    folders = (
-        *map(data_path, ("benchmarks", "extensions", "coprocessors")),
-        cache_dir() / "programs",
-    )
+@lru_cache(maxsize=1024)
+def _is_ours(source: Path, cache: Path) -> bool:
+    folders = (*map(data_path, ("benchmarks", "extensions", "coprocessors")), cache / "programs")
     return any(source.is_relative_to(folder) for folder in folders)
 
 
@@ -276,23 +277,24 @@ def _support(
     accel: Collection[str],
 ) -> tuple[Path, tuple[str, ...]]:
     """The folder of generated files, and the flags for the core with its extensions."""
-    patched = _patched_assembler(assembler, target)
+    patched = once_a_sweep(
+        (_patched_assembler, assembler, target.name), lambda: _patched_assembler(assembler, target)
+    )
     always = plugins.standard_extensions(target.name)
     standard = [
         name
         for name in plugins.standard_extensions(target.name, accel)
         if name in always or _is_known(cache, target, name)
     ]
-    macros = plugins.assembler_macros(
-        patched is not None, target.name, bool(target.bitmanip), standard
-    )
-    folder = cache.generated(
-        {
+    setting = (patched is not None, target.name, bool(target.bitmanip), tuple(standard))
+    files = once_a_sweep(
+        (_support, plugins, setting),
+        lambda: {
             "opgain_intrinsics.h": plugins.intrinsics(target.name),
-            "instructions.s": macros,
+            "instructions.s": plugins.assembler_macros(*setting),
         },
-        {"as": patched} if patched else None,
     )
+    folder = cache.generated(files, {"as": patched} if patched else None)
     core = target.flags_with((*target.bitmanip, *standard))
     # The assembler reads the macros ahead of the compiler's output. Inside the asm statements they
     # would count as code and change what is inlined; at file level they are lost under -flto.
@@ -314,7 +316,7 @@ def _accepts(cache: BuildCache, target: Target, flags: tuple[str, ...]) -> bool:
         (scratch / "product").write_text("no" if done.returncode else "yes")
         return []
 
-    return cache.product(digest("known", compiler.identity(), flags), attempt) == b"yes"
+    return cache.product(digest("known", cache.identity(compiler), flags), attempt) == b"yes"
 
 
 def _patched_assembler(assembler: Assembler, target: Target) -> Path | None:

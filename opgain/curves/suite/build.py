@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -49,6 +50,12 @@ def library_sources(files: Sequence[Path]) -> Sources:
     return Sources(paths, (root,), (), ("-ffreestanding",), freestanding=True)
 
 
+@lru_cache(maxsize=1024)
+def _named_sources(names: tuple[str, ...], defines: tuple[str, ...]) -> Sources:
+    """Many points share a program, and paths are slow to make and to compare."""
+    return replace(library_sources(list(map(Path, names))), defines=defines)
+
+
 @dataclass(frozen=True)
 class Build:
     """A program and its input, which is `header`, `driver_input` and `operands` in that order."""
@@ -70,7 +77,7 @@ class Build:
 
     def launch(self) -> Launch:
         names = dict.fromkeys(name for part in self.parts.values() for name in part)
-        sources = replace(library_sources(list(map(Path, names))), defines=self.defines)
+        sources = _named_sources(tuple(names), self.defines)
         return Launch(sources, self.header + self.driver_input + self.operands, (), self.devices)
 
 
