@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, product
 from string import ascii_lowercase
 
@@ -46,7 +47,7 @@ class _Column:
     cells: list[_Lines]
     side: str
 
-    @property
+    @cached_property
     def ems(self) -> float:
         return _widest([self.heading, *self.cells])
 
@@ -70,6 +71,8 @@ def _cut(text: str, most: int) -> str:
 
 def _wrapped(text: str, letters: int) -> _Lines:
     """Only a word that is longer than any line is broken."""
+    if len(text) <= letters and text.isprintable() and not text.endswith(" "):
+        return [text]
     width = max(letters, min(_CELL_LETTERS[0], max(map(len, text.split()), default=1)))
     return textwrap.wrap(text, width, break_on_hyphens=False) or [""]
 
@@ -94,8 +97,9 @@ def _ems(columns: Sequence[_Column], gap: float = _TIGHT_GAP) -> float:
 
 def _fitted(shown: View) -> list[list[_Column]]:
     """With as few broken lines as fit. What a page cannot hold goes into further tables."""
-    choices = [_columns(shown, letters) for letters in _CELL_LETTERS]
-    for columns in choices:
+    choices = []
+    for letters in _CELL_LETTERS:
+        choices.append(columns := _columns(shown, letters))
         tallest = max((len(cell) for column in columns for cell in column.cells), default=1)
         if _ems(columns) <= _COLUMN and tallest <= _MOST_LINES_IN_A_COLUMN:
             return [columns]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SYMBOLS = {
     **{"×": "times", "µ": "mu", "≤": "le", "≥": "ge", "≈": "approx", "≠": "ne", "±": "pm"},
@@ -38,6 +39,7 @@ _AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=Tr
 """TeX has no command for the Greek letters that look like Latin ones."""
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """A character that TeX's own fonts lack becomes its number, as in `[U+4E2D]`."""
     plain = unicodedata.normalize("NFC", " ".join(part for part in text.splitlines() if part))

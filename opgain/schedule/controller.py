@@ -7,10 +7,11 @@ successors. The situations are few, because the passes soon fall into step.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.formula import ZERO
-from opgain.schedule.graph import Graph, Operation
+from opgain.schedule.graph import Graph, Operand, Operation
 from opgain.schedule.placement import Boundary, Policy, Slot, path_lengths, place
 from opgain.schedule.registers import last_reads
 
@@ -37,6 +38,10 @@ class Routine:
     """The cycle that is cycle 0 of the next routine."""
     successors: tuple[int, ...]
     """For each body, the position of the routine that runs it next."""
+
+    @cached_property
+    def last_reads(self) -> Mapping[Operand, int]:
+        return last_reads(self.graph, self.slots)
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ def _with_twins(routines: list[Routine]) -> tuple[Routine, ...]:
     """A routine that would follow itself and overwrite its own temporaries takes turns with a
     twin, which gets other registers."""
     for position, routine in enumerate(tuple(routines)):
-        reads = last_reads(routine.graph, routine.slots)
+        reads = routine.last_reads
         temporaries = set(range(len(routine.slots))) - set(routine.graph.results.values())
         outlasting = any(reads[i] - routine.slots[i].end >= routine.advance for i in temporaries)
         if outlasting and position in routine.successors:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from opgain.base.errors import ImpossibleError, InputError
 from opgain.schedule.datapath import OPERATIONS, Datapath
@@ -28,7 +29,7 @@ class Operation:
     after: tuple[int, ...] = ()
     """Operations that must have started first, because they read what this one overwrites."""
 
-    @property
+    @cached_property
     def producers(self) -> tuple[int, ...]:
         return tuple(operand for operand in self.operands if isinstance(operand, int))
 
@@ -41,7 +42,12 @@ class Graph:
     results: Mapping[str, int]
     """The operation that last sets each output."""
 
-    @property
+    @cached_property
+    def variables(self) -> Mapping[int, str]:
+        """By operation, the first output that it sets."""
+        return {index: name for name, index in reversed(list(self.results.items()))}
+
+    @cached_property
     def inputs(self) -> tuple[str, ...]:
         names = (name for operation in self.operations for name in operation.operands)
         return tuple(dict.fromkeys(n for n in names if isinstance(n, str) and n not in LITERALS))

@@ -9,7 +9,7 @@ from opgain.schedule.controller import Routine, Strategy, keeping, schedule_loop
 from opgain.schedule.datapath import Datapath
 from opgain.schedule.formula import Formula
 from opgain.schedule.graph import LITERALS, Graph, Operand, build_graph
-from opgain.schedule.registers import BEFORE, FOREVER, Life, allocate, last_reads, most_live
+from opgain.schedule.registers import BEFORE, FOREVER, Life, allocate, most_live
 
 FORMAT_VERSION = 1
 OPCODE_BITS = 1
@@ -166,8 +166,7 @@ def _schedule(
 def _value(routine: Routine, operand: Operand) -> Hashable:
     if isinstance(operand, str):
         return operand
-    variables = (name for name, index in routine.graph.results.items() if index == operand)
-    return next(variables, (routine, operand))
+    return routine.graph.variables.get(operand) or (routine, operand)
 
 
 def _lives(sequence: Sequence[Routine], kept: Collection[str]) -> Iterator[Life]:
@@ -175,7 +174,7 @@ def _lives(sequence: Sequence[Routine], kept: Collection[str]) -> Iterator[Life]
     current: dict[str, Life] = {}
     origin = 0
     for routine in sequence:
-        reads = last_reads(routine.graph, routine.slots)
+        reads = routine.last_reads
         for name in routine.graph.inputs:
             life = current.get(name, Life(name, BEFORE, BEFORE))
             current[name] = life._replace(last=max(life.last, origin + reads[name]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from heapq import heappop, heappush
+from itertools import count, filterfalse
 from typing import NamedTuple
 
 from opgain.schedule.graph import LITERALS, Graph, Operand
@@ -43,21 +44,35 @@ def allocate(timelines: Iterable[Iterable[Life]]) -> Mapping[Hashable, int]:
     by_first = [sorted(timeline, key=lambda life: life.first) for timeline in timelines]
     if len(by_first) == 1 and len({life.value for life in by_first[0]}) == len(by_first[0]):
         return _linear_scan(by_first[0])
-    rivals: dict[Hashable, set[Hashable]] = {}
-    for timeline in by_first:
-        live: list[Life] = []
-        for life in timeline:
-            live = [other for other in live if other.last >= life.first]
-            if any(other.value == life.value for other in live):
-                raise ValueError(f"two lives of one value overlap in cycle {life.first}")
-            rivals.setdefault(life.value, set()).update(other.value for other in live)
-            for other in live:
-                rivals[other.value].add(life.value)
-            live.append(life)
-    by_birth = list(rivals)
-    by_rivals = sorted(rivals, key=lambda value: -len(rivals[value]))
+    values = list(dict.fromkeys(life.value for timeline in by_first for life in timeline))
+    rivals = _rivals(by_first, {value: number for number, value in enumerate(values)})
+    by_birth = range(len(values))
+    by_rivals = sorted(by_birth, key=lambda number: -len(rivals[number]))
     attempts = (_first_free(order, rivals) for order in (by_birth, by_rivals))
-    return min(attempts, key=lambda registers: max(registers.values()))
+    best = min(attempts, key=lambda registers: max(registers.values()))
+    return {values[number]: register for number, register in best.items()}
+
+
+def _rivals(timelines: Iterable[Iterable[Life]], numbers: Mapping[Hashable, int]) -> list[set[int]]:
+    """For each value's number, those of the values that are ever live beside it."""
+    older: list[set[int]] = [set() for _ in numbers]
+    for timeline in timelines:
+        live: set[int] = set()
+        ends: list[tuple[int, int]] = []
+        for value, first, last in timeline:
+            while ends and ends[0][0] < first:
+                live.remove(heappop(ends)[1])
+            number = numbers[value]
+            if number in live:
+                raise ValueError(f"two lives of one value overlap in cycle {first}")
+            older[number] |= live
+            live.add(number)
+            heappush(ends, (last, number))
+    rivals = [set(others) for others in older]
+    for number, others in enumerate(older):
+        for other in others:
+            rivals[other].add(number)
+    return rivals
 
 
 def _linear_scan(lives: Iterable[Life]) -> dict[Hashable, int]:
@@ -73,11 +88,9 @@ def _linear_scan(lives: Iterable[Life]) -> dict[Hashable, int]:
     return registers
 
 
-def _first_free(
-    order: Iterable[Hashable], rivals: Mapping[Hashable, set[Hashable]]
-) -> dict[Hashable, int]:
-    registers: dict[Hashable, int] = {}
+def _first_free(order: Iterable[int], rivals: Sequence[set[int]]) -> dict[int, int]:
+    registers: dict[int, int] = {}
     for value in order:
-        taken = {registers.get(rival) for rival in rivals[value]}
-        registers[value] = next(number for number in range(len(taken) + 1) if number not in taken)
+        taken = set(map(registers.get, rivals[value]))
+        registers[value] = next(filterfalse(taken.__contains__, count()))
     return registers

@@ -20,7 +20,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.content import Figure, Finding, Table
 from opgain_analysis.sweep import without_too_fast
@@ -131,27 +133,32 @@ class Study:
 
 def select(runs: pd.DataFrame, where: Where) -> pd.DataFrame:
     """The rows that match. Raises MissingError if there are none."""
-    matches = pd.Series(True, index=runs.index)
+    return runs[_matches(runs, where)]
+
+
+def _matches(runs: pd.DataFrame, where: Where) -> NDArray[np.bool_]:
+    matches = np.ones(len(runs), bool)
     for column, wanted in where.items():
         if column not in runs:
             if wanted is not None:
                 raise MissingError(f"no run has a value for {column}")
         elif wanted is None:
-            matches &= runs[column].isna()
+            matches &= runs[column].isna().to_numpy(bool)
         else:
-            matches &= runs[column].isin(wanted if isinstance(wanted, list) else [wanted])
+            allowed = wanted if isinstance(wanted, list) else [wanted]
+            matches &= runs[column].isin(allowed).to_numpy(bool)
     if not matches.any():
         described = ", ".join(f"{column} = {wanted}" for column, wanted in where.items())
         raise MissingError(f"no finished run has {described}")
-    return runs[matches]
+    return matches
 
 
 def mean(runs: pd.DataFrame, column: str, where: Where | None = None) -> float:
     """The mean of a column over the rows that match, which are usually one point's seeds."""
-    rows = select(runs, where or {})
-    if column not in rows or rows[column].isna().any():
+    matches = _matches(runs, where or {})
+    if column not in runs or (cells := runs[column][matches]).isna().any():
         raise MissingError(f"the runs do not measure {column}")
-    return float(rows[column].mean())
+    return float(cells.mean())
 
 
 def point(run: "pd.Series[Any]") -> dict[str, Value]:

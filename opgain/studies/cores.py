@@ -35,7 +35,10 @@ class Effect:
 
 def _ipc_ratios(changed: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     """Instructions are the same on every core, so these are also the ratios of speed."""
-    pairs = changed.merge(reference[[*CORE, "seed", "ipc"]], on=[*CORE, "seed"], suffixes=("", "0"))
+    keys = [*CORE, "seed"]
+    pairs = changed[[*keys, INTERVAL, "ipc"]].merge(
+        reference[[*keys, "ipc"]], on=keys, suffixes=("", "0")
+    )
     if pairs.empty:
         raise MissingError("no core has finished runs with both multipliers")
     ratios = pairs.assign(ratio=pairs["ipc"] / pairs["ipc0"])
