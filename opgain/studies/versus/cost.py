@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 from opgain_analysis.answer.exhibits import cost_sources
@@ -49,25 +50,37 @@ def all_designs(results: Results, family: str) -> Ranking:
     return Ranking.of({}, list(offers.values()))
 
 
-def _instructions_and_devices(ranking: Ranking) -> str:
-    instructions, devices = of_kind(ranking, "instruction"), of_kind(ranking, "device")
-    text = f"{listed(map(offered, instructions)) or 'no instruction ran'}."
+class _Verdict(NamedTuple):
+    """One judgement, with all that is behind it and in a short sentence."""
+
+    long: str
+    short: str = ""
+
+
+def _of_devices(ranking: Ranking) -> _Verdict:
+    """The answer to the study's question: whether a coprocessor beats the best instruction."""
+    instructions, devices = leaders(of_kind(ranking, "instruction")), of_kind(ranking, "device")
     if not devices:
-        return text + " No coprocessor ran." * (not ranking.too_fast)
+        return _Verdict(" No coprocessor ran." * (not ranking.too_fast))
     best = offered(leaders(devices)[0])
+    fastest = f" The fastest coprocessor is {best}."
     if not instructions:
-        return f"{text} The fastest coprocessor is {best}."
-    faster = better_devices(ranking)
+        return _Verdict(fastest)
+    faster, rival = better_devices(ranking), instructions[0].name
+    doubt = doubt_of_order(instructions, devices)
     if not faster:
-        return f"{text} No coprocessor does better; the fastest is {best}."
-    if len(faster) == 1:
-        return f"{text} Of the coprocessors, only {best} does better."
+        return _Verdict(
+            f" No coprocessor does better; the fastest is {best}.",
+            f"no coprocessor beats {rival}{unsure(doubt)}.",
+        )
+    only = f" Of the coprocessors, only {best} does better." * (len(faster) == 1)
     if faster[0].gates is None:
-        return f"{text} The fastest coprocessor is {best}."
+        return _Verdict(only or fastest, f"{offered(faster[0])}, beats {rival}{unsure(doubt)}.")
     known = " of known cost" * any(one.gates is None for one in faster)
-    return (
-        f"{text} The cheapest coprocessor{known} that does better is {offered(faster[0])}."
-        f"{doubt_of_cheapest(faster)} The fastest is {best}."
+    cheapest, of_cost = f"cheapest coprocessor{known} that", doubt_of_cheapest(faster)
+    among = f" The {cheapest} does better is {offered(faster[0])}.{of_cost} The fastest is {best}."
+    return _Verdict(
+        only or among, f"the {cheapest} beats {rival} is {faster[0].name}{unsure(doubt + of_cost)}."
     )
 
 
@@ -77,36 +90,22 @@ def _doubt_of_order(ranking: Ranking) -> str:
     return doubt_of_order([*leaders(instructions), *leaders(devices)], devices)
 
 
-def _place(ranking: Ranking, offer: Offer) -> str:
-    """Where a user's own design stands."""
+def _place(ranking: Ranking, offer: Offer) -> _Verdict:
+    """Where a user's own design stands. Both forms follow the word "your"."""
     if offer.entry.kind == "software":
-        return f"your {offer.name} is never used by this workload."
+        unused = f"{offer.name} is never used by this workload."
+        return _Verdict(unused, unused)
     if offer.gates is None:
-        return f"your {offered(offer)}, cannot be placed on the front until it declares a `cost`."
-    doubt = doubt_of_fronts(ranking) * (offer in ranking.unsure or offer.estimated_clock)
-    if offer in ranking.front:
-        return f"your {offered(offer)} is on the Pareto front.{doubt}"
-    better = offered(ranking.within(offer.gates)[0])
-    return (
-        f"your {offered(offer)} is off the Pareto front: {better} costs no more and is no slower."
-        + doubt
-    )
-
-
-def _better_device(ranking: Ranking, what: str) -> str:
-    """The answer to the study's question, in one short sentence."""
-    instructions, faster = leaders(of_kind(ranking, "instruction")), better_devices(ranking)
-    if not (instructions and of_kind(ranking, "device")):
-        return ""
-    doubt = doubt_of_order(instructions, of_kind(ranking, "device"))
-    if not faster:
-        return f"For {what}, no coprocessor beats {instructions[0].name}{unsure(doubt)}."
-    if faster[0].gates is None:
-        return f"For {what}, {offered(faster[0])}, beats {instructions[0].name}{unsure(doubt)}."
-    known = " of known cost" * any(one.gates is None for one in faster)
-    return (
-        f"For {what}, the cheapest coprocessor{known} that beats {instructions[0].name} is "
-        f"{faster[0].name}{unsure(doubt + doubt_of_cheapest(faster))}."
+        unpriced = f"{offered(offer)}, cannot be placed on the front until it declares a `cost`."
+        return _Verdict(unpriced, unpriced)
+    is_unsure = offer in ranking.unsure or offer.estimated_clock
+    side, reason = "on", ""
+    if offer not in ranking.front:
+        better = offered(ranking.within(offer.gates)[0])
+        side, reason = "off", f": {better} costs no more and is no slower"
+    place = f"{offered(offer)} is {side} the Pareto front"
+    return _Verdict(
+        f"{place}{reason}.{doubt_of_fronts(ranking) * is_unsure}", f"{place}{unsure(is_unsure)}."
     )
 
 
@@ -125,14 +124,6 @@ def _bought(ranking: Ranking, budget: float) -> str:
     return f"Within {limit}, the fastest design is {offered(best[0])}{unsure(doubt)}."
 
 
-def _short_place(ranking: Ranking, offer: Offer) -> str:
-    if offer.entry.kind == "software" or offer.gates is None:
-        return f"Your {_place(ranking, offer).removeprefix('your ')}"
-    doubt = unsure(offer in ranking.unsure or offer.estimated_clock)
-    side = "on" if offer in ranking.front else "off"
-    return f"Your {offered(offer)} is {side} the Pareto front{doubt}."
-
-
 def _findings(results: Results, runs: pd.DataFrame, ranking: Ranking) -> Iterator[Finding]:
     what, budget = workload_name(runs), results.question.budget
     if budget is not None:
@@ -140,15 +131,18 @@ def _findings(results: Results, runs: pd.DataFrame, ranking: Ranking) -> Iterato
         yield Finding(
             text[0].upper() + text[1:] + left_out(ranking), brief=_bought(ranking, budget)
         )
-    gains = _instructions_and_devices(ranking) + _doubt_of_order(ranking) + left_out(ranking)
+    instructions = listed(map(offered, of_kind(ranking, "instruction"))) or "no instruction ran"
+    devices = _of_devices(ranking)
+    gains = f"{instructions}.{devices.long}{_doubt_of_order(ranking)}{left_out(ranking)}"
     yield Finding(
         f"Speed-ups of {what}, on {bus_name(runs.iloc[0])}: {gains}",
-        brief=_better_device(ranking, what),
+        brief=devices.short and f"For {what}, {devices.short}",
         topic=overview.COPROCESSOR,
     )
     own = [one for one in ranking.offers if one.entry.values.get("accel") in results.own_designs]
     for offer in own:
-        yield Finding(f"For {what}, {_place(ranking, offer)}", brief=_short_place(ranking, offer))
+        place = _place(ranking, offer)
+        yield Finding(f"For {what}, your {place.long}", brief=f"Your {place.short}")
     yield from _best_of_all(ranking, what)
     if "code" in runs and (runs.loc[runs["accel"] == SOFTWARE, "code"] == "tuned").all():
         yield Finding(
