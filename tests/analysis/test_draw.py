@@ -134,3 +134,31 @@ def test_panels_and_legends_carry_words():
     figure = draw(chart, data, [])
     assert [axes.get_title() for axes in figure.axes] == ["Aes s boxes: 4", "Aes s boxes: 16"]
     assert (figure.get_supylabel(), legend(figure)) == ("Cycles per byte", ["software"])
+
+
+def test_a_name_that_stands_apart_has_a_line_to_its_mark():
+    data = pd.DataFrame({"x": [1, 1.01, 1.02, 9], "y": [1, 1.01, 1.02, 9], "name": [*"abcd"]})
+    (axes,) = draw(Scatter(x="x", y="y", label="name"), data, []).axes
+    leaders = [text.arrow_patch for text in axes.texts if text.arrow_patch]
+    assert leaders
+    assert all(max(one.get_edgecolor()[:3]) < 0.5 for one in leaders)
+
+
+def test_a_panels_heading_puts_the_unit_after_its_number():
+    data = pd.DataFrame({"x": 1, "y": 1, "bus.latency": [1, 100]})
+    figure = draw(Lines(x="x", y="y", column="bus.latency"), data, [])
+    titles = [axes.get_title() for axes in figure.axes]
+    assert titles == ["Bus latency: 1 cycle", "Bus latency: 100 cycles"]
+
+
+@pytest.mark.parametrize(("cycles", "inches"), [(50, 3.33), (800, 7)])
+def test_only_a_long_schedule_takes_both_columns(cycles, inches):
+    data = pd.DataFrame({"unit": "adder", "start": [0, cycles - 1], "end": [1, cycles]})
+    assert draw(Gantt(unit="unit", start="start", end="end"), data, []).get_figwidth() == inches
+
+
+def test_many_stacks_with_short_names_stand_in_pairs_in_one_column():
+    rows = [(bar, panel, "p", 1) for bar in "abcde" for panel in "uvwxyz"]
+    data = pd.DataFrame(rows, columns=["bar", "panel", "part", "value"])
+    figure = draw(Stack(bar="bar", value="value", part="part", column="panel"), data, [])
+    assert figure.get_figwidth() == 3.33

@@ -157,8 +157,9 @@ def bars(chart: Bars, data: pd.DataFrame) -> Figure:
         canvas.name_axes(chart.x, chart.y)
         _name_upright(canvas, ticks)
     else:
+        lasts = (tick.rpartition("\n")[2] for tick in ticks)
         is_number = all(
-            tick.replace(".", "").isdigit() or tick in ("true", "false") for tick in ticks
+            last.replace(".", "").isdigit() or last in ("true", "false") for last in lasts
         )
         canvas.name_axes(chart.y, chart.x * is_number)
         _name_lying(canvas, ticks, chart.log_y)

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from opgain_analysis.content import Gantt, Stack
 from opgain_analysis.draw.canvas import (
+    HALF_COLUMN_INCHES,
     WHOLE_COLUMN_INCHES,
     Canvas,
     across_page,
@@ -23,6 +24,10 @@ from opgain_analysis.draw.canvas import (
 from opgain_analysis.draw.style import CHARACTER_INCHES, INK, lane_names, number_axis
 from opgain_analysis.stacks import as_shares
 from opgain_analysis.wording import label, rounded
+
+_SHORT_NAME = 16
+_CYCLES_IN_A_COLUMN = 80
+"""A box of one cycle can still be seen."""
 
 
 def _name_lanes(axes: Axes, lanes: list[str]) -> None:
@@ -50,7 +55,10 @@ def stack(chart: Stack, data: pd.DataFrame) -> Figure:
     lines = max(map(fmean, pairwise([1, *each])))  # a name may reach into its neighbours' room
     height = (0.04 + 0.115 * lines) * (len(every_lane) if chart.share_y else most_lanes) + 0.2
     grid = in_column(data, chart, WHOLE_COLUMN_INCHES, height)
+    if grid is None and chart.share_y and not shares and max(map(len, every_lane)) <= _SHORT_NAME:
+        grid = in_column(data, chart, HALF_COLUMN_INCHES, height)
     grid = grid or across_page(data, chart, 3, height)
+    bins = 4 if grid.panel_width > HALF_COLUMN_INCHES else 3
     canvas = Canvas(grid, chart.share_x or shares, chart.share_y)
     for axes, rows in canvas.panels():
         lanes = every_lane if chart.share_y else categories(rows, chart.bar)
@@ -79,7 +87,7 @@ def stack(chart: Stack, data: pd.DataFrame) -> Figure:
         axes.autoscale_view(scaley=False)
     for axes, _ in canvas.panels():
         axes.set_xlim(0, 100 if shares else None)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10]))
         number_axis(axes.xaxis)
     canvas.name_axes(f"{label(chart.value)}: shares (%), and total" if shares else chart.value, "")
     canvas.legend(None, swatches(styles))
@@ -95,9 +103,13 @@ def gantt(chart: Gantt, data: pd.DataFrame) -> Figure:
     styles = looks(data, chart.colour)
     panels = [names(data, chart.row), names(data, chart.column)]
     most_lanes = int(names(data, chart.unit).groupby(panels).nunique().max())
-    canvas = Canvas(across_page(data, chart, 1, 0.24 * most_lanes + 0.2), True, False)
     first, last = float(data[chart.start].min()), float(data[chart.end].max())
     span = max(last - first, 1)
+    height = 0.17 * most_lanes + 0.2
+    grid = (
+        in_column(data, chart, WHOLE_COLUMN_INCHES, height) if span <= _CYCLES_IN_A_COLUMN else None
+    )
+    canvas = Canvas(grid or across_page(data, chart, 1, 0.24 * most_lanes + 0.2), True, False)
     letters_per_cycle = (canvas.panel_width - 0.6) / span / CHARACTER_INCHES
     for axes, rows in canvas.panels():
         lanes = categories(rows, chart.unit)

@@ -1,6 +1,7 @@
 """A grid of panels with one legend."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -29,6 +30,7 @@ HALF_COLUMN_INCHES = 1.3
 WHOLE_COLUMN_INCHES = 2.7
 """What is left for a panel in a column, with a neighbour and without."""
 _SELF_EVIDENT = ("accel", "design", "Accelerator", "Design")
+_WITH_UNIT = re.compile(r"(.+) \((cycle|byte)s\)")
 _MARGIN_INCHES = 0.55
 _MOST_INCHES_HIGH = 7.4
 """A legend and a caption must fit on the page too."""
@@ -92,6 +94,8 @@ def _heading(data: pd.DataFrame, column: str | None, name: str) -> str:
         return ""
     speaks = any(letter.isalpha() for letter in name) and name not in ("true", "false", "n/a")
     plain = {"true": "yes", "false": "no"}.get(name, name)
+    if name.isdecimal() and (unit := _WITH_UNIT.fullmatch(label(column))):
+        return f"{unit[1]}: {name} {unit[2]}{'s' * (name != '1')}"
     return name if speaks else f"{label(column)}: {plain}"
 
 

@@ -66,7 +66,7 @@ def _place_labels(axes: Axes, chart: Scatter, rows: pd.DataFrame, column: str) -
             choices.append((cost, gap, offset, box))
         _, gap, offset, box = min(choices, key=lambda choice: choice[:2])
         taken.append(box)
-        leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 3}
+        leader = {"arrowstyle": "-", "color": INK, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 3}
         axes.annotate(
             text,
             (x, y),
