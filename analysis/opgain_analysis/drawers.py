@@ -1,19 +1,16 @@
 """Processes that draw figures, on every core, while their caller goes on."""
 
-import gc
 import multiprocessing
 import os
-import signal
-import sys
-import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import Self
+from typing import Protocol, Self
 
 from opgain_analysis.content import Figure
 from opgain_analysis.errors import ReportError
+from opgain_analysis.forks import begin_fork, can_fork
 
 ENDINGS = (".png", ".pdf")
 _FIGURES_PER_PROCESS = 2
@@ -28,27 +25,22 @@ def _draw(figure: Figure) -> Images:
     return images(figure.chart, figure.data, ENDINGS)
 
 
-def _begin(niceness: int) -> None:
-    """A forked process shares its parent's lock on the folder, so it must not outlive it."""
-    parent = multiprocessing.parent_process()
+class Archive(Protocol):
+    """Keeps figures beyond any one folder, by their fingerprints."""
 
-    def watch() -> None:
-        if parent:
-            parent.join()
-            os._exit(1)
+    def get(self, mark: str) -> Images | None: ...
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
-    os.nice(niceness)
-    gc.freeze()  # or each collection would walk, and so copy, all of the parent's objects
+    def put(self, mark: str, images: Images) -> None: ...
 
 
 class Drawers:
     """Each figure is known by a fingerprint of its content. With a `niceness`, they give way to
-    the caller's other work."""
+    the caller's other work. What the `archive` has is not drawn again."""
 
-    def __init__(self, niceness: int = 0) -> None:
+    def __init__(self, niceness: int = 0, archive: Archive | None = None) -> None:
         self._niceness = niceness
+        self._archive = archive
+        self._found: dict[str, Images] = {}
         self._pool: ProcessPoolExecutor | None = None
         self._started: dict[str, Future[Images]] = {}
 
@@ -61,26 +53,36 @@ class Drawers:
 
     def start(self, figures: Mapping[str, Figure]) -> None:
         """Does nothing where processes would not pay, or cannot be had."""
-        self._pool = self._pool or self._open(len(figures))
+        new = [mark for mark in figures if mark not in self._started and not self._has(mark)]
+        self._pool = self._pool or self._open(len(new))
         with suppress(BrokenProcessPool):  # `finish` says so
-            for mark, figure in figures.items():
-                if self._pool and mark not in self._started:
-                    self._started[mark] = self._pool.submit(_draw, figure)
+            for mark in new:
+                if self._pool:
+                    self._started[mark] = self._pool.submit(_draw, figures[mark])
 
     def finish(self, mark: str, figure: Figure) -> Images:
+        if mark in self._found:
+            return self._found[mark]
         try:
-            return self._started[mark].result() if mark in self._started else _draw(figure)
+            images = self._started[mark].result() if mark in self._started else _draw(figure)
         except BrokenProcessPool:
             raise ReportError(
                 "A process that drew figures was killed; run `opgain report` on the folder."
             ) from None
+        if self._archive:
+            self._archive.put(mark, images)
+        return images
+
+    def _has(self, mark: str) -> bool:
+        if self._archive and mark not in self._found and (images := self._archive.get(mark)):
+            self._found[mark] = images
+        return mark in self._found
 
     def _open(self, figures: int) -> ProcessPoolExecutor | None:
         processes = min(os.cpu_count() or 1, figures // _FIGURES_PER_PROCESS)
-        # Only a fork needs no `__main__` guard in the caller, and it is safe only without threads.
-        if processes < 2 or sys.platform != "linux" or threading.active_count() > 1:
+        if processes < 2 or not can_fork():
             return None
         import opgain_analysis.draw  # noqa: F401  (once, and not in every process)
 
         context = multiprocessing.get_context("fork")
-        return ProcessPoolExecutor(processes, context, _begin, (self._niceness,))
+        return ProcessPoolExecutor(processes, context, begin_fork, (self._niceness,))

@@ -2,29 +2,33 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from opgain_analysis.chapters import encode, to_json
+from opgain_analysis.chapters import encode, plotted, to_json
 from opgain_analysis.content import Figure
 from opgain_analysis.drawers import ENDINGS, Drawers
 
 _LEDGER = ".drawn.json"
+_LIBRARIES = ("matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools", "kiwisolver")
 
 
 @cache
 def _drawing_code() -> bytes:
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     code = b"".join(source.read_bytes() for source in sources)
-    return hashlib.sha256(code + version("matplotlib").encode()).digest()
+    versions = " ".join([sys.version, *map(version, _LIBRARIES)])
+    return hashlib.sha256(code + versions.encode()).digest()
 
 
 def _fingerprint(figure: Figure) -> str:
     stored = encode(figure)
-    drawn = to_json([stored["chart"], stored["columns"], stored["rows"]])
+    kinds = list(map(repr, plotted(figure).dtypes))
+    drawn = to_json([stored["chart"], stored["columns"], kinds, stored["rows"]])
     return hashlib.sha256(_drawing_code() + drawn.encode()).hexdigest()
 
 

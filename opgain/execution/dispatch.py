@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 from opgain.backends import Backend
 from opgain.base.errors import OpgainError
+from opgain.base.stored_only import begin_work
 from opgain.execution.store import Store, execution_key, job_key
 from opgain.execution.task import Pool, Reply, Task
 from opgain.model.job import Job, Outcome
@@ -75,6 +76,7 @@ class Dispatcher(Generic[Tag]):
                 if outcome := self._store.get(key):
                     yield Delivery(order.tag, outcome, from_store=True)
                 else:
+                    begin_work()
                     self._add(execution, key, order)
                 while self._awaited and (
                     self._awaited >= self._pool.capacity or not self._replies.empty()

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from opgain.base.errors import RunError
 from opgain.base.keys import Key
 from opgain.base.paths import cache_dir
-from opgain.execution.store import DAY, Entry, Store
+from opgain.execution.store import DAY, Entry, Shelf, Store
 
 _DAYS = Key("older-than", "number", None, "Days since a result was last used", 0)
 _SIZE = Key("max-size", "bytes", None, "What the results may take", 0)
@@ -23,11 +24,11 @@ class Usage:
 
 
 def cache_usage() -> dict[str, Usage]:
-    """What the stored `results`, the `verdicts` on their answers and compiled `programs` take."""
-    results, verdicts = Store.default(), Store.default("verdicts")
+    """What the stored `results`, the `verdicts` on their answers, drawn `figures` and compiled
+    `programs` take."""
+    stores = {shelf: Store.default(shelf) for shelf in get_args(Shelf)}
     return {
-        "results": _usage(results.folder, results.entries()),
-        "verdicts": _usage(verdicts.folder, verdicts.entries()),
+        **{shelf: _usage(store.folder, store.entries()) for shelf, store in stores.items()},
         "programs": _usage(cache_dir() / "programs", _programs()),
     }
 
@@ -41,7 +42,7 @@ def prune_cache(
     """Removes damaged results, those unused for `older_than` days, and then the least recently
     used until the rest fit in `max_size` bytes. `everything` removes compiled programs too.
     Returns what went."""
-    entries = [*Store.default().entries(), *Store.default("verdicts").entries()]
+    entries = [entry for shelf in get_args(Shelf) for entry in Store.default(shelf).entries()]
     oldest = 0.0 if older_than is None else time.time() - float(_DAYS.parse(older_than)) * DAY
     room = float("inf") if max_size is None else int(_SIZE.parse(max_size))
     doomed = list(_programs()) if everything else []

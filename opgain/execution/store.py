@@ -25,6 +25,7 @@ FORMAT = 1
 DAY = 86_400
 _GZIP = 31  # zlib's code for the format
 _DAMAGE = (OSError, zlib.error, ValueError, LookupError, TypeError, AttributeError)
+Shelf = Literal["results", "verdicts", "figures"]
 _Content = TypeVar("_Content")
 
 
@@ -158,7 +159,7 @@ class Store:
     folder: Path
 
     @staticmethod
-    def default(shelf: Literal["results", "verdicts"] = "results") -> "Store":
+    def default(shelf: Shelf = "results") -> "Store":
         return Store(cache_dir() / shelf / f"v{FORMAT}")
 
     def get(self, key: str) -> Outcome | None:

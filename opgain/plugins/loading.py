@@ -1,6 +1,8 @@
 """Finds plug-ins' folders, reads them, and checks that they can live together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -20,6 +22,7 @@ from opgain.targets import DEFAULT_TARGET, FAMILIES, TARGETS
 _FILES = (EXTENSION_FILE, DEVICE_FILE)
 _Name = tuple[str, str]
 """What kind of thing has it, and the name."""
+_shared: ContextVar[dict[tuple[Path, ...], PluginSet] | None] = ContextVar("plugins", default=None)
 
 
 def shipped_extensions() -> dict[str, Path]:
@@ -78,9 +81,27 @@ def is_plugin(entry: object) -> bool:
     return True
 
 
+@contextmanager
+def sharing_plugins() -> Iterator[None]:
+    """Meanwhile, experiments that name the same folders get one set, read and built once."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
 def load_plugins(extra: Iterable[str | Path] = ()) -> PluginSet:
     """The shipped devices, the extensions that are always loaded, and what `extra` names."""
-    asked = [_description(find_plugin(entry)) for entry in extra]
+    asked, shared = tuple(_description(find_plugin(entry)) for entry in extra), _shared.get()
+    if shared is None:
+        return _load(asked)
+    if asked not in shared:
+        shared[asked] = _load(asked)
+    return shared[asked]
+
+
+def _load(asked: Sequence[Path]) -> PluginSet:
     ours = [folder.resolve() / EXTENSION_FILE for folder in shipped_extensions().values()]
     shipped = [
         *(folder / EXTENSION_FILE for folder in _shipped_with("always_loaded").values()),

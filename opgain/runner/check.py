@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from opgain.curves import reference, suite
+from opgain.curves.suite.benchmarks import problem_of
 from opgain.execution.store import Store, make_key, sha256
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.model.workload import Verdict, Workload
@@ -37,11 +38,13 @@ class Checker:
         self._store = Store.default("verdicts")
         self.check = lru_cache(4096)(self._check)
 
-    def _check(self, software: Software, stdin: bytes, stdout: bytes) -> Verdict:
+    def _check(self, software: Software, stdout: bytes) -> Verdict:
         workload = self._workloads[software.workload]
         if not isinstance(workload, SuiteWorkload):
             return workload.check(software.params, stdout)
-        key = make_key([_reference_hash(), software.identity, sha256(stdin), sha256(stdout)])
+        # Runs of one problem share a key, since only the first of them is slow to check.
+        problem = software.workload, problem_of(software.params)
+        key = make_key([_reference_hash(), problem, sha256(stdout)])
         if kept := self._store.read(key, lambda entry: Verdict(True, entry["output"])):
             return kept
         start = time.thread_time()

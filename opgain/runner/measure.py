@@ -257,7 +257,7 @@ class SweepRunner:
         software, paced, machine = point.software, point.paced, point.paced.machine
         status, verdict, flags = _failure(outcome, point), Verdict(None), []
         if status is None:
-            verdict = self._check(software, point.launch.stdin, outcome.stdout)
+            verdict = self._check(software, outcome.stdout)
             if verdict.verified is False:
                 status = f"The answer is wrong: {verdict.reason.rstrip('.')}."
             else:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 from opgain_analysis.chapters import write_chapters
@@ -17,7 +17,10 @@ from opgain_analysis.tables import MANIFEST
 
 from opgain.base.errors import InputError, RunError
 from opgain.devices.cost_table import load_cost_table
+from opgain.execution.figures import StoredFigures
 from opgain.experiment import Experiment
+from opgain.plugins.loading import sharing_plugins
+from opgain.runner.measure import worker_count
 from opgain.runner.output.folder import claimed, report_tables
 from opgain.runner.sweep import Sweep, run_sweep
 from opgain.studies.base import Question, Study
@@ -25,6 +28,7 @@ from opgain.studies.claims import all_claims
 from opgain.studies.conduct import Conducted, apply_question, conduct
 from opgain.studies.overview import NAME as OVERVIEW
 from opgain.studies.overview import with_opening
+from opgain.studies.second_core import Task, from_both_ends
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -56,9 +60,34 @@ class Reproduction:
     """What the terminal shows: the overview, or else each study."""
 
 
-def _manifest(
-    question: Question, done: Sequence[Conducted], claims: pd.DataFrame
-) -> dict[str, Any]:
+class _Counted(NamedTuple):
+    """What the report needs of a sweep."""
+
+    manifest: Mapping[str, Any]
+    failures: tuple[str, ...]
+    simulated: int
+    stored: int
+    exit_status: int
+
+
+class _Done(NamedTuple):
+    """A study without its sweeps' further tables, which take much room."""
+
+    chapter: Chapter
+    claims: pd.DataFrame
+    sweeps: Mapping[str, _Counted]
+    tables: Mapping[str, pd.DataFrame]
+
+    @staticmethod
+    def of(study: Conducted) -> "_Done":
+        sweeps = {
+            name: _Counted(one.manifest, one.failures, one.simulated, one.stored, one.exit_status)
+            for name, one in study.sweeps.items()
+        }
+        return _Done(study.chapter, study.claims, sweeps, study.tables)
+
+
+def _manifest(question: Question, done: Sequence[_Done], claims: pd.DataFrame) -> dict[str, Any]:
     parts = {name: sweep.manifest for one in done for name, sweep in one.sweeps.items()}
     first = next(iter(parts.values()))
     counts = ("runs", "failed", "skipped")
@@ -85,7 +114,7 @@ def _manifest(
     }
 
 
-def _all_results(done: Sequence[Conducted]) -> pd.DataFrame:
+def _all_results(done: Sequence[_Done]) -> pd.DataFrame:
     tables = {name: table for one in done for name, table in one.tables.items()}
     rows = pd.concat(tables, names=["experiment", None]).copy()
     return rows.reset_index("experiment").reset_index(drop=True)
@@ -94,7 +123,7 @@ def _all_results(done: Sequence[Conducted]) -> pd.DataFrame:
 def _write(
     folder: Path,
     question: Question,
-    done: Sequence[Conducted],
+    done: Sequence[_Done],
     appendix: Sequence[Chapter],
     drawers: Drawers,
 ) -> Reproduction:
@@ -150,6 +179,7 @@ def _checked(studies: Iterable[Study], question: Question) -> list[Study]:
     return chosen
 
 
+@sharing_plugins()
 def run_studies(
     studies: Iterable[Study],
     question: Question,
@@ -164,26 +194,43 @@ def run_studies(
     """`appendix` makes the chapters that follow the studies."""
     chosen, backend = _checked(studies, question), question.backend
 
-    def run(study: Study, experiment: Experiment) -> Sweep:
+    def run(study: Study, is_shown: bool, experiment: Experiment) -> Sweep:
         return run_sweep(
             replace(experiment, profiles_lines=False),
             output=folder / "experiments" / experiment.name,
             backend=backend,
             jobs=jobs,
             scheduler=scheduler,
-            progress=progress,
+            progress=progress and is_shown,
             report=False,
             force=force,
             break_evens=experiment.name in study.break_evens,
         )
 
-    with claimed(folder, _OWNER, backend, force), Drawers(_DRAWING_NICENESS) as drawers:
-        done = []
+    def carry_out(study: Study, is_shown: bool) -> _Done:
+        return _Done.of(conduct(study, question, partial(run, study, is_shown)))
+
+    tasks: list[Task[_Done | Chapter]] = [partial(carry_out, study) for study in chosen]
+    tasks += [partial(_appended, make) for make in appendix]
+    cores = worker_count(jobs) if scheduler is None else 1
+    with (
+        claimed(folder, _OWNER, backend, force),
+        Drawers(_DRAWING_NICENESS, StoredFigures()) as drawers,
+    ):
+        done, appended = [], []
         try:
-            for study in chosen:
-                done.append(conduct(study, question, partial(run, study)))
-                prepare_chapter(folder, done[-1].chapter, drawers)
+            with from_both_ends(tasks, cores) as results:
+                for one in results:
+                    if isinstance(one, Chapter):
+                        appended.append(one)
+                    else:
+                        done.append(one)
+                        prepare_chapter(folder, one.chapter, drawers)
         finally:
             with suppress(OSError):
                 (folder / "experiments").rmdir()  # if no experiment could run
-        return _write(folder, question, done, [make() for make in appendix], drawers)
+        return _write(folder, question, done, appended, drawers)
+
+
+def _appended(make: Callable[[], Chapter], _is_shown: bool) -> Chapter:
+    return make()

@@ -224,7 +224,7 @@ def test_prune_all_empties_the_cache_and_nothing_else(tmp_path, monkeypatch, cap
     (tmp_path / "programs" / "a.o").touch()
     (tmp_path / "thesis.tex").touch()
     command(capsys, "cache", "prune", "--all")
-    assert [usage.files for usage in opgain.cache_usage().values()] == [0, 0, 0]
+    assert [usage.files for usage in opgain.cache_usage().values()] == [0, 0, 0, 0]
     assert (tmp_path / "thesis.tex").exists()
 
 

@@ -128,6 +128,11 @@ def find_curve(name: str) -> tuple[Family, Curve]:
     return WEIERSTRASS, read_curve(Path(name))
 
 
+def problem_of(params: Params) -> str:
+    """All of a benchmark's parameters that decide its answer, with the curve in full."""
+    return repr((find_curve(str(params["curve"]))[1], *map(params.get, _DECIDE_THE_ANSWER)))
+
+
 def _plain_scalar(text: str) -> str:
     value = parse_hex(text)
     if value is None or value >> wire.SCALAR_BITS:
