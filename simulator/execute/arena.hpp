@@ -6,16 +6,25 @@
 #include <algorithm>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <vector>
 
 namespace opgain {
 
 class Arena final : public std::pmr::memory_resource {
+  public:
+    Arena() = default;
+    // It is used up before any other.
+    explicit Arena(std::span<std::byte> room) : next(room.data()), left(room.size()) {}
+
   private:
     static constexpr size_t CHUNK = 256 << 10;
+    static constexpr size_t HOST_LINE = 64;
 
     void *do_allocate(size_t bytes, size_t alignment) override
     {
+        if (bytes >= HOST_LINE)
+            alignment = std::max(alignment, HOST_LINE);
         if (std::align(alignment, bytes, next, left) == nullptr) [[unlikely]]
             add_chunk(std::max(bytes, CHUNK));
         left -= bytes;
@@ -27,13 +36,12 @@ class Arena final : public std::pmr::memory_resource {
         return this == &other;
     }
 
-    // A small program needs only part of the first. Whoever fills that will fill the next too.
+    // Whoever has filled the first room will fill this too.
     void add_chunk(size_t bytes)
     {
         next = chunks.emplace_back(bytes).start();
         left = bytes;
-        if (chunks.size() > 1)
-            chunks.back().populate();
+        chunks.back().populate();
     }
 
     std::vector<HostPages> chunks;

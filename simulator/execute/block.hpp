@@ -15,7 +15,7 @@ class OperandNotes;
 
 constexpr PathId NO_PATH = UINT32_MAX;
 
-// What it spans lies in its BlockCache.
+// What it spans lies in its BlockCache's arena.
 struct Block {
     const void *host_code = nullptr;
     uint64_t runs = 0; // to its end, in the interpreter
@@ -42,6 +42,9 @@ struct Block {
     std::span<const StaticInstruction> instructions;
     std::span<const uint8_t> instruction_of_op;
 
+    static constexpr size_t MOST_USUAL_PATHS = 4 * (OPGAIN_MAX_EXTRA_LATENCY + 1)
+                                               << MAX_BLOCK_CONDITIONALS;
+
     static unsigned path_index(uint32_t passed, Flow flow)
     {
         return passed * 4 + static_cast<unsigned>(flow);
@@ -56,8 +59,9 @@ struct Block {
 class BlockCache {
   public:
     BlockCache(const InstructionSet &isa, const Program &program, Memory &memory,
-               std::span<const Extension> extensions, OperandNotes *notes)
-        : isa(isa), program(program), memory(memory), extensions(extensions), notes(notes)
+               std::span<const Extension> extensions, OperandNotes *notes, Arena &arena)
+        : isa(isa), program(program), memory(memory), extensions(extensions), notes(notes),
+          arena(arena)
     {
     }
 
@@ -85,7 +89,7 @@ class BlockCache {
     Memory &memory;
     std::span<const Extension> extensions;
     OperandNotes *notes; // or null
-    Arena arena;         // no block is ever dropped
+    Arena &arena;        // no block is ever dropped
     std::vector<Block *> all{nullptr};
     // By pages, so that cold code finds its neighbours' entries in the host's cache.
     static constexpr uint32_t PAGE = 256;

@@ -35,7 +35,11 @@ struct VisibleCount {
 };
 
 struct Cpu {
-    Cpu(const Program &program, const Predictors &shape, Bus &bus) : data(program, shape, bus) {}
+    Cpu(const Program &program, const Predictors &shape, Bus &bus,
+        std::pmr::memory_resource *tables = std::pmr::get_default_resource())
+        : data(program, shape, bus, tables)
+    {
+    }
 
     // The flags, where the instruction set has any.
     uint32_t sign = 0;    // N is its top bit

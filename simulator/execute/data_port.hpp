@@ -11,21 +11,22 @@ namespace opgain {
 namespace x86 {
 class Accesses;
 class Code;
+class Fills;
 } // namespace x86
 
 class DataPort {
   public:
-    DataPort(const Program &program, const Predictors &shape, Bus &bus)
-        : memory(program), caches(shape), bus(bus)
+    DataPort(const Program &program, const Predictors &shape, Bus &bus,
+             std::pmr::memory_resource *tables)
+        : memory(program), caches(shape, tables), bus(bus)
     {
-        misses.reserve(MAX_BLOCK_ACCESSES);
     }
 
     // The common case, a cache hit on plain memory. A line is cached only once it has been checked.
     // The handlers are so many that the compiler would stop inlining these.
     template <class Value> [[gnu::always_inline]] bool try_load_hit(uint32_t address)
     {
-        return address % sizeof(Value) == 0 && touch(address) != nullptr;
+        return address % sizeof(Value) == 0 && touch(address) != Cache::ABSENT;
     }
 
     template <class Value> [[gnu::always_inline]] bool try_store_hit(uint32_t address)
@@ -121,7 +122,7 @@ class DataPort {
     void prefetch(uint32_t address, unsigned slot)
     {
         distances[slot] = NO_RECENT_STORE;
-        if (touch(address) != nullptr)
+        if (touch(address) != Cache::ABSENT)
             return;
         if (on_bus(address) || !memory.allows(address, Memory::Read)) {
             *next_fill_distance++ = NO_RECENT_FILL;
@@ -159,41 +160,38 @@ class DataPort {
     StoreDistance *distances = nullptr;
     FillDistance *fill_distances = nullptr;
     FillDistance *next_fill_distance = nullptr;
-    std::vector<Miss> misses;
     bool waits_for_private_bus = false;
 
     CacheHierarchy caches;
+    MissList misses; // of the running block
 
   private:
     // Host code has its own copy of a hit. tests/simulator/test_translator.py compares the two.
     friend x86::Accesses;
     friend x86::Code;
+    friend x86::Fills;
 
-    [[gnu::always_inline]] Cache::Line *touch(uint32_t address)
+    [[gnu::always_inline]] Cache::Slot touch(uint32_t address)
     {
-        Cache::Line *line = caches.dcache.touch(caches.dcache.line_of(address));
-        if (line != nullptr)
-            *next_fill_distance++ = static_cast<uint32_t>(caches.dcache.fills()) - line->fill;
-        return line;
+        const Cache::Slot slot = caches.dcache.touch(caches.dcache.line_of(address));
+        if (slot != Cache::ABSENT)
+            *next_fill_distance++ = caches.dcache.fills_after(slot);
+        return slot;
     }
 
     [[gnu::always_inline]] bool touch_to_write(uint32_t address)
     {
-        Cache::Line *line = touch(address);
-        if (line != nullptr)
-            line->dirty = true;
-        return line != nullptr;
+        const Cache::Slot slot = touch(address);
+        if (slot != Cache::ABSENT)
+            caches.dcache.make_dirty(slot);
+        return slot != Cache::ABSENT;
     }
 
     [[gnu::noinline]] void fill(uint32_t address)
     {
-        fill(address, next_fill_distance - fill_distances);
-    }
-
-    void fill(uint32_t address, size_t place)
-    {
         memory.expect(address);
-        caches.fill(caches.dcache, caches.dcache.line_of(address), place, misses);
+        caches.fill(caches.dcache, caches.dcache.line_of(address),
+                    next_fill_distance - fill_distances, misses);
     }
 
     // Keeps every distance that is still within reach.

@@ -9,6 +9,8 @@ namespace opgain {
 namespace {
 
 constexpr uint64_t NEVER = UINT64_MAX;
+// Much code runs once or twice, and its misses would only crowd the MissTree.
+constexpr uint64_t FEW_RUNS = 4;
 
 } // namespace
 
@@ -17,7 +19,7 @@ Executor::Executor(const InstructionSet &isa, const Program &program,
                    std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
                    std::optional<uint32_t> translate_after, OperandNotes *notes)
     : state(std::make_unique<ExecutionState>(program, predictors, bus)), isa(isa), program(program),
-      console(console), blocks(isa, program, cpu.data.memory, extensions, notes),
+      console(console), blocks(isa, program, cpu.data.memory, extensions, notes, state->arena),
       translate_after(translate_after ? *translate_after : NEVER)
 {
     cpu.operand_log = OperandLog::seeing_all(extensions);
@@ -49,23 +51,16 @@ Block &Executor::follow(uint32_t from, uint32_t address, Context context)
 // Takes the running block's misses.
 PathId Executor::path_for(Block &block, const Events &events, const WrongPath *wrong_path)
 {
-    const PathId path = paths.id_of(block, events, fetch_misses, cpu.data.misses, wrong_path);
-    fetch_misses.clear();
+    const PathId path =
+        paths.id_of(block, events, state->fetch_misses.all(), cpu.data.misses.all(), wrong_path);
+    state->fetch_misses.clear();
     cpu.data.misses.clear();
     return path;
 }
 
 inline void Executor::fetch_lines(uint32_t start, uint32_t end)
 {
-    Cache &icache = cpu.data.caches.icache;
-    const uint32_t first = icache.line_of(start);
-    const uint32_t last = icache.line_of(end - 1);
-    for (uint32_t line = first; line <= last; line++) {
-        if (icache.touch(line) == nullptr) [[unlikely]] {
-            cpu.data.caches.fill(icache, line, line - first, fetch_misses);
-            icache.touch(line);
-        }
-    }
+    cpu.data.caches.fetch(start, end, state->fetch_misses);
 }
 
 void Executor::start_trace()
@@ -84,6 +79,24 @@ inline void Executor::append(PathId path, const Block &block)
     data.fill_distances = data.next_fill_distance;
 }
 
+// Where the paths with the running block's misses are remembered, if anywhere.
+inline PathId *Executor::row_for(Block &block)
+{
+    PathId *row = block.usual_paths.data();
+    if (!state->has_missed()) [[likely]]
+        return row;
+    if (block.runs < FEW_RUNS && block.host_code == nullptr)
+        return nullptr;
+    MissTree &tree = state->miss_tree;
+    if (tree.is_full())
+        tree.clear();
+    for (const Miss &miss : cpu.data.misses.all())
+        row = tree.grow(row, MissTree::key_of(miss, false), block.usual_paths.size());
+    for (const Miss &miss : state->fetch_misses.all())
+        row = tree.grow(row, MissTree::key_of(miss, true), block.usual_paths.size());
+    return row;
+}
+
 inline void Executor::record(Block &block, Flow flow)
 {
     const WrongPath *wrong_path = nullptr;
@@ -92,10 +105,10 @@ inline void Executor::record(Block &block, Flow flow)
     else
         block.wrong_paths_to_skip -= ExecutionState::wrong_guesses(flow);
     // A handshake can take more cycles than the block has places for.
-    const bool has_place = Block::path_index(cpu.passed, flow) < block.usual_paths.size();
-    PathId *known = fetch_misses.empty() && wrong_path == nullptr && has_place
-                        ? state->known_path(block, cpu.passed, flow)
-                        : nullptr;
+    const unsigned index = Block::path_index(cpu.passed, flow);
+    PathId *row =
+        wrong_path == nullptr && index < block.usual_paths.size() ? row_for(block) : nullptr;
+    PathId *known = row != nullptr ? row + index : nullptr;
     PathId path = known != nullptr ? *known : NO_PATH;
     if (path == NO_PATH) [[unlikely]] {
         path = path_for(block,
@@ -107,6 +120,7 @@ inline void Executor::record(Block &block, Flow flow)
             *known = path;
     }
     cpu.data.misses.clear();
+    state->fetch_misses.clear();
     append(path, block);
     state->instruction_count += block.code.instructions.size();
 }
@@ -224,7 +238,7 @@ Executor::Stop Executor::trap(Block &block)
         region = isa.mark(cpu);
         last_mark = &it;
         mark_count++;
-        fetch_misses.clear();
+        state->fetch_misses.clear();
         stop = block.ending == Ending::BeginRegion ? Stop::BeginRegion : Stop::EndRegion;
     } else {
         record(block, Flow::Straight);
@@ -303,7 +317,7 @@ void Executor::use_bus()
 void Executor::forget_paths()
 {
     paths.clear();
-    state->one_miss_paths.clear();
+    state->miss_tree.clear();
     blocks.forget_paths();
 }
 

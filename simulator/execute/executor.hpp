@@ -77,6 +77,7 @@ class Executor {
     void stop_for_bus(Block &block);
     void stop_before_straddling(Block &block);
     void fetch_lines(uint32_t start, uint32_t end);
+    PathId *row_for(Block &block);
     void record(Block &block, Flow flow);
     void start_trace();
     void append(PathId path, const Block &block);
@@ -100,8 +101,7 @@ class Executor {
     uint64_t mark_count = 0;
 
     PathTable paths;
-    std::vector<Miss> fetch_misses; // of the running block
-    std::vector<Op> bus_ops;        // what is left of the instruction that waited for the bus
+    std::vector<Op> bus_ops; // what is left of the instruction that waited for the bus
 };
 
 } // namespace opgain

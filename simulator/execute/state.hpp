@@ -2,7 +2,7 @@
 #pragma once
 
 #include "execute/block.hpp"
-#include "execute/one_miss_paths.hpp"
+#include "execute/miss_tree.hpp"
 #include "uarch/branch_predictor.hpp"
 
 namespace opgain {
@@ -14,12 +14,17 @@ constexpr size_t TRACE_STEPS = 2048;
 struct HostFrame {
     Step *step = nullptr;
     const Step *step_limit = nullptr;
-    uint32_t first_load = 0; // the running block's place in `store_distances`
-    uint32_t accesses = 0;   // so far in this trace
-    uint64_t earlier_accesses = 0;
+    uint32_t first_load = 0;      // the running block's place in `store_distances`
+    uint32_t accesses = 0;        // so far in this trace
+    uint64_t clock = 0;           // the data cache's, as of `accesses`
+    const Step *missed = nullptr; // whose misses DataPort::misses holds
     uint32_t farthest = NO_RECENT_STORE;
     Flow flow = Flow::Straight;
-    bool missed = false; // whether DataPort::misses may hold any
+    // Of a branch whose target is at hand, by whether it is taken and by its counter.
+    std::array<std::array<Flow, 4>, 2> flows{{
+        {Flow::Straight, Flow::Straight, Flow::Mispredicted, Flow::Mispredicted},
+        {Flow::Mispredicted, Flow::Mispredicted, Flow::Taken, Flow::Taken},
+    }};
     opgain_operands operands{};
     std::array<uint32_t, OPGAIN_MAX_STATE> hidden{}; // a meaning's copy
 };
@@ -27,10 +32,13 @@ struct HostFrame {
 struct ExecutionState {
     // Host code fills in several fill distances at once, and may write this far beyond them.
     static constexpr size_t SLACK = 128;
+    static constexpr size_t TABLE_ROOM = 4 << 20;
 
     // NOLINTNEXTLINE(*-member-init): most of the trace's room is never touched
     ExecutionState(const Program &program, const Predictors &shape, Bus &bus)
-        : cpu(program, shape, bus), predictor(shape.branch), wrong_path_length(shape.wrong_path)
+        : arena({reinterpret_cast<std::byte *>(&table_room), TABLE_ROOM}),
+          cpu(program, shape, bus, &arena), predictor(shape.branch, &arena),
+          wrong_path_length(shape.wrong_path)
     {
     }
 
@@ -41,14 +49,12 @@ struct ExecutionState {
         return block.ending == Ending::Direct ? block.target : cpu.r[block.target];
     }
 
-    // Where the running block's path is remembered, if its fetch hit. Null for several misses.
-    PathId *known_path(Block &block, uint32_t passed, Flow flow)
+    bool has_missed() const { return !cpu.data.misses.empty() || !fetch_misses.empty(); }
+
+    // For host code, which does not empty the list at the end of a block.
+    void forget_misses_before(const Step *step)
     {
-        const unsigned outcome = Block::path_index(passed, flow);
-        const std::vector<Miss> &misses = cpu.data.misses;
-        if (misses.empty()) [[likely]]
-            return &block.usual_paths[outcome];
-        return misses.size() == 1 ? &one_miss_paths.of(block, outcome, misses.front()) : nullptr;
+        cpu.data.misses.clear_unless(std::exchange(host.missed, step) == step);
     }
 
     // After each wrong guess, a wrong path is either due or counted as skipped.
@@ -59,6 +65,8 @@ struct ExecutionState {
     }
     static uint32_t wrong_guesses(Flow flow) { return flow >= Flow::Misfetched ? 1 : 0; }
 
+    std::array<std::byte, TABLE_ROOM> table_room;
+    Arena arena; // for blocks, caches and the predictor
     Cpu cpu;
     BranchPredictor predictor;
     uint32_t wrong_path_length; // in instructions
@@ -67,7 +75,8 @@ struct ExecutionState {
     size_t step_count = 0;
     HostFrame host;
     OperandNotes *notes = nullptr; // in a search for leaks
-    OneMissPaths one_miss_paths;
+    MissTree miss_tree;
+    MissList fetch_misses; // of the running block
     std::array<Step, TRACE_STEPS> steps;
     std::array<StoreDistance, TRACE_STEPS * MAX_BLOCK_LOADS> store_distances;
     std::array<FillDistance, TRACE_STEPS * MAX_BLOCK_ACCESSES + SLACK> fill_distances;

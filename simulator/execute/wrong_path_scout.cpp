@@ -171,7 +171,7 @@ Origins WrongPathScout::want_data(uint32_t address, Origins from)
     const Origins own = Origins{1} << path.wants.size();
     const uint32_t line = caches.dcache.line_of(address);
     if (caches.dcache.holds(line)) {
-        const uint32_t distance = caches.dcache.fills_since(line);
+        const uint32_t distance = caches.dcache.fills_after(caches.dcache.find(line));
         if (distance >= RECENT_FILLS)
             return from;
         path.wants.push_back(

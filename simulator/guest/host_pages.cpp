@@ -3,6 +3,7 @@
 #include "error.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 namespace opgain {
 namespace {
@@ -36,6 +37,18 @@ HostPages::~HostPages()
 {
     if (first != nullptr)
         munmap(first, bytes);
+}
+
+std::optional<HostPages> HostPages::if_plentiful(size_t bytes)
+{
+    rlimit limit{};
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
+        return std::nullopt;
+    try {
+        return HostPages(bytes);
+    } catch (const RunError &) {
+        return std::nullopt;
+    }
 }
 
 void HostPages::populate() const

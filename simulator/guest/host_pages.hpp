@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 
 namespace opgain {
@@ -17,6 +18,8 @@ class HostPages {
     {
     }
     ~HostPages();
+    // Nothing if there is a limit to the address space, or no room.
+    static std::optional<HostPages> if_plentiful(size_t bytes);
 
     void *start() const { return first; }
     // For when all will be touched: one call costs far less than a fault for each page.

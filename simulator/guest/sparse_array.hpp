@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 #include <stdexcept>
 
 namespace opgain {
@@ -14,16 +15,20 @@ constexpr size_t ADDRESS_SPACE = size_t{1} << 32;
 // The element after the last may be read too.
 template <class Element> class SparseArray {
   public:
-    explicit SparseArray(size_t count)
+    // One that `takes_whole` reserves all at once, unless the host counts address space.
+    explicit SparseArray(size_t count, bool takes_whole = false)
+        : whole(takes_whole ? HostPages::if_plentiful((count + 1) * sizeof(Element)) : std::nullopt)
     {
         if (count / PART >= reserved.size())
             throw std::length_error("a sparse array is too long");
+        reserved.fill(is_whole());
+        first = static_cast<Element *>(is_whole() ? whole->start() : space.emplace().at(0));
     }
 
     Element &operator[](size_t index)
     {
         if (!reserved[index / PART]) [[unlikely]] {
-            space.reserve(index * sizeof(Element), (index + 1) * sizeof(Element));
+            space->reserve(index * sizeof(Element), (index + 1) * sizeof(Element));
             reserved[index / PART] = true;
         }
         return peek(index);
@@ -36,18 +41,23 @@ template <class Element> class SparseArray {
             asm volatile(""); // stays a branch, so that the address waits for no load
             return zero;
         }
-        return reinterpret_cast<Element *>(space.at(0))[index];
+        return first[index];
     }
+
+    bool is_whole() const { return whole.has_value(); }
+    bool is_reserved(size_t index) const { return reserved[index / PART]; }
 
     // For host code, which peeks in the same way.
     static constexpr size_t PART = FlatSpace::PART / sizeof(Element);
-    const void *first_element() const { return space.at(0); }
+    const Element *first_element() const { return first; }
     const bool *reserved_parts() const { return reserved.data(); }
 
   private:
     static_assert(std::has_single_bit(sizeof(Element)));
 
-    FlatSpace space;
+    std::optional<HostPages> whole;
+    std::optional<FlatSpace> space; // or else
+    Element *first = nullptr;
     mutable Element zero{};
     std::array<bool, FlatSpace::MOST_BYTES / FlatSpace::PART> reserved{};
 };

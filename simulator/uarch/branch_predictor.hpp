@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory_resource>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,11 +20,12 @@ class Endings;
 
 class BranchPredictor {
   public:
-    explicit BranchPredictor(const PredictorShape &shape)
+    BranchPredictor(const PredictorShape &shape, std::pmr::memory_resource *memory)
         : shape(shape),
           counters(shape.entries,
-                   shape.rules == PredictorShape::SimpleScalar ? WEAKLY_NOT_TAKEN : 0),
-          targets(size_t{shape.btb_sets} * shape.btb_ways), returns(shape.return_stack, NOWHERE)
+                   shape.rules == PredictorShape::SimpleScalar ? WEAKLY_NOT_TAKEN : 0, memory),
+          targets(size_t{shape.btb_sets} * shape.btb_ways, memory),
+          returns(shape.return_stack, NOWHERE, memory)
     {
     }
 
@@ -155,7 +157,7 @@ class BranchPredictor {
         uint32_t address = NOWHERE;
     };
 
-    uint8_t &counter_of(uint32_t branch)
+    uint32_t &counter_of(uint32_t branch)
     {
         return counters[branch >> shape.index_shift & (shape.entries - 1)];
     }
@@ -164,9 +166,9 @@ class BranchPredictor {
     {
         if (shape.direction == PredictorShape::NotTaken)
             return false;
-        uint8_t &counter = counter_of(address);
+        uint32_t &counter = counter_of(address);
         const bool guess = counter > WEAKLY_NOT_TAKEN;
-        counter = std::clamp(counter + (taken ? 1 : -1), 0, int{STRONGLY_TAKEN});
+        counter = std::clamp<int>(counter + (taken ? 1 : -1), 0, int{STRONGLY_TAKEN});
         return guess;
     }
 
@@ -210,9 +212,9 @@ class BranchPredictor {
     }
 
     PredictorShape shape;
-    std::vector<uint8_t> counters;
-    std::vector<Target> targets;
-    std::vector<uint32_t> returns;
+    std::pmr::vector<uint32_t> counters; // the host reads a byte back more slowly than a word
+    std::pmr::vector<Target> targets;
+    std::pmr::vector<uint32_t> returns;
     size_t top = 0;
     uint32_t wrong_guess = NOWHERE; // the last, by gem5's rules
 };

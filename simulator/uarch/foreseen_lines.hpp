@@ -19,13 +19,7 @@ class ForeseenLines {
         return found == lines.end() ? 0 : found - lines.begin() + 1;
     }
 
-    uint8_t take(uint32_t line)
-    {
-        const uint8_t place = find(line);
-        if (place != 0)
-            lines[place - 1] = TAKEN;
-        return place;
-    }
+    uint8_t take(uint32_t line) { return lines.empty() ? 0 : search_and_take(line); }
 
     void add(uint32_t line)
     {
@@ -36,6 +30,14 @@ class ForeseenLines {
 
   private:
     static constexpr uint32_t TAKEN = UINT32_MAX;
+
+    [[gnu::noinline]] uint8_t search_and_take(uint32_t line)
+    {
+        const uint8_t place = find(line);
+        if (place != 0)
+            lines[place - 1] = TAKEN;
+        return place;
+    }
 
     std::vector<uint32_t> lines;
 };

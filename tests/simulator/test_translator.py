@@ -149,6 +149,48 @@ def test_flags(seed):
     compare(job_for(elf, {"dcache.size": 4096}), share=0.5)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_flags_that_outlast_their_block_or_a_hand_back(seed):
+    rng = random.Random(seed)
+    is_thumb = seed % 3 == 0
+
+    def instruction():
+        rd, rn, rm = (f"r{rng.randint(2, 5)}" for _ in range(3))
+        condition = rng.choice(CONDITIONS)
+        guard = f"it {condition}; " * is_thumb
+        return rng.choice(
+            [
+                *[f"cmp {rn}, {rng.choice([rm, '#1', f'{rm}, lsl #2'])}"] * 4,
+                f"{rng.choice(['adds', 'ands', 'adc', 'add', 'eor'])} {rd}, {rn}, {rm}",
+                f"movs {rd}, {rm}, ror #5; add {rd}, #77",
+                f"{guard}cmp{condition} {rn}, {rm}",
+                f"{guard}eor{condition} {rd}, {rd}, r11",
+                f"{guard}ldr{condition} {rd}, [r8]; str r11, [r8]",
+                # Only the interpreter writes among code, or drops a preload of no memory.
+                f"{guard}str{condition} {rd}, [r12]",
+                "pld [r6]",
+                *[f"b{condition} 2f; add r9, r9, {rd}; 2:"] * 3,
+                "b 2f; 2:",
+                "bl nothing",
+            ]
+        )
+
+    body = "\n".join(instruction() for _ in range(80))
+    source = f"""
+        sub r8, sp, #64; mov r6, #0; ldr r12, =word; mov r10, #100; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        eor r2, r2, r11; add r3, r3, r11, lsl #9; mov r4, r11, lsr #30
+        {body}
+        ldr r0, =sums; stm r0, {{r2-r5, r9}}; print sums, 20
+        subs r10, r10, #1; bne 1b
+        exit
+    nothing: bx lr
+    .section .patch, "awx"; .balign 4; word: .word 0
+    .data; .balign 4; sums: .space 20"""
+    job = thumb_forms.thumb_job(source, NO_MISSES) if is_thumb else job_for(assemble(source))
+    compare(job, share=0.2)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_random_loops_on_random_machines(seed):
     rng = random.Random(seed)
@@ -236,6 +278,62 @@ def test_lone_words_that_miss_stay_in_host_code(seed):
         compare(job_for(elf, settings, rng.choice(["xscale", "gem5"])), 0.95).regions[0].counters
     )
     assert counters["dcache.misses"] > counters["dcache.accesses"] / 2
+
+
+def scattered(deeds, rounds, bits):
+    """Each deed finds a random multiple of 8, of so many bits, added to an address in r8."""
+    body = "\n".join(
+        f"mov r11, r11, ror #7; mov r8, r11, lsr #{35 - bits}; add r8, sp, r8, lsl #3; {deed}"
+        for deed in deeds
+    )
+    return assemble(f"""
+        sub sp, sp, #{2 << bits}; ldr r10, ={rounds}; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        {body}
+        subs r10, r10, #1; bne 1b
+        exit""")
+
+
+@pytest.mark.parametrize(
+    ("ways", "line"), [(1, 16), (2, 32), (4, 64), (1, 256), (8, 16), (32, 32), (64, 16), (128, 16)]
+)
+def test_a_load_waits_for_a_store_whose_line_has_left_the_cache_since(ways, line):
+    # The stores' values come late, and the rounds are enough for all to be translated again.
+    late = "mul r1, r0, r0; mul r0, r1, r1"
+    rivals = "; ".join(f"ldr r2, [r8, #{ways * line}]!" for _ in range(min(ways, 2)))
+    deeds = [
+        f"{late}; {store} r0, [r8, #4]; mov r9, r8; {rivals}; {load} r0, [r9, #4]"
+        for store, load in (("str", "ldr"), ("strb", "ldr"), ("strh", "ldrb"))
+    ]
+    deeds += [f"{late}; str r0, [r8]", "ldr r0, [r8]", "ldrh r0, [r8]"]
+    shape = {"dcache.size": max(ways * line, 256), "dcache.ways": ways, "dcache.line": line}
+    core = {"core.order": "out-of-order", "core.width": 4, "core.window": 128, "core.lsq": 64}
+    settings = shape | core | {"icache.line": line, "memory.latency": 1, "units.mul.latency": 20}
+    outcome = compare(job_for(scattered(deeds, 11_000, 14), settings), share=0.99)
+    assert outcome.regions[0].counters["dcache.misses"] > 55_000
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"dcache.size": 1024, "dcache.ways": 32},
+        {"dcache.size": 1024, "dcache.ways": 1, "dcache.line": 16, "icache.line": 16},
+        {"icache.size": 256, "icache.ways": 2},
+        {"icache.size": 256, "icache.ways": 2, "dcache.size": 1024, "l2.size": 4096},
+    ],
+)
+def test_misses_of_code_of_preloads_and_of_several_words_stay_in_host_code(settings):
+    deeds = ["pld [r8]", "ldrd r0, r1, [r8]", "strd r0, r1, [r8]", "ldm r8, {r0-r7, r9, r12}"]
+    deeds += ["stm r8, {r0-r2}", "tst r11, #1; beq 2f; ldm r8, {r0, r1}; 2:"]
+    compare(job_for(scattered(deeds * 4, 1024, 14), settings), share=0.9)
+
+
+@pytest.mark.parametrize(("size", "ways"), [(1 << 20, 2), (1 << 24, 1024)])
+def test_caches_whose_slots_need_more_than_16_bits(size, ways):
+    deeds = ["ldr r0, [r8]", "str r0, [r8]", "ldm r8, {r0-r5}"]
+    shape = {"size": size, "ways": ways, "line": 16}
+    settings = {f"{cache}.{key}": shape[key] for cache in ("icache", "dcache") for key in shape}
+    compare(job_for(scattered(deeds, 16_384, 21), settings), share=0.9)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -3,7 +3,6 @@
 #include "execute/extension_ops.hpp"
 
 namespace opgain {
-namespace {
 
 unsigned flags_read_by(const Action &action)
 {
@@ -18,6 +17,12 @@ unsigned flags_read_by(const Action &action)
     return reads_carry ? CARRY : 0;
 }
 
+namespace {
+
+constexpr unsigned ARITHMETIC_FLAGS = SIGN_AND_ZERO | CARRY | OVERFLOW;
+// The instructions beyond a block that are searched for one that sets the flags again.
+constexpr int LOOKAHEAD = 24;
+
 // Host code hands an instruction back before it has had any effect, so it can make one access.
 bool needs_interpreter(const StaticInstruction &it, std::span<const Action> actions)
 {
@@ -25,14 +30,13 @@ bool needs_interpreter(const StaticInstruction &it, std::span<const Action> acti
         return !only_computes(*it.extension, it.word);
     return it.straddles || it.misalignment != 0 ||
            std::ranges::count_if(actions, &Action::is_access) > 1 ||
-           std::ranges::any_of(actions, [](const Action &action) {
-               return action.verb == Verb::Preload || action.verb == Verb::StoreIf;
-           });
+           std::ranges::any_of(actions,
+                               [](const Action &action) { return action.verb == Verb::StoreIf; });
 }
 
 } // namespace
 
-std::span<const PlannedInstruction> Plan::of(const Block &block, const InstructionSet &isa)
+std::span<const PlannedInstruction> Plan::of(const Block &block)
 {
     actions.clear();
     ends.clear();
@@ -62,20 +66,55 @@ std::span<const PlannedInstruction> Plan::of(const Block &block, const Instructi
         place.loads += it.words_loaded;
         place.conditionals += it.conditional ? 1 : 0;
     }
+    const bool looks_ahead =
+        !partial && !watches_flags &&
+        std::ranges::any_of(actions, [](const Action &action) { return action.sets != 0; });
+    for (const bool taken : {false, true})
+        exits[taken ? 1 : 0] =
+            looks_ahead ? live_beyond(block, taken, ARITHMETIC_FLAGS, LOOKAHEAD) : ARITHMETIC_FLAGS;
     drop_dead_flags();
     return instructions;
 }
 
+// Which of the `unset` flags may be read after that exit. Code that has not yet run may read any.
+uint8_t Plan::live_beyond(const Block &block, bool taken, unsigned unset, int patience)
+{
+    const bool branches = block.ending != Ending::FallThrough;
+    if (taken ? !branches : branches && block.last_condition == 0)
+        return 0;
+    const Block *next = block.successors[taken ? 1 : 0];
+    if (next == nullptr || is_trap(next->ending) || (taken && block.ending != Ending::Direct))
+        return unset;
+    unsigned live = 0;
+    for (const StaticInstruction &it : next->instructions) {
+        if (--patience < 0 || it.extension != nullptr)
+            return live | unset;
+        ahead.clear();
+        isa.describe(it, ahead);
+        for (const Action &action : ahead) {
+            live |= flags_read_by(action) & unset;
+            unset &= ~(live | (ahead.front().is_guard() ? 0 : action.sets));
+        }
+        if (unset == 0)
+            return live;
+    }
+    patience -= next->last_condition != 0 ? patience / 2 : 0;
+    return live | live_beyond(*next, false, unset, patience) |
+           live_beyond(*next, true, unset, patience);
+}
+
 void Plan::drop_dead_flags()
 {
-    unsigned live = ALL_FLAGS;
+    unsigned live = exits[0] | exits[1];
     for (auto it = instructions.rbegin(); it != instructions.rend(); ++it) {
+        it->live_after = live;
         for (auto action = it->actions.rbegin(); action != it->actions.rend(); ++action) {
             action->sets &= live | SATURATED;
             if (!it->is_guarded())
                 live &= ~action->sets;
-            live |= flags_read_by(*action);
+            live |= flags_read_by(*action) & ARITHMETIC_FLAGS;
         }
+        it->live_before = live;
     }
 }
 

@@ -3,6 +3,7 @@
 #if defined(__x86_64__) && defined(__linux__) && __has_include(<xbyak/xbyak.h>)
 
 #include "execute/host/plan.hpp"
+#include "execute/host/put_off_comparison.hpp"
 #include "execute/host/x86_accesses.hpp"
 #include "execute/host/x86_arithmetic.hpp"
 #include "execute/host/x86_endings.hpp"
@@ -16,12 +17,16 @@ namespace x86 {
 
 // To enter host code and leave it again costs about as much as to interpret so many instructions.
 constexpr size_t SHORTEST_PART = 8;
+// After so many misses, a program's data may well be too much for the host's cache too.
+constexpr uint64_t MANY_FILLS = 50'000;
 
 class BlockTranslator final : public Translator {
   public:
     BlockTranslator(const InstructionSet &isa, const Program &program, ExecutionState &state,
                     void *buffer)
-        : isa(isa), state(state), buffer(buffer), x(buffer, state), endings(x, program)
+        : isa(isa), state(state), buffer(buffer), x(buffer, state),
+          endings(x, program, isa.conventions.alignment),
+          plan(isa, state.wrong_path_length != 0 || state.notes != nullptr)
     {
     }
     BlockTranslator(const BlockTranslator &) = delete;
@@ -32,16 +37,21 @@ class BlockTranslator final : public Translator {
     {
         if (is_trap(block.ending) || !x.has_room())
             return;
-        const std::span instructions = plan.of(block, isa);
+        const std::span instructions = plan.of(block);
         if (plan.is_partial() && instructions.size() <= SHORTEST_PART)
             return;
-        block.host_code = x.getCurr();
+        if (std::exchange(block.host_code, x.getCurr()) == nullptr)
+            translated.push_back(&block);
         x.mov(x.dword[STEP + offsetof(Step, stores)], FIRST_LOAD.cvt32());
         x.mov(x.dword[STEP + offsetof(Step, fills)], ACCESSES.cvt32());
-        x.xor_(PASSED, PASSED);
+        has_row = std::ranges::any_of(instructions, [](const PlannedInstruction &it) {
+            return std::ranges::any_of(it.actions, has_address);
+        });
+        if (has_row)
+            x.lea(ROW, x.ptr[x.reach(block.usual_paths.data(), ROW)]);
         arithmetic.forget();
+        comparison.drop();
         uncounted = 0;
-        may_have_missed = false;
         for (const PlannedInstruction &it : instructions.first(instructions.size() - 1))
             write_instruction(block, it);
         write_last(block, instructions.back());
@@ -51,18 +61,21 @@ class BlockTranslator final : public Translator {
     {
         HostFrame &frame = state.host;
         DataPort &data = state.cpu.data;
-        uint64_t &touches = data.caches.dcache.touch_count;
+        Cache &cache = data.caches.dcache;
+        if (cache.fills() > MANY_FILLS && !std::exchange(has_many_fills, true)) [[unlikely]]
+            translate_again();
         frame.step = &state.steps[state.step_count];
-        frame.missed = false;
+        frame.missed = nullptr;
         frame.step_limit = state.steps.data() + most_steps;
         frame.first_load = data.distances - state.store_distances.data();
         frame.accesses = data.next_fill_distance - state.fill_distances.data();
-        frame.earlier_accesses = touches - frame.accesses;
+        frame.clock = cache.clock;
 
         const Return back = x.enter(state.next->host_code);
 
         const uint32_t accesses = frame.accesses + back.exit->accesses;
-        touches = frame.earlier_accesses + accesses;
+        cache.clock = frame.clock + back.exit->accesses * cache.tick();
+        state.forget_misses_before(frame.step);
         data.distances = state.store_distances.data() + frame.first_load;
         data.next_fill_distance = &state.fill_distances[accesses];
         data.fill_distances = back.progress == Progress::Recorded
@@ -80,6 +93,16 @@ class BlockTranslator final : public Translator {
     }
 
   private:
+    // Once nothing leads to the old code, it is never run again.
+    void translate_again()
+    {
+        if (!accesses.spare_notes(isa.conventions.stack_pointer))
+            return;
+        endings.forget_targets();
+        for (Block *block : translated)
+            translate(*block);
+    }
+
     void write_last(Block &block, const PlannedInstruction &it)
     {
         if (plan.is_partial())
@@ -87,46 +110,79 @@ class BlockTranslator final : public Translator {
         const bool branches = block.ending != Ending::FallThrough;
         if (!branches || !it.is_guarded()) {
             write_instruction(block, it);
-            endings.write({.block = &block, .accesses = uncounted, .taken = branches},
-                          block.conditionals != 0 || block.computes_latency, may_have_missed);
-            return;
+            return write_exit({.block = &block, .accesses = uncounted, .taken = branches},
+                              block.conditionals != 0 || block.computes_latency);
         }
+        settle_comparison(it);
         const HostExit straight{.block = &block, .accesses = uncounted};
-        const size_t skip = arithmetic.skip_unless(it.actions.front());
+        const size_t skip = arithmetic.skip_unless(comparison.guard_of(it));
         for (const Action &action : it.actions.subspan(1))
             write_action(block, it, action);
-        endings.write({.block = &block, .accesses = uncounted, .passed = it.bit, .taken = true},
-                      block.conditionals > 1, may_have_missed);
+        write_exit({.block = &block, .accesses = uncounted, .passed = it.bit, .taken = true},
+                   block.conditionals > 1);
         x.aim(skip, x.getCurr());
-        endings.write(straight, block.conditionals > 1, may_have_missed);
+        write_exit(straight, block.conditionals > 1);
+    }
+
+    void write_exit(HostExit exit, bool passed_varies)
+    {
+        store_flags(plan.live_at_exit(exit.taken));
+        exit.has_row = has_row;
+        endings.write(exit, passed_varies);
+    }
+
+    // For a way out, whatever has run before it.
+    void store_flags(uint8_t live)
+    {
+        if (const std::optional<Action> action = comparison.storing(live))
+            Arithmetic(x).compute(*action);
+    }
+
+    void settle_comparison(const PlannedInstruction &it)
+    {
+        if (!comparison.is_due_before(it))
+            return;
+        if (const std::optional<Action> action = comparison.storing(it.live_before))
+            arithmetic.compute(*action);
+        comparison.drop();
     }
 
     void write_instruction(Block &block, const PlannedInstruction &it)
     {
-        if (!it.is_guarded()) {
+        if (comparison.take(it))
+            return;
+        settle_comparison(it);
+        if (it.is_guarded())
+            write_guarded(block, it);
+        else
             for (const Action &action : it.actions)
                 write_action(block, it, action);
-            return;
-        }
+        if (comparison.is_outdated_by(it))
+            comparison.drop();
+    }
+
+    void write_guarded(Block &block, const PlannedInstruction &it)
+    {
         const std::span body = it.actions.subspan(1);
         if (body.size() == 1 && body.front().computes_word() && body.front().sets == 0 &&
             body.front().rd != NO_REGISTER)
-            return arithmetic.compute_if(it.actions.front(), body.front(), it.bit);
+            return arithmetic.compute_if(comparison.guard_of(it), body.front(), it.bit);
 
-        const size_t skip = arithmetic.skip_unless(it.actions.front());
+        const size_t skip = arithmetic.skip_unless(comparison.guard_of(it));
         const uint16_t before = uncounted;
         x.or_(PASSED, it.bit);
         for (const Action &action : body)
             write_action(block, it, action);
-        if (uncounted != before)
-            x.add(ACCESSES.cvt32(), std::exchange(uncounted, before) - before);
+        x.count_accesses(std::exchange(uncounted, before) - before);
         x.aim(skip, x.getCurr());
         arithmetic.forget();
     }
 
     const uint8_t *hand_back(Block &block, const PlannedInstruction &it)
     {
-        return x.write_exit(x.keep({&block, it.ops.data(), uncounted}), Progress::Unfinished);
+        const uint8_t *start = x.write_aside([&] { store_flags(it.live_before); });
+        x.write_exit(x.keep({&block, it.ops.data(), uncounted}), Progress::Unfinished);
+        return start;
     }
 
     // For a source that has no shift.
@@ -161,12 +217,12 @@ class BlockTranslator final : public Translator {
             return arithmetic.note_latency(action, block.conditionals);
         case Verb::Load:
         case Verb::Store:
+        case Verb::Preload:
             arithmetic.address(action);
             if (state.notes != nullptr)
                 note(block, it, offsetof(OperandNotes::Note, address), eax);
             accesses.write(action, uncounted, it.first_slot, hand_back(block, it));
-            may_have_missed = true;
-            uncounted += std::popcount(action.registers);
+            uncounted += Accesses::words_of(action);
             if (action.verb == Verb::Load && std::has_single_bit(action.registers))
                 arithmetic.note_in_eax(std::countr_zero(action.registers));
             return;
@@ -191,8 +247,11 @@ class BlockTranslator final : public Translator {
     Meanings meanings{x};
     Endings endings;
     Plan plan;
+    PutOffComparison comparison;
+    std::vector<Block *> translated;
+    bool has_many_fills = false;
     uint16_t uncounted = 0; // accesses of the block at hand that ACCESSES lacks
-    bool may_have_missed = false;
+    bool has_row = false;
 };
 
 } // namespace x86

@@ -15,7 +15,8 @@ struct HostExit {
     uint16_t accesses = 0;  // that the block has made, and HostFrame::accesses lacks
     uint8_t passed = 0;     // likewise for Cpu::passed
     bool taken = false;
-    uint32_t link = 0; // where in the code a jump to the next block ends, if that is always one
+    bool has_row = false; // or else the block has had no miss, and its row is the usual one
+    uint32_t link = 0;    // where in the code a jump to the next block ends, if that is always one
 };
 
 class Translator {

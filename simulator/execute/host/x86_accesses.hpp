@@ -1,28 +1,27 @@
 // Loads and stores, as x86-64 code: what DataPort and Cache::touch do in the interpreter.
 #pragma once
 
-#include "execute/host/x86_code.hpp"
+#include "execute/host/x86_fills.hpp"
 
 namespace opgain::x86 {
 
 class Accesses {
   public:
     explicit Accesses(Code &code)
-        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache),
-          filler(write_filler())
+        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache), fills(code)
     {
     }
 
     // The address is in eax. `place` counts the block's accesses that ACCESSES lacks. A load of one
     // register leaves its value in eax.
     //
-    // A lone word that misses has its line filled, and is tried again. Of several words, all lines
-    // are looked up before anything moves. Whatever has been noted by the time of a jump
+    // All lines are looked up before anything moves. Whatever has been noted by the time of a jump
     // to `otherwise`, the interpreter notes again.
     void write(const Action &action, unsigned place, unsigned slot, const uint8_t *otherwise)
     {
-        Access access{action.verb == Verb::Store, place, otherwise, otherwise, known_line(action)};
-        if (action.alignment > 1 && !access.line) {
+        Access access{action.verb == Verb::Store, place, otherwise, known_address(action)};
+        const bool preloads = action.verb == Verb::Preload;
+        if (action.alignment > 1 && !access.address && !preloads) {
             x.test(al, action.alignment - 1);
             x.jnz(otherwise);
         }
@@ -30,22 +29,49 @@ class Accesses {
             x.cmp(eax, data.memory.plain_data_start());
             x.jb(otherwise);
         }
-        const unsigned words = std::popcount(action.registers);
-        if (words == 1)
-            access.if_absent = write_retry(place, otherwise);
+        const unsigned words = words_of(action);
         const unsigned within_two_lines = (1U << cache.shift) / 4 + 1;
-        for (unsigned word = 0; word < words; word += within_two_lines)
-            touch_words(access, word, std::min(within_two_lines, words - word));
+        if (words == 2 && action.alignment == 8)
+            touch_pair(access);
+        else
+            for (unsigned word = 0; word < words; word += within_two_lines)
+                touch_words(access, word, std::min(within_two_lines, words - word));
+        const uint8_t *touched = x.getCurr();
+        x.write_aside([&] {
+            if (words == 1)
+                fills.write_lone(place, access.stores, access.found, otherwise);
+            else
+                fills.write_several(place, access.stores, words, touched, otherwise);
+        });
 
+        if (preloads)
+            return x.mov(x.byte[store_distance(slot)], NO_RECENT_STORE);
         const auto first = static_cast<uint8_t>(std::countr_zero(action.registers));
         if (action.bytes < 4 && access.stores)
             store_part(action, first);
         else if (action.bytes < 4)
-            load_part(action, first, slot);
+            load_part(action, first, slot, spares_note(action));
+        else if (is_literal(access))
+            load_literal(*access.address, first, slot);
         else if (access.stores)
             store_words(action.registers);
         else
-            load_words(action.registers, slot);
+            load_words(action.registers, slot, words == 1 && spares_note(action));
+    }
+
+    // From now on, loads spare the notes of quiet lines. That takes two instructions, and pays if
+    // the host cannot cache the notes. Returns whether it is possible.
+    bool spare_notes(uint8_t stack_pointer)
+    {
+        // A quiet line's loads read the note of address 0.
+        if (cache.exists() && !data.memory.allows(0, Memory::Write))
+            unspared_base = stack_pointer;
+        return unspared_base.has_value();
+    }
+
+    static unsigned words_of(const Action &action)
+    {
+        return action.verb == Verb::Preload ? 1 : std::popcount(action.registers);
     }
 
   private:
@@ -53,66 +79,43 @@ class Accesses {
         bool stores;
         unsigned place;
         const uint8_t *otherwise;
-        const uint8_t *if_absent;
-        std::optional<uint32_t> line;
+        std::optional<uint32_t> address; // if it is constant, and has been found good
+        const uint8_t *found = nullptr;  // where the last lookup has the slot in ecx
     };
 
-    // `access` has the address, and above that its number in the trace. Returns the address, or a
-    // negative number if that is no plain memory.
-    static int64_t fill(ExecutionState &state, uint64_t access)
+    bool spares_note(const Action &action) const
     {
-        const auto address = static_cast<uint32_t>(access);
-        const uint32_t number = access >> 32;
-        DataPort &data = state.cpu.data;
-        if (on_bus(address) || !data.memory.allows(address, Memory::Read))
-            return -1;
-        data.caches.dcache.touch_count = state.host.earlier_accesses + number;
-        data.fill(address, number - state.host.step->fills);
-        state.host.missed = true;
-        return address;
+        return unspared_base && action.a.reg != *unspared_base;
     }
 
-    // Takes the access's place in ecx, and leaves the result of `fill` in rax and the flags.
-    const uint8_t *write_filler()
+    // From the slot in ecx, to the note's address in esi.
+    void mask_address()
     {
-        return x.write_aside([&] {
-            x.add(ecx, ACCESSES.cvt32());
-            x.shl(rcx, 32);
-            x.or_(rcx, rax);
-            x.mov(x.qword[x.at(&x.state.host.step)], STEP);
-            x.mov(rdx, Code::number(&x.state));
-            x.push(rax); // aligns the stack
-            x.call_function(fill);
-            x.pop(rcx);
-            x.test(rax, rax);
-            x.ret();
-        });
+        x.movsx(esi, x.byte[x.reach(cache.states.data(), rdx) + rcx]);
+        x.and_(esi, eax);
     }
 
-    const uint8_t *write_retry(unsigned place, const uint8_t *otherwise)
-    {
-        const uint8_t *again = x.getCurr();
-        return x.write_aside([&] {
-            x.mov(ecx, place);
-            x.call(filler);
-            x.jns(again);
-            x.jmp(otherwise);
-        });
-    }
-
-    // That of a literal, say, if its address has been found good.
-    std::optional<uint32_t> known_line(const Action &action) const
+    // That of a literal, say.
+    std::optional<uint32_t> known_address(const Action &action) const
     {
         const uint32_t address = action.a.value + action.b.value;
         if (action.a.is_constant() && action.b.is_constant() &&
             std::has_single_bit(action.registers) && address % action.alignment == 0 &&
-            cache.lines.peek(cache.line_of(address)).last_use != 0)
-            return cache.line_of(address);
+            cache.find(cache.line_of(address)) != Cache::ABSENT)
+            return address;
         return std::nullopt;
     }
 
+    // Rights to a page that has some never change.
+    bool is_literal(const Access &access) const
+    {
+        return access.address && !access.stores &&
+               !data.memory.allows(*access.address, Memory::Write);
+    }
+
     static constexpr int STORE_SHIFT = std::countr_zero(DataPort::ONE_STORE);
-    static_assert(sizeof(Cache::Line) == 16 && sizeof(FillDistance) == 4);
+    static_assert(sizeof(Cache::Held) == 8 && sizeof(Cache::State) == 1 &&
+                  sizeof(FillDistance) == 4);
     static_assert(sizeof(StoreDistance) == 1 && NO_RECENT_STORE == UINT8_MAX);
 
     Xbyak::RegExp fill_distance(unsigned place) const
@@ -126,37 +129,58 @@ class Accesses {
 
     Xbyak::Address farthest() const { return x.dword[x.at(&x.state.host.farthest)]; }
 
-    Xbyak::RegExp find_line(const Access &access, unsigned word)
+    // Leaves the slot in ecx, as Cache::find does. If the line is absent, jumps to the next place
+    // aside.
+    void find_slot(Access &access, unsigned word)
     {
-        if (access.line) {
-            x.mov(ecx, 2 * *access.line);
-            return LINES + rcx * 8;
+        if (access.address) {
+            x.movzx(ecx, x.word[DIRECTORY + 2 * size_t{cache.line_of(*access.address)}]);
+        } else {
+            if (word == 0)
+                x.mov(ecx, eax);
+            else
+                x.lea(ecx, x.ptr[rax + 4 * word]);
+            x.shr(ecx, static_cast<int>(cache.shift));
+            if (!cache.directory.is_whole()) {
+                x.mov(edx, ecx);
+                x.shr(edx, std::countr_zero(decltype(cache.directory)::PART));
+                x.cmp(x.byte[x.at(cache.directory.reserved_parts()) + rdx], 0);
+                x.je(access.otherwise);
+            }
+            x.movzx(ecx, x.word[DIRECTORY + rcx * 2]);
         }
-        if (word == 0)
-            x.mov(ecx, eax);
-        else
-            x.lea(ecx, x.ptr[rax + 4 * word]);
-        x.shr(ecx, static_cast<int>(cache.shift));
-        x.mov(edx, ecx);
-        x.shr(edx, std::countr_zero(decltype(cache.lines)::PART));
-        x.cmp(x.byte[x.at(cache.lines.reserved_parts()) + rdx], 0);
-        x.je(access.otherwise); // to reserve it may throw, which host code cannot pass on
-        x.add(ecx, ecx);
-        return LINES + rcx * 8;
+        x.cmp(ecx, Cache::GONE_WRITTEN);
+        x.jbe(x.next_aside());
+        if (cache.high_bits != 0) {
+            x.lea(edx, x.ptr[rax + 4 * word]);
+            x.shr(edx, static_cast<int>(cache.shift));
+            x.shl(edx, static_cast<int>(cache.way_bits));
+            x.and_(edx, cache.high_bits);
+            x.add(ecx, edx);
+        }
+        access.found = x.getCurr();
     }
 
     // Leaves the fill distance in esi.
-    void touch(const Access &access, unsigned word)
+    void touch(Access &access, unsigned word)
     {
-        const Xbyak::RegExp line = find_line(access, word);
-        x.cmp(x.qword[line + offsetof(Cache::Line, last_use)], 0);
-        x.je(access.if_absent);
-        x.lea(rsi, x.ptr[EARLIER_ACCESSES + ACCESSES + (access.place + word + 1)]);
-        x.mov(x.qword[line + offsetof(Cache::Line, last_use)], rsi);
+        find_slot(access, word);
+        if (!cache.exists())
+            return x.xor_(esi, esi);
+        x.lea(rsi, x.ptr[CLOCK + rcx + (access.place + word + 1) * cache.tick()]);
+        x.mov(x.qword[x.reach(cache.uses.data(), rdx) + rcx * 8], rsi);
         if (access.stores)
-            x.mov(x.byte[line + offsetof(Cache::Line, dirty)], 1);
-        x.mov(esi, FILLS);
-        x.sub(esi, x.dword[line + offsetof(Cache::Line, fill)]);
+            x.mov(x.byte[x.reach(cache.states.data(), rdx) + rcx], Cache::Dirty);
+        x.mov(esi, x.dword[x.at(&cache.fill_count)]);
+        x.sub(esi, x.dword[x.reach(&cache.held.front().fill, rdx) + rcx * 8]);
+    }
+
+    // They lie in one line.
+    void touch_pair(Access &access)
+    {
+        touch(access, 1);
+        x.mov(x.dword[fill_distance(access.place)], esi);
+        x.mov(x.dword[fill_distance(access.place + 1)], esi);
     }
 
     void spread_esi(const Xbyak::RegExp &to, unsigned words)
@@ -169,7 +193,7 @@ class Accesses {
 
     // The words lie in two lines at most, so those between the first and the last must hit. Only
     // the order of the lines' last uses matters, and that is the same.
-    void touch_words(const Access &access, unsigned first, unsigned count)
+    void touch_words(Access &access, unsigned first, unsigned count)
     {
         if (count <= 2) {
             for (unsigned word = first; word < first + count; word++) {
@@ -189,10 +213,10 @@ class Accesses {
         spread_esi(x.at(&x.state.fill_distances[access.place + first]) + rdx, count - 1);
     }
 
-    void note_distance(unsigned word, unsigned slot)
+    void note_distance(const Xbyak::Reg64 &address, unsigned word, unsigned slot)
     {
         x.lea(edx, x.ptr[STORES.cvt64() + DataPort::ALL_BYTES]);
-        x.sub(edx, x.dword[NOTES + rax + 4 * word]);
+        x.sub(edx, x.dword[NOTES + address + 4 * word]);
         x.shr(edx, STORE_SHIFT);
         x.cmp(edx, NO_RECENT_STORE);
         x.cmovae(edx, farthest());
@@ -216,18 +240,27 @@ class Accesses {
         }
     }
 
-    void load_words(uint64_t registers, unsigned slot)
+    void load_words(uint64_t registers, unsigned slot, bool masks)
     {
         const unsigned words = std::popcount(registers);
+        if (masks)
+            mask_address();
         if (words >= 4)
             note_many_distances(words, slot);
         for (unsigned word = 0; word < words; word++, registers &= registers - 1) {
             if (words < 4)
-                note_distance(word, slot);
+                note_distance(masks ? rsi : rax, word, slot);
             const Xbyak::Reg32 value = words == 1 ? eax : ecx;
             x.mov(value, x.dword[BYTES + rax + 4 * word]);
             x.mov(x.guest(std::countr_zero(registers)), value);
         }
+    }
+
+    void load_literal(uint32_t address, uint8_t reg, unsigned slot)
+    {
+        x.mov(x.byte[store_distance(slot)], NO_RECENT_STORE);
+        x.mov(eax, data.memory.get<uint32_t>(address));
+        x.mov(x.guest(reg), eax);
     }
 
     void store_words(uint64_t registers)
@@ -240,9 +273,12 @@ class Accesses {
         }
     }
 
-    void load_part(const Action &action, uint8_t reg, unsigned slot)
+    void load_part(const Action &action, uint8_t reg, unsigned slot, bool masks)
     {
-        x.mov(esi, eax);
+        if (masks)
+            mask_address();
+        else
+            x.mov(esi, eax);
         x.and_(esi, ~3U);
         x.lea(edx, x.ptr[STORES.cvt64() + DataPort::ALL_BYTES]);
         x.sub(edx, x.dword[NOTES + rsi]);
@@ -290,7 +326,8 @@ class Accesses {
     Code &x;
     DataPort &data;
     Cache &cache;
-    const uint8_t *filler;
+    Fills fills;
+    std::optional<uint8_t> unspared_base; // the stack is never quiet
 };
 
 } // namespace opgain::x86

@@ -26,7 +26,7 @@ class Arithmetic {
         else if (action.b.is_constant() && action.b.value == 0)
             fetch(eax, action.a);
         else
-            combine(action, [&](const auto &b) { x.add(eax, b); });
+            add(action);
         forget();
     }
 
@@ -37,6 +37,8 @@ class Arithmetic {
             in_eax = in_eax == action.rd ? NO_REGISTER : in_eax;
             return;
         }
+        if (compute_in_place(action))
+            return;
         evaluate(action);
         set_flags(action);
         keep_result(action.rd);
@@ -231,6 +233,28 @@ class Arithmetic {
             apply(x.guest(b.reg));
     }
 
+    void add(const Action &action)
+    {
+        const Source &b = action.b;
+        if (action.sets != 0 || b.shift != Source::Left || b.amount > 3)
+            return combine(action, [&](const auto &term) { x.add(eax, term); });
+        fetch(ecx, {b.reg});
+        fetch(eax, action.a);
+        x.lea(eax, x.ptr[rax + rcx * (1 << b.amount)]);
+    }
+
+    // Returns whether one instruction could add the constant where the register lies.
+    bool compute_in_place(const Action &action)
+    {
+        if ((action.verb != Verb::Add && action.verb != Verb::Subtract) || action.sets != 0 ||
+            action.rd != action.a.reg || action.rd == NO_REGISTER || action.rd == in_eax ||
+            action.a.shift != Source::None || !action.b.is_constant())
+            return false;
+        x.add(x.guest(action.rd), action.verb == Verb::Add ? action.b.value : -action.b.value);
+        host_flags = HostFlags::Unrelated;
+        return true;
+    }
+
     // Leaves the result in eax, and in the host's flags all that `set_flags` needs.
     void evaluate(const Action &action)
     {
@@ -247,7 +271,7 @@ class Arithmetic {
         case Verb::Xor:
             return combine(action, [&](const auto &b) { x.xor_(eax, b); });
         case Verb::Add:
-            return combine(action, [&](const auto &b) { x.add(eax, b); });
+            return add(action);
         case Verb::Subtract:
             return combine(action, [&](const auto &b) { x.sub(eax, b); });
         case Verb::AddWithCarry:

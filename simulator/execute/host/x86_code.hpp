@@ -18,13 +18,13 @@ constexpr Xbyak::Reg64 STEP = rbx;
 constexpr Xbyak::Reg64 FIRST_LOAD = r12;
 constexpr Xbyak::Reg64 ACCESSES = r13;
 constexpr Xbyak::Reg32 STORES = r14d; // DataPort::stores, less ALL_BYTES
-constexpr Xbyak::Reg32 PASSED = r15d;
+constexpr Xbyak::Reg32 PASSED = r15d; // zero between blocks
+constexpr Xbyak::Reg64 ROW = r10;     // of the MissTree, from a block's first access on
+constexpr Xbyak::Reg64 CLOCK = r11;   // the data cache's, which keeps step with ACCESSES
 // These do not change while host code runs, and are loaded again after a call.
 constexpr Xbyak::Reg64 BYTES = r8;
 constexpr Xbyak::Reg64 NOTES = r9;
-constexpr Xbyak::Reg32 FILLS = r10d;
-constexpr Xbyak::Reg64 EARLIER_ACCESSES = r11;
-constexpr Xbyak::Reg64 LINES = rdi; // of the data cache
+constexpr Xbyak::Reg64 DIRECTORY = rdi; // of the data cache
 
 // By the calling convention, host code must put these back.
 constexpr std::array SAVED = {rbx, rbp, r12, r13, r14, r15};
@@ -40,7 +40,6 @@ class Code : public Xbyak::CodeGenerator {
     {
         write_entry();
         write_exits();
-        write_call();
     }
 
     bool has_room() const
@@ -53,6 +52,19 @@ class Code : public Xbyak::CodeGenerator {
     template <class Part> Xbyak::RegExp at(const Part *part) const
     {
         return STATE + (number(part) - base());
+    }
+    bool is_near(const void *part) const
+    {
+        constexpr uint64_t NEAR = 1 << 30;
+        return number(part) - base() + NEAR < 2 * NEAR;
+    }
+    // For what lies in the arena, which is within the base's reach unless it has grown large.
+    template <class Part> Xbyak::RegExp reach(const Part *part, const Xbyak::Reg64 &scratch)
+    {
+        if (is_near(part))
+            return at(part);
+        mov(scratch, number(part));
+        return Xbyak::RegExp(scratch);
     }
     Xbyak::Address guest(uint8_t reg) const { return dword[at(&state.cpu.r[reg])]; }
     template <class Target> static uint64_t number(const Target *pointer)
@@ -70,6 +82,13 @@ class Code : public Xbyak::CodeGenerator {
         aside = getSize();
         setSize(here);
         return start;
+    }
+
+    // Returns the end of a jump that is yet to be aimed.
+    size_t jump_ahead_if_unequal()
+    {
+        jne(getCurr());
+        return getSize();
     }
 
     // Aims the jump that ends at `end`.
@@ -95,11 +114,35 @@ class Code : public Xbyak::CodeGenerator {
         });
     }
 
-    // The function takes rdx and rcx, and may change Cpu::passed. rcx survives.
-    template <class Function> void call_function(Function *function)
+    void count_accesses(unsigned count)
     {
-        mov(rax, reinterpret_cast<uintptr_t>(function));
-        call(caller);
+        if (count != 0) {
+            add(ACCESSES.cvt32(), count);
+            add(CLOCK, count * state.cpu.data.caches.dcache.tick());
+        }
+    }
+
+    // Writes a routine that calls the function with the arguments that `prepare` sets. Then
+    // `finish` finds the result in rax, and in rcx what `survivor` held. A null function is in rax.
+    template <class Function, class Prepare, class Finish>
+    const uint8_t *write_caller(Function *function, const Xbyak::Reg64 &survivor, Prepare prepare,
+                                Finish finish)
+    {
+        return write_aside([&] {
+            push(ROW); // three and the return address keep the stack aligned
+            push(CLOCK);
+            push(survivor);
+            prepare();
+            if (function != nullptr)
+                mov(rax, reinterpret_cast<uintptr_t>(function));
+            call(rax);
+            pop(rcx);
+            pop(CLOCK);
+            pop(ROW);
+            load_constants();
+            finish();
+            ret();
+        });
     }
 
     Translator::Return enter(const void *code) const { return entry(code); }
@@ -114,9 +157,7 @@ class Code : public Xbyak::CodeGenerator {
         DataPort &data = state.cpu.data;
         mov(BYTES, number(data.memory.first_byte()));
         mov(NOTES, number(data.memory.first_note()));
-        mov(FILLS, dword[at(&data.caches.dcache.fill_count)]);
-        mov(EARLIER_ACCESSES, qword[at(&state.host.earlier_accesses)]);
-        mov(LINES, number(data.caches.dcache.lines.first_element()));
+        mov(DIRECTORY, number(data.caches.dcache.directory.first_element()));
     }
 
     void write_entry()
@@ -132,6 +173,8 @@ class Code : public Xbyak::CodeGenerator {
         mov(ACCESSES.cvt32(), dword[at(&state.host.accesses)]);
         mov(STORES, dword[at(&state.cpu.data.stores)]);
         sub(STORES, DataPort::ALL_BYTES);
+        mov(CLOCK, qword[at(&state.host.clock)]);
+        xor_(PASSED, PASSED);
         load_constants();
         jmp(rax);
     }
@@ -142,6 +185,7 @@ class Code : public Xbyak::CodeGenerator {
         mov(qword[at(&state.host.step)], STEP);
         mov(dword[at(&state.host.first_load)], FIRST_LOAD.cvt32());
         mov(dword[at(&state.host.accesses)], ACCESSES.cvt32());
+        mov(qword[at(&state.host.clock)], CLOCK);
         add(STORES, DataPort::ALL_BYTES);
         mov(dword[at(&state.cpu.data.stores)], STORES);
         mov(dword[at(&state.cpu.passed)], PASSED);
@@ -157,25 +201,10 @@ class Code : public Xbyak::CodeGenerator {
         }
     }
 
-    void write_call()
-    {
-        caller = getCurr();
-        push(rcx);
-        mov(rdi, rdx);
-        mov(rsi, rcx);
-        mov(dword[at(&state.cpu.passed)], PASSED);
-        call(rax);
-        mov(PASSED, dword[at(&state.cpu.passed)]);
-        load_constants();
-        pop(rcx);
-        ret();
-    }
-
     size_t aside = SIZE / 2;
     std::deque<HostExit> exits;
     Translator::Return (*entry)(const void *) = nullptr;
     std::array<const uint8_t *, 3> ways_out{};
-    const uint8_t *caller = nullptr;
 };
 
 } // namespace opgain::x86

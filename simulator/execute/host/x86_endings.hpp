@@ -8,24 +8,29 @@ namespace opgain::x86 {
 
 class Endings {
   public:
-    Endings(Code &code, const Program &program)
+    Endings(Code &code, const Program &program, unsigned code_alignment)
         : x(code), state(code.state), predictor(state.predictor),
-          icache(state.cpu.data.caches.icache), code_stays(all_fits(program))
+          icache(state.cpu.data.caches.icache), code_alignment(code_alignment),
+          code_stays(all_fits(program)), resolver(write_resolver(resolve)),
+          fetcher(write_resolver(fetch_and_resolve))
     {
     }
 
     // One way out of a block. `passed_varies` is whether PASSED can be other than 0.
-    void write(HostExit way, bool passed_varies, bool may_have_missed)
+    void write(HostExit way, bool passed_varies)
     {
         const Block &block = *way.block;
-        if (way.accesses != 0)
-            x.add(ACCESSES.cvt32(), std::exchange(way.accesses, 0));
+        x.count_accesses(std::exchange(way.accesses, 0));
         way.op = &block.ops.back();
         HostExit &exit = x.keep(way);
-        fetch_lines(exit);
-        find_path(exit, passed_varies, may_have_missed);
+        const size_t after_fetching = fetch_lines(exit);
+        find_path(exit, passed_varies);
+        if (after_fetching != 0)
+            x.aim(after_fetching, x.getCurr());
 
         x.mov(x.dword[STEP + offsetof(Step, path)], eax);
+        if (passed_varies)
+            x.xor_(PASSED, PASSED);
         if (block.loads != 0)
             x.add(FIRST_LOAD.cvt32(), block.loads);
         x.add(x.qword[x.at(&state.instruction_count)], block.instructions.size());
@@ -39,12 +44,15 @@ class Endings {
         x.jmp(leave, Code::T_NEAR);
     }
 
+    void forget_targets() { targets.fill({}); }
+
     void link(const HostExit &exit, const Block &successor)
     {
         if (exit.link != 0)
             x.aim(exit.link, successor.host_code);
         else
-            targets[successor.address / 4 % TARGETS] = {successor.address, successor.host_code};
+            targets[successor.address / code_alignment % TARGETS] = {successor.address,
+                                                                     successor.host_code};
     }
 
   private:
@@ -65,79 +73,140 @@ class Endings {
                 last = std::max(last, (segment.address + segment.size) | (Memory::PAGE - 1));
             }
         }
-        return !icache.exists() ||
-               icache.line_of(last) - icache.line_of(first) < icache.sets * icache.ways;
+        return !icache.exists() || icache.line_of(last) - icache.line_of(first) < icache.capacity();
     }
 
-    void fetch_lines(const HostExit &exit)
+    // After a miss, a call finds the path. Returns the end of the jump that then follows, if any.
+    size_t fetch_lines(const HostExit &exit)
     {
         const uint8_t *missed = nullptr;
+        size_t jump = 0;
         const uint32_t last = icache.line_of(exit.block->end - 1);
         for (uint32_t line = icache.line_of(exit.block->address); line <= last; line++) {
-            const uint64_t &last_use = icache.lines[line].last_use;
-            if (code_stays && last_use != 0)
+            state.cpu.data.caches.make_room_for_code(line);
+            if (code_stays && icache.find(line) != Cache::ABSENT)
                 continue;
             if (missed == nullptr) {
-                missed = x.write_exit(exit, Code::Progress::Unfinished);
-                x.mov(rax, x.qword[x.at(&icache.touch_count)]);
+                missed = x.write_aside([&] {
+                    call(fetcher, exit);
+                    x.jmp(x.getCurr(), Code::T_NEAR);
+                    jump = x.getSize();
+                });
+                x.mov(rax, x.qword[x.at(&icache.clock)]);
             }
-            x.mov(rdx, Code::number(&last_use));
-            x.cmp(x.qword[rdx], 0);
-            x.je(missed);
-            x.inc(rax);
-            x.mov(x.qword[rdx], rax);
+            x.mov(rdx, Code::number(icache.directory.first_element() + line));
+            x.movzx(ecx, x.word[rdx]);
+            x.cmp(ecx, Cache::GONE_WRITTEN);
+            x.jbe(missed);
+            const uint32_t high = line << icache.way_bits & icache.high_bits;
+            x.add(rax, icache.tick());
+            x.lea(rsi, x.ptr[rax + rcx + high]);
+            x.mov(x.qword[x.reach(&icache.uses[high], rdx) + rcx * 8], rsi);
         }
         if (missed != nullptr)
-            x.mov(x.qword[x.at(&icache.touch_count)], rax);
+            x.mov(x.qword[x.at(&icache.clock)], rax);
+        return jump;
     }
 
-    static PathId resolve(ExecutionState &state, const HostExit &exit)
+    using Resolver = PathId(ExecutionState &state, const HostExit &exit, const PathId *row,
+                            uint32_t passed);
+
+    static const PathId *row_at(const HostExit &exit, const PathId *row)
+    {
+        return exit.has_row ? row : exit.block->usual_paths.data();
+    }
+
+    static PathId look_up(ExecutionState &state, const HostExit &exit, const PathId *row,
+                          uint32_t passed)
     {
         Block &block = *exit.block;
-        state.host.flow = block.ending == Ending::FallThrough
-                              ? Flow::Straight
-                              : state.predictor.resolve(block.site, exit.taken,
-                                                        state.address_after(block, exit.taken));
-        if (state.wrong_path_is_due(block, state.host.flow))
+        const Flow flow = state.host.flow =
+            block.ending == Ending::FallThrough
+                ? Flow::Straight
+                : state.predictor.resolve(block.site, exit.taken,
+                                          state.address_after(block, exit.taken));
+        const PathId path = row[Block::path_index(passed | exit.passed, flow)];
+        if (path == NO_PATH || state.wrong_path_is_due(block, flow))
             return NO_PATH;
-        const PathId *known =
-            state.known_path(block, state.cpu.passed | exit.passed, state.host.flow);
-        if (known == nullptr || *known == NO_PATH)
-            return NO_PATH;
-        block.wrong_paths_to_skip -= ExecutionState::wrong_guesses(state.host.flow);
-        state.cpu.data.misses.clear();
-        state.host.missed = false;
-        return *known;
+        block.wrong_paths_to_skip -= ExecutionState::wrong_guesses(flow);
+        return path;
     }
 
-    void call_resolve(const HostExit &exit)
+    static PathId resolve(ExecutionState &state, const HostExit &exit, const PathId *row,
+                          uint32_t passed)
     {
-        x.mov(rdx, Code::number(&state));
+        return look_up(state, exit, row_at(exit, row), passed);
+    }
+
+    static PathId fetch_and_resolve(ExecutionState &state, const HostExit &exit, const PathId *row,
+                                    uint32_t passed)
+    {
+        state.cpu.data.caches.fetch(exit.block->address, exit.block->end, state.fetch_misses);
+        row = row_at(exit, row);
+        for (const Miss &miss : state.fetch_misses.all())
+            row = state.miss_tree.after(row, MissTree::key_of(miss, true));
+        const PathId path = look_up(state, exit, row, passed);
+        state.fetch_misses.clear_unless(path == NO_PATH);
+        return path;
+    }
+
+    // Takes the exit in rcx, and keeps it. Leaves the path in eax, and sets the sign if it is new.
+    const uint8_t *write_resolver(Resolver *function)
+    {
+        static_assert(static_cast<int32_t>(NO_PATH) < 0);
+        const auto prepare = [&] {
+            x.mov(rdi, Code::number(&state));
+            x.mov(rsi, rcx);
+            x.mov(rdx, ROW);
+            x.mov(ecx, PASSED);
+        };
+        return x.write_caller(function, rcx, prepare, [&] { x.test(eax, eax); });
+    }
+
+    void call(const uint8_t *routine, const HostExit &exit)
+    {
         x.mov(rcx, Code::number(&exit));
-        x.call_function(resolve);
-        x.test(eax, eax);
+        x.call(routine);
         x.js(x.way_out(Code::Progress::Resolved));
     }
 
     // Leaves it in eax. The common cases are written out, and the predictor is called for the rest.
-    void find_path(const HostExit &exit, bool passed_varies, bool may_have_missed)
+    void find_path(const HostExit &exit, bool passed_varies)
     {
         const Block &block = *exit.block;
         const BranchSite &site = block.site;
         const bool guesses = block.ending != Ending::FallThrough && predictor.guesses(site);
         if (guesses && !can_be_sure(block, exit.taken))
-            return call_resolve(exit);
+            return call(resolver, exit);
 
-        const uint8_t *otherwise = x.next_aside();
-        if (may_have_missed) {
-            x.cmp(x.byte[x.at(&state.host.missed)], 0);
-            x.jne(otherwise);
-        }
+        size_t resolved = 0;
+        const uint8_t *otherwise = x.write_aside([&] {
+            call(resolver, exit);
+            x.jmp(x.getCurr(), Code::T_NEAR);
+            resolved = x.getSize();
+        });
+        const bool is_plain = guesses && counts(site) && site.direct && site.conditional &&
+                              !pushes(site) && !pops(site);
+        // The host would seldom guess whether the counter of a branch that goes both ways is at its
+        // end, so that takes no jump.
+        if (is_plain && (exit.taken || predictor.known_target(site.address) == block.target))
+            learn_direction(exit, passed_varies, otherwise);
+        else
+            confirm_guess(exit, passed_varies, guesses, is_plain, otherwise);
+        x.aim(resolved, x.getCurr());
+    }
+
+    // For when the predictor is right, and has nothing to learn.
+    void confirm_guess(const HostExit &exit, bool passed_varies, bool guesses, bool is_plain,
+                       const uint8_t *otherwise)
+    {
+        const Block &block = *exit.block;
+        const BranchSite &site = block.site;
         Flow flow = exit.taken ? Flow::Taken : Flow::Straight;
         size_t if_unsure = 0;
         if (guesses && counts(site)) {
-            x.mov(rax, Code::number(&predictor.counter_of(site.address)));
-            x.cmp(x.byte[rax], exit.taken ? BranchPredictor::STRONGLY_TAKEN : 0);
+            x.cmp(x.dword[x.reach(&predictor.counter_of(site.address), rax)],
+                  exit.taken ? BranchPredictor::STRONGLY_TAKEN : 0);
             x.jne(otherwise);
             if_unsure = x.getSize();
         }
@@ -146,65 +215,70 @@ class Endings {
         else if (!guesses && block.ending != Ending::FallThrough)
             flow = predictor.resolve(site, exit.taken, 0);
 
-        const PathId &path = block.usual_paths[Block::path_index(exit.passed, flow)];
-        if (passed_varies) {
-            x.mov(rax, Code::number(&path));
+        const Xbyak::RegExp path =
+            row_of(exit) + Block::path_index(exit.passed, flow) * sizeof(PathId);
+        if (passed_varies)
             x.imul(ecx, PASSED, Block::path_index(1, Flow::Straight));
-            x.mov(eax, x.dword[rax + rcx * sizeof path]);
-        } else {
-            x.mov(eax, x.ptr[Code::number(&path)]);
-        }
-        static_assert(static_cast<int32_t>(NO_PATH) < 0);
+        x.mov(eax, x.dword[passed_varies ? path + rcx * sizeof(PathId) : path]);
         x.test(eax, eax);
         x.js(otherwise);
         if (guesses && exit.taken)
             move_return_stack(site);
-
-        const uint8_t *found = x.getCurr();
-        x.write_aside([&] {
-            call_resolve(exit);
-            x.jmp(found, Code::T_NEAR);
-        });
-        if (if_unsure != 0 && site.direct && site.conditional && !pushes(site) && !pops(site))
-            x.aim(if_unsure, x.write_aside([&] { learn_direction(exit, found, otherwise); }));
+        if (is_plain)
+            x.aim(if_unsure, write_late_learning(exit, passed_varies, otherwise));
     }
 
-    // For a plain branch whose counter, at rax, is not yet at the end towards which it now moves.
-    // With its target at hand, the flow depends on that counter alone.
-    void learn_direction(const HostExit &exit, const uint8_t *found, const uint8_t *otherwise)
+    // For a branch that had never been taken when it was translated.
+    const uint8_t *write_late_learning(const HostExit &exit, bool passed_varies,
+                                       const uint8_t *otherwise)
     {
-        static_assert(static_cast<int>(Flow::Straight) == 0 && static_cast<int>(Flow::Taken) == 1 &&
-                      static_cast<int>(Flow::Mispredicted) == 3);
+        const uint8_t *found = x.getCurr();
+        return x.write_aside([&] {
+            x.cmp(x.dword[first_in_set(exit.block->site)], exit.block->site.address);
+            x.jne(otherwise);
+            move_counter(exit, passed_varies, otherwise);
+            x.jmp(found, Code::T_NEAR);
+        });
+    }
+
+    // May change rax.
+    Xbyak::RegExp row_of(const HostExit &exit)
+    {
+        return exit.has_row ? Xbyak::RegExp(ROW) : x.reach(exit.block->usual_paths.data(), rax);
+    }
+
+    // With a plain branch's target at hand, the flow depends on its counter alone.
+    void learn_direction(const HostExit &exit, bool passed_varies, const uint8_t *otherwise)
+    {
+        require_in_set(exit.block->site, exit.taken, otherwise);
+        move_counter(exit, passed_varies, otherwise);
+    }
+
+    void move_counter(const HostExit &exit, bool passed_varies, const uint8_t *otherwise)
+    {
         const Block &block = *exit.block;
-        require_first_in_set(block.site, otherwise);
-        x.movzx(ecx, x.byte[rax]);
-        if (exit.taken) {
-            x.and_(ecx, 2);
-            x.xor_(ecx, 3);
-        } else {
-            x.shr(ecx, 1);
-            x.lea(ecx, x.ptr[rcx + rcx * 2]);
-        }
+        const uint32_t *counter = &predictor.counter_of(block.site.address);
+        x.mov(ecx, x.dword[x.reach(counter, rax)]);
+        x.movzx(edx, x.byte[x.at(state.host.flows[exit.taken ? 1 : 0].data()) + rcx]);
         if (state.wrong_path_length != 0) {
-            x.mov(esi, ecx);
+            static_assert(static_cast<int>(Flow::Taken) == 1 &&
+                          static_cast<int>(Flow::Mispredicted) == 3);
+            x.mov(esi, edx);
             x.shr(esi, 1); // 1 for a wrong guess
-            x.mov(rdx, Code::number(&block.wrong_paths_to_skip));
-            x.cmp(x.dword[rdx], esi);
+            x.cmp(x.dword[x.reach(&block.wrong_paths_to_skip, rax)], esi);
             x.jb(otherwise);
         }
-        x.lea(ecx, x.ptr[rcx + PASSED.cvt64() * Block::path_index(1, Flow::Straight)]);
-        x.mov(rdx,
-              Code::number(&block.usual_paths[Block::path_index(exit.passed, Flow::Straight)]));
-        x.mov(ecx, x.dword[rdx + rcx * 4]);
-        x.test(ecx, ecx);
+        if (passed_varies)
+            x.lea(edx, x.ptr[rdx + PASSED.cvt64() * Block::path_index(1, Flow::Straight)]);
+        x.mov(eax, x.dword[row_of(exit) + rdx * sizeof(PathId) +
+                           Block::path_index(exit.passed, Flow::Straight) * sizeof(PathId)]);
+        x.test(eax, eax);
         x.js(otherwise);
-        if (state.wrong_path_length != 0) {
-            x.mov(rdx, Code::number(&block.wrong_paths_to_skip));
-            x.sub(x.dword[rdx], esi);
-        }
-        x.add(x.byte[rax], exit.taken ? 1 : UINT32_MAX);
-        x.mov(eax, ecx);
-        x.jmp(found, Code::T_NEAR);
+        if (state.wrong_path_length != 0)
+            x.sub(x.dword[x.reach(&block.wrong_paths_to_skip, rdx)], esi);
+        x.cmp(ecx, exit.taken ? BranchPredictor::STRONGLY_TAKEN : 1);
+        x.adc(ecx, exit.taken ? 0 : UINT32_MAX);
+        x.mov(x.dword[x.reach(counter, rdx)], ecx);
     }
 
     bool follows_gem5() const { return predictor.shape.rules != PredictorShape::SimpleScalar; }
@@ -226,35 +300,67 @@ class Endings {
                !(follows_gem5() && site.direct && block.target == block.end);
     }
 
-    // Leaves the entry's address in rdx.
-    void require_first_in_set(const BranchSite &site, const uint8_t *otherwise)
+    // May change rdx.
+    Xbyak::RegExp first_in_set(const BranchSite &site)
     {
-        x.mov(rdx, Code::number(predictor.set_of(site.address).data()));
-        x.cmp(x.dword[rdx + offsetof(BranchPredictor::Target, branch)], site.address);
-        x.jne(otherwise);
+        static_assert(offsetof(BranchPredictor::Target, branch) == 0 &&
+                      sizeof(BranchPredictor::Target) == 8);
+        return x.reach(predictor.set_of(site.address).data(), rdx);
+    }
+
+    // For a direct branch. Two hot ones often share a set, so the second way is looked at too.
+    void require_in_set(const BranchSite &site, bool taken, const uint8_t *otherwise)
+    {
+        const Xbyak::RegExp set = first_in_set(site);
+        const bool has_second = predictor.shape.btb_ways > 1;
+        x.cmp(x.dword[set], site.address);
+        x.jne(x.next_aside());
+        const uint8_t *present = x.getCurr();
+        x.write_aside([&] {
+            if (!taken) { // a right guess needs no target
+                x.cmp(x.dword[x.reach(&predictor.counter_of(site.address), rax)],
+                      BranchPredictor::WEAKLY_NOT_TAKEN);
+                x.jbe(present);
+            }
+            if (!has_second)
+                return x.jmp(otherwise);
+            x.cmp(x.dword[set + 8], site.address);
+            x.jne(otherwise);
+            if (taken && follows_gem5() && site.conditional) { // only a wrong guess moves it
+                x.cmp(x.dword[x.reach(&predictor.counter_of(site.address), rax)],
+                      BranchPredictor::WEAKLY_NOT_TAKEN);
+                x.jbe(otherwise);
+            } else if (taken && !follows_gem5()) {
+                x.mov(rax, x.qword[set]);
+                x.mov(rsi, x.qword[set + 8]);
+                x.mov(x.qword[set], rsi);
+                x.mov(x.qword[set + 8], rax);
+            }
+            x.jmp(present, Code::T_NEAR);
+        });
     }
 
     void require_target(const Block &block, const uint8_t *otherwise)
     {
         const BranchSite &site = block.site;
-        if (!site.direct)
-            x.mov(ecx, x.guest(block.target));
-        if (!site.direct && follows_gem5()) { // to gem5, that is not taken
+        if (site.direct)
+            return require_in_set(site, true, otherwise);
+        x.mov(ecx, x.guest(block.target));
+        if (follows_gem5()) { // to gem5, that is not taken
             x.cmp(ecx, block.end);
             x.je(otherwise);
         }
         if (pops(site)) {
-            x.mov(rdx, Code::number(predictor.returns.data()));
             x.mov(rsi, x.qword[x.at(&predictor.top)]);
-            x.cmp(ecx, x.dword[rdx + rsi * 4]);
+            x.cmp(ecx, x.dword[x.reach(predictor.returns.data(), rdx) + rsi * 4]);
             x.jne(otherwise);
             return;
         }
-        require_first_in_set(site, otherwise);
-        if (!site.direct) {
-            x.cmp(x.dword[rdx + offsetof(BranchPredictor::Target, address)], ecx);
-            x.jne(otherwise);
-        }
+        const Xbyak::RegExp set = first_in_set(site);
+        x.cmp(x.dword[set], site.address);
+        x.jne(otherwise);
+        x.cmp(x.dword[set + offsetof(BranchPredictor::Target, address)], ecx);
+        x.jne(otherwise);
     }
 
     void move_return_stack(const BranchSite &site)
@@ -273,8 +379,8 @@ class Endings {
             x.inc(esi);
             x.cmp(esi, last);
             x.cmova(esi, ecx);
-            x.mov(rdx, Code::number(predictor.returns.data()));
-            x.mov(x.dword[rdx + rsi * 4], site.address + site.size);
+            x.mov(x.dword[x.reach(predictor.returns.data(), rdx) + rsi * 4],
+                  site.address + site.size);
         }
         x.mov(top, rsi);
     }
@@ -286,18 +392,22 @@ class Endings {
         x.jae(leave);
         x.mov(eax, x.guest(block.target));
         x.mov(ecx, eax);
-        x.and_(ecx, (TARGETS - 1) * 4);
+        x.and_(ecx, (TARGETS - 1) * code_alignment);
+        const Xbyak::RegExp target = rdx + rcx * static_cast<int>(sizeof(Target) / code_alignment);
         x.mov(rdx, Code::number(targets.data()));
-        x.cmp(rax, x.qword[rdx + rcx * 4 + offsetof(Target, address)]);
+        x.cmp(rax, x.qword[target + offsetof(Target, address)]);
         x.jne(leave);
-        x.jmp(x.qword[rdx + rcx * 4 + offsetof(Target, host_code)]);
+        x.jmp(x.qword[target + offsetof(Target, host_code)]);
     }
 
     Code &x;
     ExecutionState &state;
     BranchPredictor &predictor;
     Cache &icache;
-    bool code_stays; // in the instruction cache, once it is there
+    unsigned code_alignment; // 2 or 4
+    bool code_stays;         // in the instruction cache, once it is there
+    const uint8_t *resolver;
+    const uint8_t *fetcher;
     std::array<Target, TARGETS> targets;
 };
 

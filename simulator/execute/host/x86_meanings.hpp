@@ -11,7 +11,9 @@ class Meanings {
   public:
     explicit Meanings(Code &code)
         : x(code), cpu(code.state.cpu), operands(code.state.host.operands),
-          copy(code.state.host.hidden)
+          copy(code.state.host.hidden),
+          caller(x.write_caller<void(opgain_operands *)>(
+              nullptr, rcx, [&] { x.lea(rdi, x.ptr[x.at(&operands)]); }, [] {}))
     {
     }
 
@@ -48,8 +50,8 @@ class Meanings {
 
         point(&x.state.next, &block);
         point(&cpu.in_meaning, op);
-        x.lea(rdx, x.ptr[x.at(&operands)]);
-        x.call_function(it.execute);
+        x.mov(rax, reinterpret_cast<uintptr_t>(it.execute));
+        x.call(caller);
         x.mov(x.qword[x.at(&cpu.in_meaning)], 0);
         x.cmp(x.dword[x.at(&operands.extra_latency)], OPGAIN_MAX_EXTRA_LATENCY);
         x.ja(otherwise);
@@ -89,6 +91,7 @@ class Meanings {
     Cpu &cpu;
     opgain_operands &operands;
     std::array<uint32_t, OPGAIN_MAX_STATE> &copy;
+    const uint8_t *caller;
 };
 
 } // namespace opgain::x86

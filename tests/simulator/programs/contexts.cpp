@@ -57,7 +57,8 @@ void print_blocks()
     code.executable = true;
     Memory memory(program);
     const Toy toy;
-    BlockCache blocks(toy, program, memory, {}, nullptr);
+    Arena arena;
+    BlockCache blocks(toy, program, memory, {}, nullptr, arena);
 
     const Block &first = blocks.at(START);
     Block &rest = blocks.at(first.end, first.next_context);
