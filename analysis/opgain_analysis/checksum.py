@@ -27,7 +27,7 @@ def _size(cell: object) -> float:
 
 def checksum(cells: Iterable[object]) -> float:
     """Each row has a weight of its own, so that cells which changed places are noticed."""
-    return math.fsum((1 + row * _GOLDEN % 1) * _size(cell) for row, cell in enumerate(cells))
+    return math.fsum((1 + row * _GOLDEN % 1) * size for row, size in enumerate(map(_size, cells)))
 
 
 def agrees(found: float, recorded: float, rows: int) -> bool:

@@ -171,6 +171,8 @@ class Table:
     """What the caption speaks of and a paper prints, if that is not all of the data."""
     headings: Mapping[str, tuple[str, str]] = field(default_factory=dict, kw_only=True)
     """For columns of `shown`: a title that it shares with its neighbours, if any, and its own."""
+    as_asked: bool = field(default=False, kw_only=True)
+    """Whether the experiment chose the rows or columns of `shown`."""
 
 
 def remarked(exhibit: Figure | Table, remark: str) -> Figure | Table:

@@ -1,6 +1,6 @@
 """The table of designs, as `[table.designs]` asks for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -8,11 +8,12 @@ from typing import Any
 import pandas as pd
 
 from opgain_analysis.axes import is_numeric
+from opgain_analysis.cells import columns_of, taken
 from opgain_analysis.content import DESIGNS, Table
 from opgain_analysis.glance.choice import glance
 from opgain_analysis.glance.designs import Glance
 from opgain_analysis.glance.marks import GUESSED
-from opgain_analysis.glance.rows import mean_of
+from opgain_analysis.glance.rows import Row, mean_of
 from opgain_analysis.glance.table import designs_table
 from opgain_analysis.shaping import NO_ROWS, arranged, chosen, telling, title_of
 from opgain_analysis.table_shape import TableShape
@@ -36,22 +37,25 @@ def _settings(main: Glance, wish: TableShape) -> Iterator[Glance]:
 def _data(one: Glance, wish: TableShape) -> pd.DataFrame:
     """With the setting, and the columns of `results.csv` that the wish names."""
     sweep, data = one.answer.sweep, one.data.copy()
-    runs = [sweep.finished[sweep.finished["run"].isin(row.runs)] for row in one.rows]
     for name in dict.fromkeys([*one.setting, *wish.named_columns]):
         if name in one.setting:
             data[name] = one.setting[name]
         elif name not in data:
-            data[name] = pd.Series(
-                [_cell(own, name) for own in runs], dtype=object
-            ).convert_dtypes()
+            cells = list(_cells(sweep.finished, name, one.rows))
+            data[name] = pd.Series(cells, dtype=object).convert_dtypes()
     return data
 
 
-def _cell(runs: pd.DataFrame, column: str) -> Any:
-    values = runs[column].dropna().unique() if column in runs else []
-    if len(values) == 1 and runs[column].notna().all():
-        return values[0]
-    return mean_of(runs, column) if len(values) and is_numeric(runs[column]) else None
+def _cells(finished: pd.DataFrame, column: str, rows: Iterable[Row]) -> Iterator[Any]:
+    runs = columns_of(finished, ["run", "workload", column])
+    places = {run: place for place, run in enumerate(runs["run"])}
+    has_mean = column in finished and is_numeric(finished[column])
+    for row in rows:
+        own = taken(runs, [places[run] for run in row.runs])
+        if len(set(own[column])) == 1:
+            yield own[column][0]
+        else:
+            yield mean_of(own, column) if has_mean else None
 
 
 def shaped_designs(main: Glance) -> Table:
@@ -62,7 +66,7 @@ def shaped_designs(main: Glance) -> Table:
     whole = pd.concat([_data(one, wish) for one in found or [main]], ignore_index=True)
     data = chosen(whole, wish.rows)
     if data.empty or not found:
-        return replace(table, caption=NO_ROWS, shown=data[["design"]].iloc[:0])
+        return replace(table, caption=NO_ROWS, shown=data[["design"]].iloc[:0], as_asked=True)
     varied = [axis for axis in main.setting if whole[axis].nunique() > 1]
     usual = [name for name in main.data.columns if name not in (GUESSED, "note")]
     if wish.across:
@@ -83,4 +87,5 @@ def shaped_designs(main: Glance) -> Table:
         notes=tuple(dict.fromkeys(note for one in found for note in designs_table(one).notes)),
         shown=shown,
         headings=headings,
+        as_asked=bool(wish.named_columns or wish.headings),
     )

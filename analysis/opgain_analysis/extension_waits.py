@@ -24,11 +24,11 @@ def share_waited(runs: pd.DataFrame) -> "pd.Series[float]":
 
 
 def findings(sweep: SweepResults) -> Iterator[Finding]:
-    shares = share_waited(sweep.buildable)
+    shares = share_waited(sweep.finished).mask(sweep.too_fast)
     count = int((shares > _WORTH_SAYING).sum())
     if not count:
         return
-    share, run = shares.max(), sweep.buildable.iloc[int(shares.argmax())]
+    share, run = shares.max(), sweep.finished.iloc[int(shares.argmax())]
     place = describe(run, sweep.axes)
     speedup = run["speedup"]
     if pd.notna(speedup) and run["baseline_run"] != run["run"]:

@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +15,8 @@ from opgain_analysis.content import Figure
 from opgain_analysis.drawers import ENDINGS, Drawers
 
 _LEDGER = ".drawn.json"
+_BLOCK_ROWS = 16384
+"""A figure may have a row for every run, and as text those would fill the memory."""
 _LIBRARIES = ("matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools", "kiwisolver")
 
 
@@ -26,10 +29,12 @@ def _drawing_code() -> bytes:
 
 
 def _fingerprint(figure: Figure) -> str:
-    stored = encode(figure)
-    kinds = list(map(repr, plotted(figure).dtypes))
-    drawn = to_json([stored["chart"], stored["columns"], kinds, stored["rows"]])
-    return hashlib.sha256(_drawing_code() + drawn.encode()).hexdigest()
+    data, digest = plotted(figure), hashlib.sha256(_drawing_code())
+    digest.update(to_json(list(map(repr, data.dtypes))).encode())
+    for start in range(0, len(data) or 1, _BLOCK_ROWS):
+        stored = encode(replace(figure, data=data.iloc[start : start + _BLOCK_ROWS]))
+        digest.update(to_json([stored["chart"], stored["columns"], stored["rows"]]).encode())
+    return digest.hexdigest()
 
 
 def _files(folder: Path, name: str) -> list[Path]:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from opgain_analysis.axes import is_numeric
+from opgain_analysis.cells import cells_of
 from opgain_analysis.checksum import agrees, checksum
 from opgain_analysis.errors import ReportError
 from opgain_analysis.tables import MEASURE
@@ -100,8 +101,7 @@ def _energies(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[st
 def _checksums(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[str]:
     ordered = results.sort_values("run")
     for name, recorded in manifest.get("checksums", {}).items():
-        cells = ordered[name].astype(object)
-        if not agrees(checksum(cells.where(cells.notna(), None)), recorded, len(cells)):
+        if not agrees(checksum(cells_of(ordered[name])), recorded, len(ordered)):
             yield f"was changed: its column '{name}' does not match the manifest's checksum"
 
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from opgain_analysis.axes import brief
 from opgain_analysis.chapters import plotted
 from opgain_analysis.content import Figure
@@ -42,4 +40,4 @@ def _named(sweep: SweepResults, category: str) -> str:
 def _spellings(axis: str, value: Any) -> set[str]:
     """Beside another key that ends in the same word, a key is written in full."""
     points: list[Mapping[str, Any]] = [{axis: value}, {axis: value, f"other.{axis}": value}]
-    return {brief(pd.Series(point, dtype=object)).split(", ")[0] for point in points}
+    return {brief(point).split(", ")[0] for point in points}

@@ -1,6 +1,6 @@
 """Any column of `results.csv`, as a mean over the seeds, for the rows of any table of points."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,10 +12,10 @@ from opgain_analysis.tables import RATIOS
 from opgain_analysis.wording import is_empty
 
 
-def _means(answer: Answer, columns: Iterable[str]) -> pd.DataFrame:
+def _means(answer: Answer, columns: Sequence[str]) -> pd.DataFrame:
     sweep = answer.sweep
     axes = sweep.axes or ["workload"]
-    rows = pd.concat([sweep.finished, sweep.across_workloads], ignore_index=True)
+    rows = sweep.with_means(sweep.finished, columns)
     groups = rows.groupby(axes, sort=False, dropna=False)
     table = groups["flagged"].any().reset_index()
     for name in dict.fromkeys(columns):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from opgain_analysis.axes import describe
+from opgain_analysis.cells import cells_of, columns_of, flag_counts, records
 from opgain_analysis.content import Table
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.wording import counted
@@ -26,9 +27,8 @@ _FLAGS = {
 def warnings(sweep: SweepResults) -> Iterator[str]:
     if failed := len(sweep.results) - len(sweep.finished):
         yield f"{counted(failed, 'run')} failed, and no figure or finding includes a failed run."
-    flags = sweep.finished["flags"].fillna("").astype(str).str.split().explode().dropna()
-    for flag, count in flags.value_counts(sort=False).items():
-        meaning = f": {_FLAGS[str(flag)]}" if flag in _FLAGS else ""
+    for flag, count in flag_counts(cells_of(sweep.finished["flags"])).items():
+        meaning = f": {_FLAGS[flag]}" if flag in _FLAGS else ""
         yield f"{counted(count, 'run')} flagged {flag}{meaning}."
     if not sweep.skipped.empty:
         yield f"{counted(len(sweep.skipped), 'impossible point')} left out."
@@ -43,16 +43,16 @@ def table(sweep: SweepResults, name: str) -> Iterator[Table]:
     """One table of them all, if there are any."""
     runs = sweep.results
     where = list(dict.fromkeys(["workload", *sweep.axes, *(["seed"] if sweep.seeds > 1 else [])]))
-    flagged = sweep.finished[sweep.finished["flagged"]]
-    rows = [
-        (kind, row.get("run"), describe(row, [axis for axis in where if axis in row]), row[reason])
-        for kind, chosen, reason in (
-            ("failed", runs[runs["status"] != "ok"], "status"),
-            ("flagged", flagged, "flags"),
-            ("left out", sweep.skipped, "reason"),
-        )
-        for _, row in chosen.iterrows()
-    ]
+    rows = []
+    for kind, source, chosen, reason in (
+        ("failed", runs, runs["status"] != "ok", "status"),
+        ("flagged", sweep.finished, sweep.finished["flagged"], "flags"),
+        ("left out", sweep.skipped, slice(None), "reason"),
+    ):
+        wanted = [one for one in dict.fromkeys(["run", reason, *where]) if one in source]
+        axes = [axis for axis in where if axis in source]
+        for row in records(columns_of(source.loc[chosen, wanted], wanted)):
+            rows.append((kind, row.get("run"), describe(row, axes), row[reason]))
     if rows:
         yield Table(
             f"{name}-problems" if name else "problems",

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from opgain_analysis.idle_columns import settings_of
 from opgain_analysis.wording import exact
 
 
@@ -32,7 +33,8 @@ def _pairs(value: object, columns: tuple[str, str]) -> pd.DataFrame:
     return pd.DataFrame(list(_flatten(value)), columns=list(columns))
 
 
-def provenance(manifest: Mapping[str, Any], results: pd.DataFrame) -> Provenance:
+def provenance(manifest: Mapping[str, Any], *results: pd.DataFrame) -> Provenance:
+    """The columns of `results.csv` may be spread over several tables."""
     summary = {
         "opgain": manifest["opgain"],
         "Compiler": manifest["compiler"],
@@ -46,8 +48,8 @@ def provenance(manifest: Mapping[str, Any], results: pd.DataFrame) -> Provenance
         "Failed runs": manifest["failed"],
         "Impossible points": manifest["skipped"],
     }
-    settings = [*manifest.get("parameters", ()), *manifest.get("machine_keys", ())]
-    values = {name: results[name].dropna().unique() for name in settings if name in results}
+    settings = settings_of(manifest)
+    values = {n: part[n].dropna().unique() for n in settings for part in results if n in part}
     fixed = {name: seen[0] for name, seen in values.items() if len(seen) == 1}
     experiments = manifest.get("experiments", {})
     details = {

@@ -14,8 +14,10 @@ from opgain_analysis.drawers import Drawers
 from opgain_analysis.errors import ReportError
 from opgain_analysis.figure_table import table_of
 from opgain_analysis.flames import Flame, read_flames
+from opgain_analysis.idle_columns import idle_columns, settings_of
 from opgain_analysis.integrity import check_claims
 from opgain_analysis.latex import to_latex
+from opgain_analysis.memory import give_back
 from opgain_analysis.page import Claims, claim_tables, render
 from opgain_analysis.plot import Plot
 from opgain_analysis.provenance import Provenance, provenance
@@ -24,6 +26,7 @@ from opgain_analysis.sweep_chapter import sweep_chapter
 from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
 
 _FIGURES = "figures"
+_PAGE = "report.html"
 _MANIFEST_KEYS = (
     "opgain",
     "compiler",
@@ -37,11 +40,18 @@ _MANIFEST_KEYS = (
 _SWEEP_KEYS = ("experiment", "axes", "baseline", "seeds", "plots")
 
 
+def _distinct(cells: "pd.Series[Any]") -> list[object]:
+    return cells.drop_duplicates().astype(object).tolist()
+
+
 def write_csv(data: pd.DataFrame, path: Path) -> None:
     """With every text guarded, so that a spreadsheet does not take it for a formula."""
     cells = data.copy()
     for name in data.select_dtypes(exclude="number"):
-        cells[name] = data[name].astype(object).map(to_cell, na_action="ignore")
+        if data[name].dtype == object or any(
+            to_cell(one) is not one for one in _distinct(data[name])
+        ):
+            cells[name] = data[name].astype(object).map(to_cell, na_action="ignore")
     header = [str(to_cell(name)) for name in data.columns]
     cells.to_csv(path, index=False, header=header, lineterminator="\n", errors="backslashreplace")
 
@@ -84,36 +94,49 @@ def write_report(
     folder: Path, plot: Plot | None, budget: float | None = None, drawers: Drawers | None = None
 ) -> Path:
     manifest = _checked_manifest(folder)
-    flames: list[Flame] = []
     if "studies" not in manifest:
-        sweep = SweepResults.read(folder)
-        flames = read_flames(folder, sweep)
-        if budget is not None and not manifest["baseline"]:
-            raise ReportError(
-                f"{folder} has no baseline, so no speed-up to weigh against a budget."
-            )
-        if budget is not None:
-            sweep = replace(sweep, manifest={**manifest, "budget": budget})
-        plots = [plot] if plot else [Plot(**choices) for choices in manifest["plots"]]
-        chapters, claims, results = [sweep_chapter(sweep, plots)], pd.DataFrame(), sweep.results
-    elif plot or budget is not None:
+        write_sweep(folder, plot, budget, drawers=drawers)
+        return folder / _PAGE
+    if plot or budget is not None:
         raise ReportError(
             f"{folder} holds studies, which choose their own plots and budget; name one of "
             f"the sweeps in {folder / 'experiments'}."
         )
-    else:
-        chapters, claims = read_chapters(folder), read_table(folder, "claims")
-        check_claims(claims, manifest, folder / "claims.csv")
-        results = pd.DataFrame()
-    about = provenance(manifest, results)
+    chapters, claims = read_chapters(folder), read_table(folder, "claims")
+    check_claims(claims, manifest, folder / "claims.csv")
     tables = claim_tables(claims, manifest.get("claims", {}))
-    return write_page(folder, chapters, about, tables, drawers, flames)
+    return write_page(folder, chapters, provenance(manifest), tables, drawers)
 
 
-def write_tables(folder: Path) -> None:
-    """A sweep's `tables/`, without the time that drawing takes."""
-    plots = [Plot(**choices) for choices in _checked_manifest(folder)["plots"]]
-    _export([sweep_chapter(SweepResults.read(folder), plots)], None, folder / "tables")
+def write_sweep(
+    folder: Path,
+    plot: Plot | None = None,
+    budget: float | None = None,
+    *,
+    with_page: bool = True,
+    drawers: Drawers | None = None,
+) -> Chapter:
+    """Returns its opening. Without the page it writes only `tables/`, and draws nothing."""
+    manifest = _checked_manifest(folder)
+    if budget is not None and not manifest["baseline"]:
+        raise ReportError(f"{folder} has no baseline, so no speed-up to weigh against a budget.")
+    plots = [plot] if plot else [Plot(**choices) for choices in manifest["plots"]]
+    idle = idle_columns(manifest, plots)
+    sweep = SweepResults.read(folder, without=idle)
+    if budget is not None:
+        sweep = replace(sweep, manifest={**manifest, "budget": budget})
+    if with_page:
+        unread = idle.intersection(settings_of(manifest))
+        others = [read_table(folder, "results", only_distinct=unread)] if unread else []
+        about, flames = provenance(manifest, sweep.results, *others), read_flames(folder, sweep)
+    chapter = sweep_chapter(sweep, plots)
+    del sweep
+    give_back(manifest["runs"])
+    if with_page:
+        write_page(folder, [chapter], about, None, drawers, flames)
+    else:
+        _export([chapter], None, folder / "tables")
+    return replace(chapter, exhibits=tuple(filter(None, [chapter.opening_table])))
 
 
 def write_page(
@@ -129,6 +152,6 @@ def write_page(
     figures.refresh(drawn, folder / _FIGURES, drawers)
     _export(chapters, claims, folder / "tables")
     page = render(chapters, folder / _FIGURES, claims, about, flames)
-    path = folder / "report.html"
+    path = folder / _PAGE
     path.write_text(page, encoding="utf-8", errors="backslashreplace")
     return path

@@ -38,6 +38,13 @@ def t95(freedom: int) -> float:
     return high
 
 
+def plain_mean(values: Sequence[float]) -> float:
+    """As pandas finds a group's, so that it agrees with `summarise` to the last digit."""
+    if len(values) == 1:
+        return values[0]
+    return float(pd.Series(values).groupby(np.zeros(len(values), int)).mean().iloc[0])
+
+
 def geometric_mean(values: "pd.Series[float]") -> float:
     return math.exp(np.log(values.astype(float)).mean())
 
@@ -55,7 +62,8 @@ def summarise(
         values = pd.Series(np.log(values), index=values.index)
     groups = values.groupby([data[column] for column in by], sort=False, dropna=False)
     centre, count = groups.mean(), groups.count()
-    reach = groups.sem() * count.map(lambda n: t95(n - 1) if n > 1 else math.nan)
+    factors = {n: t95(n - 1) if n > 1 else math.nan for n in count.unique().tolist()}
+    reach = groups.sem() * count.map(factors)
     reach = reach.where(reach > _NO_SPREAD * (1 if mean == "geometric" else centre.abs()))
     summary = pd.DataFrame({"mean": centre, "low": centre - reach, "high": centre + reach})
     if mean == "geometric":

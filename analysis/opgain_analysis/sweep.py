@@ -1,6 +1,6 @@
 """The results of one sweep, as the report needs them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,11 @@ GEOMETRIC_MEAN = "geometric mean"
 
 
 def without_too_fast(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[~rows["flags"].fillna("").astype(str).str.contains(TOO_FAST, regex=False)]
+    return rows[~_is_too_fast(rows)]
+
+
+def _is_too_fast(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return rows["flags"].isin([cell for cell in rows["flags"].unique() if TOO_FAST in str(cell)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +35,10 @@ class SweepResults:
     """The runs that narrow the break-evens. Nothing else rests on them."""
 
     @classmethod
-    def read(cls, folder: Path) -> "SweepResults":
+    def read(cls, folder: Path, without: Collection[str] = ()) -> "SweepResults":
+        """`without` are columns of `results.csv` to leave out."""
         manifest = read_manifest(folder)
-        results = checked(read_table(folder, "results"), manifest, folder / "results.csv")
+        results = checked(read_table(folder, "results", without), manifest, folder / "results.csv")
         skipped = read_table(folder, "skipped") if manifest["skipped"] else pd.DataFrame()
         further, path = None, folder / "further.csv"
         if "further" in manifest and path.exists():
@@ -65,9 +70,14 @@ class SweepResults:
         return rows.assign(flagged=rows["flags"].fillna("") != "")
 
     @cached_property
+    def too_fast(self) -> "pd.Series[bool]":
+        """Of each finished run."""
+        return _is_too_fast(self.finished)
+
+    @property
     def buildable(self) -> pd.DataFrame:
-        """The finished runs that may win a verdict."""
-        return without_too_fast(self.finished)
+        """The finished runs that may win a verdict. It may be a copy, so it is not kept."""
+        return self.finished[~self.too_fast]
 
     @cached_property
     def fpga_families(self) -> list[str]:
@@ -245,9 +255,19 @@ class SweepResults:
             columns=["mean", "low", "high", "count"]
         )
 
-    def speedups_to_plot(self) -> pd.DataFrame:
+    def with_means(self, rows: pd.DataFrame, columns: Collection[str]) -> pd.DataFrame:
+        """These columns of the runs beside their axes, and then the geometric means' rows."""
+        both = [self.narrowed(one, columns) for one in (rows, self.across_workloads)]
+        return pd.concat(both, ignore_index=True)
+
+    def narrowed(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
+        """With what tells the runs apart. Each further column would slow every step on them."""
+        kept = {"run", "workload", "seed", "flagged", "is_baseline", *self.axes, *columns}
+        return rows[[name for name in rows.columns if name in kept]]
+
+    def speedups_to_plot(self, columns: Iterable[str] = ()) -> pd.DataFrame:
         """With the geometric means. The baseline is left out where that leaves no gap."""
-        rows = pd.concat([self.speedups, self.across_workloads], ignore_index=True)
+        rows = self.with_means(self.speedups, ["speedup", *columns])
         baseline = [axis for axis in self.manifest["baseline"] if axis in self.axes]
         if (
             len(baseline) == 1

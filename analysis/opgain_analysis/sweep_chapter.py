@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
@@ -14,18 +15,17 @@ from opgain_analysis.answer.shares import parts
 from opgain_analysis.answer.units import LUTS
 from opgain_analysis.axes import count_points, is_numeric, join, uncapitalised
 from opgain_analysis.content import DESIGNS, Chapter, Figure, Stack, Table, remarked
-from opgain_analysis.designs_shape import shaped_designs
 from opgain_analysis.energy_findings import assumptions
 from opgain_analysis.errors import ReportError
-from opgain_analysis.glance.choice import glance
+from opgain_analysis.idle_columns import idle_columns
 from opgain_analysis.layout import Layout, lay_out
 from opgain_analysis.naming import worded
+from opgain_analysis.opening import opening_chapter
 from opgain_analysis.plot import Plot
 from opgain_analysis.shaping import shaped
 from opgain_analysis.stacks import scale_remark
 from opgain_analysis.stats import is_visible, summarise
 from opgain_analysis.sweep import SweepResults
-from opgain_analysis.sweep_findings import findings
 from opgain_analysis.tables import ANSWER_TABLES, RATIOS
 from opgain_analysis.wording import exact, interval, label, listed
 
@@ -33,10 +33,12 @@ _MOST_STACKED_POINTS = 32
 _STALLS = ("base", "fetch", "branch", "dependence", "unit", "memory", "device")
 
 
-def _check(plot: Plot, results: pd.DataFrame) -> None:
+def _check(plot: Plot, sweep: SweepResults) -> None:
+    results = sweep.results
     for column in filter(None, [*plot.placed(), plot.y]):
         if column not in results:
-            nearest = difflib.get_close_matches(column, list(results.columns), n=1)
+            known = {*results.columns, *idle_columns(sweep.manifest)} - {column}
+            nearest = difflib.get_close_matches(column, known, n=1)
             hint = f"; did you mean '{nearest[0]}'?" if nearest else "."
             raise ReportError(f"results.csv has no column '{column}' to plot{hint}")
     if plot.y and not (is_numeric(results[plot.y]) or results[plot.y].isna().all()):
@@ -92,9 +94,9 @@ def _figure(sweep: SweepResults, name: str, title: str, layout: Layout) -> Figur
 
 def _plots(sweep: SweepResults, y: str, plot: Plot) -> Iterator[Figure]:
     """One figure, and one more along each axis for which that had no place."""
-    rows = sweep.finished
+    rows = sweep.narrowed(sweep.finished, [y, *plot.placed()])
     if y == "speedup":
-        rows = sweep.speedups_to_plot()
+        rows = sweep.speedups_to_plot(plot.placed())
         if not set(plot.placed()) <= {*sweep.axes, "workload", "seed"}:
             rows = rows[rows["run"].notna()]  # the geometric means have no other columns
     rows = rows[rows[y].notna()]
@@ -137,7 +139,8 @@ def _stacked(
     sweep: SweepResults, amounts: pd.DataFrame, part: str, value: str, name: str, title: str
 ) -> Iterator[Figure]:
     """A bar for each point. `amounts` has a column for each part, and a row for each run drawn."""
-    rows, axes = sweep.finished.loc[amounts.index], sweep.independent_axes or ["workload"]
+    rows = sweep.narrowed(sweep.finished, ()).loc[amounts.index]
+    axes = sweep.independent_axes or ["workload"]
     if amounts.empty or count_points(rows, axes) > _MOST_STACKED_POINTS:
         return
     # What changes the amount of work gets panels, each on a scale of its own.
@@ -156,16 +159,18 @@ def _stacked(
 def _points_table(sweep: SweepResults) -> Iterator[Table]:
     if sweep.finished.empty:
         return
-    rows = pd.concat([sweep.finished, sweep.across_workloads], ignore_index=True)
+    costs = [LUTS.column, *LUTS.beside] if sweep.fpga_families else ["gates"]
+    measures = ["cycles", sweep.duration, "instructions", "ipc", "speedup", *costs, "code_bytes"]
+    measures += ["nanojoules", "energy_gain", "milliwatts", "energy_delay"] * sweep.has_energy
+    rows = sweep.with_means(sweep.finished, ["design", *measures, *sweep.derived])
     points, axes = sweep.points(rows, "cycles")
-    table = points[axes or ["workload"]].map(exact).rename(columns=label)
+    # Remembered, so that the rows share each value's text.
+    text = lru_cache(None, typed=True)(exact)
+    table = points[axes or ["workload"]].map(text).rename(columns=label)
     if "design" in rows:
         by = axes or ["workload"]
         designs = rows.groupby(by, sort=False, dropna=False)["design"].first().to_numpy()
         table[label("design")] = designs
-    costs = [LUTS.column, *LUTS.beside] if sweep.fpga_families else ["gates"]
-    measures = ["cycles", sweep.duration, "instructions", "ipc", "speedup", *costs, "code_bytes"]
-    measures += ["nanojoules", "energy_gain", "milliwatts", "energy_delay"] * sweep.has_energy
     for value in dict.fromkeys([*measures, *sweep.derived]):
         if value in rows and rows[value].notna().any():
             means = sweep.points(rows, value)[0]
@@ -217,7 +222,7 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
     """A plot with no `y` is drawn for each usual measure. Those not asked for follow."""
     usual = ["speedup", sweep.duration, *["nanojoules"] * sweep.has_energy, *sweep.derived, "ipc"]
     for plot in plots:
-        _check(plot, sweep.results)
+        _check(plot, sweep)
     wanted = [(y, plot) for plot in plots for y in ([plot.y] if plot.y else usual)]
     wanted += [(y, Plot()) for y in usual if y not in dict(wanted)]
     figures = [figure for y, plot in wanted for figure in _plots(sweep, y, plot)]
@@ -226,6 +231,8 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         for plot in plots
         if plot.y and sweep.finished[plot.y].isna().all()
     ]
+    # Before the answer, which would hold its own memory beside what these take for a moment.
+    listings = [*problems.table(sweep, ""), *_points_table(sweep)]
     answer = Answer(sweep)
     in_energy = list(_energy_exhibits(answer))
     own = [*exhibits.figures(answer), *(one for one in in_energy if isinstance(one, Figure))]
@@ -248,16 +255,15 @@ def sweep_chapter(sweep: SweepResults, plots: Sequence[Plot]) -> Chapter:
         ),
         *exhibits.tables(answer),
         *(one for one in in_energy if isinstance(one, Table)),
-        *problems.table(sweep, ""),
-        *_points_table(sweep),
+        *listings,
     ]
     experiment = sweep.manifest["experiment"]
-    designs = glance(answer)
+    first = opening_chapter(answer)
     return Chapter(
         "sweep",
         experiment.get("title") or experiment["name"],
         experiment.get("description") or "",
-        tuple(findings(designs)),
-        (*shaped(shown, answer), shaped_designs(designs)),
+        first.findings,
+        (*shaped(shown, answer), *first.exhibits),
         (*problems.warnings(sweep), *unmeasured),
     )

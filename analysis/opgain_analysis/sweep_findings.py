@@ -47,9 +47,9 @@ def _speedups(sweep: SweepResults, rows: pd.DataFrame, subject: str) -> Iterator
     )
 
 
-def _extremes(sweep: SweepResults) -> Iterator[Finding]:
+def _extremes(sweep: SweepResults, buildable: pd.DataFrame) -> Iterator[Finding]:
     unit = "cycles" if sweep.duration == "cycles" else "µs"
-    workloads = sweep.buildable.groupby("workload", sort=False)
+    workloads = buildable.groupby("workload", sort=False)
     # Where a parameter may be the problem's size, the fastest point is merely the smallest.
     sizes = [axis for axis in sweep.axes if "." not in axis and is_numeric(sweep.results[axis])]
     is_worth_saying = len(workloads) <= _MOST_LISTED and not (sizes and sweep.manifest["baseline"])
@@ -66,17 +66,17 @@ def _extremes(sweep: SweepResults) -> Iterator[Finding]:
                 f"{' (flagged)' if best['flagged'] else ''}: {rounded(best['mean'])} {unit}, "
                 f"against {rounded(worst['mean'])} at the slowest point."
             )
-    ipc = sweep.points(sweep.buildable, "ipc")[0]["mean"]
+    ipc = sweep.points(buildable, "ipc")[0]["mean"]
     low, high = f"{ipc.min():.2f}", f"{ipc.max():.2f}"
     yield Finding(f"IPC is {low}." if low == high else f"IPC runs from {low} to {high}.")
 
 
-def _sensitivity(sweep: SweepResults) -> Iterator[Finding]:
+def _sensitivity(sweep: SweepResults, buildable: pd.DataFrame) -> Iterator[Finding]:
     """How much each axis matters when everything else stays the same."""
     axes = sweep.independent_axes
     if len(axes) < 2:
         return
-    points, _ = sweep.points(sweep.buildable, sweep.duration)
+    points, _ = sweep.points(buildable, sweep.duration)
     effects = {}
     for axis in axes:
         others = [other for other in axes if other != axis]
@@ -99,9 +99,9 @@ def _health(sweep: SweepResults) -> Finding:
     )
 
 
-def _derived(sweep: SweepResults) -> Iterator[Finding]:
+def _derived(sweep: SweepResults, buildable: pd.DataFrame) -> Iterator[Finding]:
     for name in sweep.derived:
-        rows = sweep.buildable[sweep.buildable[name].notna()]
+        rows = buildable[buildable[name].notna()]
         if rows.empty:
             continue
         points, axes = sweep.points(rows, name)
@@ -114,15 +114,17 @@ def _derived(sweep: SweepResults) -> Iterator[Finding]:
 
 
 def _of_any_sweep(sweep: SweepResults) -> Iterator[Finding]:
-    if not sweep.buildable.empty:
-        speedups = without_too_fast(sweep.speedups)
+    buildable = sweep.narrowed(sweep.finished, [sweep.duration, "ipc", *sweep.derived])
+    buildable = buildable[~sweep.too_fast]
+    if not buildable.empty:
+        speedups = without_too_fast(sweep.narrowed(sweep.speedups, ["speedup", "flags"]))
         workloads = counted(sweep.speedups["workload"].nunique(), "workload")
         subject = f"Across {workloads}, the geometric mean of the speed-up"
         yield from _speedups(sweep, sweep.mean_over_workloads(speedups), subject)
         yield from _speedups(sweep, speedups, "The speed-up")
-        yield from _extremes(sweep)
-        yield from _derived(sweep)
-        yield from _sensitivity(sweep)
+        yield from _extremes(sweep, buildable)
+        yield from _derived(sweep, buildable)
+        yield from _sensitivity(sweep, buildable)
     yield _health(sweep)
 
 

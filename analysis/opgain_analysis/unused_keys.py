@@ -1,6 +1,7 @@
 """Which machine keys a run's counters can show to have had no effect on it."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from opgain_analysis.tables import MEASURE
@@ -10,6 +11,7 @@ _CELLS = ("synthesis.liberty", "synthesis.script")
 """They decide the energy of the core, and so of software too."""
 
 
+@cache
 def counters_of_use(key: str) -> tuple[str, ...]:
     """Those that `was_unused` reads. None for a key that every run may depend on."""
     group, _, rest = key.partition(".")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from opgain.backends.libraries import library_path
+from opgain.backends.libraries import loadable_path
 from opgain.base.compiled import load_simulator
 from opgain.base.errors import OpgainError, RunError
 from opgain.model.job import ErrorKind, FunctionCost, Job, Machine, Outcome, Region
@@ -187,7 +187,7 @@ def _simulate(
         machines,
         [os.fsencode(argument) for argument in ("program", *job.args)],
         job.stdin,
-        [(os.fsencode(library_path(plugin)), dict(plugin.parameters)) for plugin in job.plugins],
+        [(loadable_path(plugin), dict(plugin.parameters)) for plugin in job.plugins],
         job.instruction_limit,
         job.profile,
         memo_bytes,

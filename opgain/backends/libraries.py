@@ -1,7 +1,10 @@
 """Puts a job's plug-ins where a simulator can load them."""
 
+import ctypes
 import hashlib
-from functools import lru_cache
+import os
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 from opgain.base.files import write_whole
@@ -16,6 +19,21 @@ def library_path(plugin: Plugin) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, plugin.library)
     return path
+
+
+def loadable_path(plugin: Plugin) -> bytes:
+    """For this process's simulator, which loads a plug-in afresh for each run unless it is held."""
+    if plugin.is_stateless:
+        with suppress(OSError):  # the simulator says why it cannot be loaded
+            return _held(plugin.name, plugin.library)[0]
+    return os.fsencode(library_path(plugin))
+
+
+@cache
+def _held(name: str, library: bytes) -> tuple[bytes, ctypes.CDLL]:
+    """Loading and unloading takes a tenth of a short run."""
+    path = library_path(Plugin(name, library))
+    return os.fsencode(path), ctypes.CDLL(str(path))
 
 
 @lru_cache(maxsize=64)

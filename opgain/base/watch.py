@@ -10,7 +10,6 @@ from typing import ParamSpec, TypeVar, cast
 
 from opgain.base.errors import ChangedInputError
 
-_LARGEST_HASHED = 1 << 20
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _Stamp = tuple[int, int, int, int]
@@ -59,9 +58,8 @@ class InputWatch:
         if name in self._seen:
             self._check(name)
         elif stamp := _stamp(name):
-            content = _content(name, stamp)
-            # A time still to come is a file server's wrong clock, and no edit.
-            if self._started <= stamp[-1] <= time.time_ns():
+            content = _content(name)
+            if self._is_recent(stamp[-1]) and self._is_new(name, content):
                 raise _changed(name)
             self._seen[name] = stamp, content
 
@@ -70,11 +68,31 @@ class InputWatch:
         for name in list(self._seen):
             self._check(name)
 
+    def _is_recent(self, moment: int) -> bool:
+        # A time still to come is a file server's wrong clock, and no edit.
+        return self._started <= moment <= time.time_ns()
+
+    def _is_new(self, name: str, content: bytes | None) -> bool:
+        """Of a file whose status changed before it was first read, as a hard link to it also does.
+
+        It may have been written, or put in the place of a file that earlier points used.
+        """
+        path = Path(name).resolve()
+        try:
+            status, folder = path.stat(), path.parent.stat()
+        except OSError:
+            return True
+        if self._is_recent(status.st_mtime_ns):
+            return True
+        namesakes = (seen for one, seen in list(self._seen.items()) if Path(one).name == path.name)
+        may_hide = any(other != content for _, other in namesakes)
+        return self._is_recent(folder.st_mtime_ns) and (status.st_nlink == 1 or may_hide)
+
     def _check(self, name: str) -> None:
         stamp, content = self._seen[name]
         now = _stamp(name)
         if now != stamp:
-            if now is None or content is None or _content(name, now) != content:
+            if now is None or content is None or _content(name) != content:
                 raise _changed(name)
             self._seen[name] = now, content
 
@@ -90,12 +108,11 @@ def _stamp(name: str) -> _Stamp | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _content(name: str, stamp: _Stamp) -> bytes | None:
-    """Tells a file that was only saved again from one that was edited."""
-    if stamp[1] > _LARGEST_HASHED:
-        return None
+def _content(name: str) -> bytes | None:
+    """Tells a file that was only saved again, or linked to, from one that was edited."""
     try:
-        return hashlib.sha256(Path(name).read_bytes()).digest()
+        with Path(name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
     except OSError:
         return None
 

@@ -115,9 +115,10 @@ def _take_process() -> _Process:
 
 
 @atexit.register
-def _end_idle_processes() -> None:
-    while _idle:
-        _idle.pop().end()
+def end_idle_processes() -> None:
+    with _idle_lock:
+        while _idle:
+            _idle.pop().end()
 
 
 os.register_at_fork(after_in_child=_idle.clear)

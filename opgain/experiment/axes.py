@@ -9,7 +9,7 @@ from opgain.base.errors import InputError
 from opgain.base.keys import Key, Value, find_key
 from opgain.base.textfile import flatten
 from opgain.base.wording import find_name, shown
-from opgain.experiment.catalogue import SuiteWorkload, benchmarks, find_workload
+from opgain.experiment.catalogue import SuiteWorkload, advice_on_suite, benchmarks, find_workload
 from opgain.model.accel import parts_of
 from opgain.model.machine import find_machine, find_machine_key
 from opgain.model.workload import Workload
@@ -115,10 +115,7 @@ class AxisReader:
         for plugin in self.plugins.added if self.plugins and is_the_suites else ():
             is_offered = plugin.suite or plugin.name in keys[0].choices
             if not is_offered and find_name(plugin.name, parts_of(given)):
-                raise InputError(
-                    f"{plugin.file}: add a [suite] table, which says what accel={plugin.name} "
-                    "replaces in the benchmarks."
-                )
+                raise InputError(f"{advice_on_suite(plugin.file, plugin.name)}.")
         raise refusals[0]
 
 

@@ -53,10 +53,8 @@ class SuiteWorkload:
         if rewriting.is_rewritten(given):
             params["accel"] = accel
         elif name := next((one for one in parts_of(accel) if one in self.driverless), None):
-            raise ImpossibleError(
-                f"{self.driverless[name]}: add a [suite] table, which says what accel={name} "
-                "replaces in the benchmarks, or set rewrite=true."
-            )
+            advice = advice_on_suite(self.driverless[name], name)
+            raise ImpossibleError(f"{advice}, or set rewrite=true.")
         level = given.get(OPT.name, OPT.default)
         return {**params, OPT.name: level, **rewriting.resolved(given, accel)}
 
@@ -78,6 +76,11 @@ class SuiteWorkload:
 
     def operation_counts(self, calls: Mapping[str, int]) -> Mapping[str, int]:
         return self.inner.operation_counts(calls)
+
+
+def advice_on_suite(file: Path, accel: str) -> str:
+    """For a design that has no driver for the benchmarks. The sentence lacks its end."""
+    return f"{file}: add a [suite] table, which says what accel={accel} replaces in the benchmarks"
 
 
 def _built(params: Mapping[str, _Value]) -> Mapping[str, _Value | str]:

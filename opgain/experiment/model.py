@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from opgain_analysis.table_shape import TableShape
@@ -75,19 +76,26 @@ class Experiment:
                 "shorten a list or split the experiment."
             )
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of points, before those that coincide or are impossible drop out."""
         return sum(math.prod(map(len, grid.values())) for grid in self.grids)
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """All that the experiment sets, in the order of its file."""
         return tuple(dict.fromkeys(column for grid in self.grids for column in grid))
 
     def values(self, column: str) -> tuple[Value, ...]:
         """Those given for `workload`, `machine`, a parameter or a machine key."""
-        return tuple(dict.fromkeys(value for grid in self.grids for value in grid.get(column, ())))
+        return self._values.get(column, ())
+
+    @cached_property
+    def _values(self) -> Axes:
+        return {
+            name: tuple(dict.fromkeys(value for grid in self.grids for value in grid.get(name, ())))
+            for name in self.columns
+        }
 
     def sweeps(self, column: str) -> bool:
         """Whether points differ in this column; a grid that leaves it at its default does."""

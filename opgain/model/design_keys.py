@@ -105,6 +105,8 @@ def asks_for_synthesis(machine: Machine) -> bool:
 
 def keys_from_synthesis(machine: Machine) -> list[str]:
     """The clocks and latencies that are yet to be found."""
+    if SYNTHESIS not in machine.values():  # as on nearly every machine of a large sweep
+        return []
     return [
         name
         for name, value in machine.items()

@@ -23,6 +23,8 @@ class Plugin:
     library: bytes = field(repr=False)
     parameters: Mapping[str, str] = field(default_factory=dict)
     """For its device. Never a path, since the job may run on another computer."""
+    is_stateless: bool = field(default=False, compare=False)
+    """Whether its code is known to keep nothing between calls, so that it may stay loaded."""
 
 
 Measure = Callable[["Job"], Sequence[float]]

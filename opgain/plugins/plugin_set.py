@@ -182,7 +182,7 @@ class PluginSet:
             _require_latencies(extension, clocked)
             shipped = self._is_shipped(extension)
             library = self._library(variant, build_extension, extension, constants, shipped)
-            return Plugin(extension.name, library)
+            return Plugin(extension.name, library, is_stateless=shipped)
 
         from opgain.plugins.verilog.build import extension_library  # slow to import
         from opgain.plugins.verilog.clocked_state import run_parameters

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from opgain.base.errors import InputError, RunError
 from opgain.base.progress import progress_bar
@@ -23,11 +23,34 @@ _Variation = tuple[int, str, float]
 """The number of one of the user's rows, an axis, and another value for it."""
 
 
+class Origin(NamedTuple):
+    """All that further points need of one of the user's rows."""
+
+    choice: int
+    output_hash: bytes
+    baseline: int | None
+    """The number of that row."""
+    cleared: tuple[str, ...]
+    """Flags that stay only where the comparison with its baseline left them on the row."""
+
+    @classmethod
+    def of(cls, row: Row) -> "Origin":
+        baseline = row.baseline.slot.number if row.baseline else None
+        return cls(row.slot.choice, row.output_hash, baseline, _cleared(row.flags, row.is_software))
+
+
+@cache
+def _cleared(flags: tuple[str, ...], is_software: bool) -> tuple[str, ...]:
+    return tuple(
+        flag for flag in (UNCHECKED, *[EXTENSION_UNUSED] * is_software) if flag not in flags
+    )
+
+
 class FurtherRunner:
     def __init__(
         self,
         measurement: SweepRunner,
-        rows: Sequence[Row],
+        rows: Sequence[Origin],
         where: Callable[[Choice], bool] | None,
         progress: bool,
     ) -> None:
@@ -60,22 +83,15 @@ class FurtherRunner:
         ]
         return Further(runs, impossible)
 
-    @cached_property
-    def _choices(self) -> dict[int, Choice]:
-        """By row, its values as the experiment states them: what it leaves unset stays unset."""
-        planner, slots = self._measurement.planner, self._measurement.slots
-        choices: dict[int, Choice] = {}
-        for choice in planner.choices():
-            with suppress(InputError, KeyError):  # impossible, or not wanted
-                choices.setdefault(slots[planner.identity(choice)].number, choice)
-        return choices
+    def _choice(self, run: int) -> Choice:
+        """A row's values as the experiment states them: what it leaves unset stays unset."""
+        return self._measurement.planner.choice(self._rows[run - 1].choice)
 
     def _varied(self, run: int, axis: str, value: float) -> Choice:
         """Raises InputError if the axis does not take the value."""
-        measurement = self._measurement
-        parameters = measurement.experiment.workloads[self._rows[run - 1].workload].parameters
-        key = measurement.planner.keys.get(axis) or {one.name: one for one in parameters}[axis]
-        return {**self._choices[run], axis: key.parse(_plain(value))}
+        planner, choice = self._measurement.planner, self._choice(run)
+        key = planner.keys.get(axis) or planner.parameters_of(str(choice["workload"]))[axis]
+        return {**choice, axis: key.parse(_plain(value))}
 
     def _is_possible(self, entry: "Entry", axis: str, value: float) -> bool:
         try:
@@ -109,10 +125,10 @@ class FurtherRunner:
         return zip(wanted, results, strict=True)
 
     def _baseline_of(self, run: int, axis: str, choice: Choice) -> Choice | None:
-        row = self._rows[run - 1]
-        if row.baseline is None:
+        baseline = self._rows[run - 1].baseline
+        if baseline is None:
             return None
-        own = self._choices[row.baseline.slot.number]
+        own = self._choice(baseline)
         return {**own, axis: choice[axis], **self._measurement.experiment.baseline}
 
     def _run(self, choices: Sequence[Choice]) -> list[Row | str]:
@@ -147,10 +163,7 @@ class FurtherRunner:
         place = number, run, axis, _plain(value)
         if isinstance(row, str) or row.status != OK:
             return FurtherRun(*place, row if isinstance(row, str) else row.status)
-        original = self._rows[run - 1]
-        # These stay only where the comparison with its baseline left them on the original.
-        is_software = original.design is None or original.design.kind == "software"
-        cleared = {UNCHECKED, *[EXTENSION_UNUSED] * is_software}.difference(original.flags)
+        cleared = self._rows[run - 1].cleared
         flags = " ".join(flag for flag in row.flags if flag not in cleared)
         figures = row.energy.figures(row.microseconds) if row.energy else {}
         energy = (figures.get(name) for name in ENERGY_FIELDS)

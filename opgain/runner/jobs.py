@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from opgain.base.errors import InputError
 from opgain.base.textfile import read_bytes
 from opgain.devices.in_core.running import CoreBuilder
 from opgain.model.design_keys import IMPLEMENTATION, for_simulator
-from opgain.model.job import Job, Plugin
+from opgain.model.job import Job, Machine, Plugin
 from opgain.model.machine import defaults, has_bitmanip, isa_of
 from opgain.model.rewriting import Rewriting
 from opgain.model.workload import Allowance, Sources
-from opgain.runner.pacing import with_placeholders
+from opgain.runner.pacing import Paced, with_placeholders
 from opgain.runner.plan import Planner, Point
 from opgain.runner.trials import as_baseline
 from opgain.targets.code_size import code_bytes
@@ -30,6 +30,7 @@ ELF_SIZE_LIMIT = 1 << 28
 FILES_SIZE_LIMIT = 1 << 28
 _POINTS_AHEAD = 1024
 _MOST_BUILDS = 8
+_MACHINES = 1024
 
 _Tag = TypeVar("_Tag")
 _Plugins = tuple[Plugin, ...]
@@ -58,6 +59,12 @@ class JobMaker:
         self._cores = CoreBuilder(planner.pacer.members)
         self._plugins = planner.watch.over(self._make_plugins)
         self._job = planner.watch.over(self._make_job)
+        self.forget()
+
+    def forget(self) -> None:
+        """Frees what it remembers of recent machines, which the jobs of several seeds share."""
+        self._plugins_on = lru_cache(_MACHINES)(self._plugins_for)
+        self._simulated = lru_cache(_MACHINES)(self._simulated_machine)
 
     def job(self, point: Point) -> Job:
         """Raises InputError if the program or a plug-in cannot be built."""
@@ -157,10 +164,9 @@ class JobMaker:
 
     def _make_job(self, point: Point, plugins: Future[_Plugins] | None) -> Job:
         experiment, launch = self._planner.experiment, point.launch
-        machine = point.paced.machine
         job = Job(
             self._elf(point),
-            {**self._added_units, **for_simulator(machine)},
+            self._simulated(point.paced),
             launch.stdin,
             launch.args,
             plugins.result() if plugins else self._make_plugins(point),
@@ -172,12 +178,20 @@ class JobMaker:
         )
         if not self._planner.backend.has_real_core:
             return job
-        machine = {**self._added_units, **machine}
+        machine = {**self._added_units, **point.paced.machine}
         return replace(job, core=self._cores.library(job.elf, machine, point.paced.added_cycles))
 
+    def _simulated_machine(self, paced: Paced) -> Machine:
+        return {**self._added_units, **for_simulator(paced.machine)}
+
     def _make_plugins(self, point: Point) -> _Plugins:
-        plugins, paced = self._planner.experiment.plugins, point.paced
-        return plugins.for_job(paced.machine, point.launch.devices, paced.added_cycles)
+        devices = point.launch.devices.items()
+        return self._plugins_on(point.paced, *[(name, *more.items()) for name, more in devices])
+
+    def _plugins_for(self, paced: Paced, *devices: tuple[Any, ...]) -> _Plugins:
+        """Each device is its name, and then the items of its further parameters."""
+        attached = {name: dict(more) for name, *more in devices}
+        return self._planner.experiment.plugins.for_job(paced.machine, attached, paced.added_cycles)
 
     def _files(self, workload: str, allowance: Allowance) -> Mapping[str, bytes]:
         if workload not in self._contents:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from opgain.backends import get_backend
 from opgain.base.errors import ImpossibleError, InputError
-from opgain.base.keys import Key
+from opgain.base.keys import Key, Value
 from opgain.base.wording import suggest
 from opgain.curves.suite.parameters import PARAMETERS
 from opgain.devices.design import Designs
@@ -48,6 +48,8 @@ class ResultSlot:
     """A point's place among the results."""
 
     number: int
+    choice: int
+    """For `Planner.choice`: the values that first led to it."""
     baselines: list[Hashable] = field(default_factory=list)
     """The points that its speed-up may refer to. It has several if points coincided in it."""
 
@@ -82,6 +84,7 @@ class SweepRunner:
         """How many points coincided with others, were impossible or were not wanted."""
         self.build_error: InputError | None = None
         """The first program or plug-in that could not be built."""
+        self._baselines: dict[Hashable, Hashable | None] = {}
         self._jobs = worker_count(jobs)
         self._scheduler = scheduler
         self._where = where
@@ -92,6 +95,7 @@ class SweepRunner:
         parameters = (*PARAMETERS, *own)
         self._designs = Designs(pacer.members, pacer.circuits, experiment.costs, parameters)
         self._design_of = self.planner.watch.over(self._designs.of_run)
+        self._may_mean_hardware = cache(self._could_name_hardware)
         self._check_baseline()
         self.planner.check_files()
 
@@ -115,6 +119,12 @@ class SweepRunner:
         other.slots, other.skipped, other._unbuilt = {}, [], []
         other.dropped, other.build_error = 0, None
         return other
+
+    def forget(self) -> None:
+        """Frees what it holds for each point. It then serves only for `over`."""
+        self.slots, self.skipped, self._unbuilt, self._baselines = {}, [], [], {}
+        self.planner.forget()
+        self.maker.forget()
 
     def synthesise(self, progress: bool) -> None:
         """Does in parallel what `runs` would otherwise wait for, one design at a time."""
@@ -208,13 +218,13 @@ class SweepRunner:
                     yield Order(ticket, control, family)
 
     def _places(self) -> Iterator[tuple[ResultSlot, Point]]:
-        for choice in self.planner.choices():
-            if placed := self._place(choice):
+        for number, choice in enumerate(self.planner.choices()):
+            if placed := self._place(number, choice):
                 yield placed
             else:
                 self.dropped += 1
 
-    def _place(self, choice: Choice) -> tuple[ResultSlot, Point] | None:
+    def _place(self, number: int, choice: Choice) -> tuple[ResultSlot, Point] | None:
         """The point and its slot, if it is wanted, possible and new."""
         if self._where and not self._where(choice):
             return None
@@ -224,21 +234,26 @@ class SweepRunner:
             reason = str(error).removeprefix(f"{self.experiment.file}: ")
             self.skipped.append((choice, reason))
             return None
-        fresh = ResultSlot(len(self.slots) + 1)
+        fresh = ResultSlot(len(self.slots) + 1, number)
         slot = self.slots.setdefault(point.identity, fresh)
-        baseline = self._baseline_of(choice)
+        baseline = self._baseline_of(choice, point)
         if baseline is not None and baseline not in slot.baselines:
             slot.baselines.append(baseline)
         return (slot, point) if slot is fresh else None
 
-    def _baseline_of(self, choice: Choice) -> Hashable | None:
+    def _baseline_of(self, choice: Choice, point: Point) -> Hashable | None:
         # From the values as given: one that this point ignores may matter to its baseline.
         if not self.experiment.baseline:
             return None
-        try:
-            return self.planner.identity({**choice, **self.experiment.baseline})
-        except ImpossibleError:
-            return None
+        wanted = {**choice, **self.experiment.baseline}
+        key = (*wanted, *wanted.values())
+        if key not in self._baselines:
+            try:
+                found = point.identity if wanted == choice else self.planner.identity(wanted)
+            except ImpossibleError:
+                found = None
+            self._baselines[key] = found
+        return self._baselines[key]
 
     def _check_baseline(self) -> None:
         """Refuses, before anything runs, a baseline that the sweep's lists rule out."""
@@ -292,8 +307,10 @@ class SweepRunner:
             code_bytes,
             paced.limits,
         )
+        if not (self.experiment.profile and self.experiment.profiles_lines):
+            return run
         addresses = [one for region in run.regions.values() for one in region.profile.addresses]
-        if not (addresses and self.experiment.profiles_lines):
+        if not addresses:
             return run
         source = self.maker.source_map(point)
         return replace(run, has_lines=source.has_lines, _places=source.locate(addresses))
@@ -322,13 +339,17 @@ class SweepRunner:
 
     def _is_misspelt(self, point: Point) -> bool:
         """Whether its `accel` may be meant for hardware, and changed nothing in the program."""
-        accel, variants = str(point.software.params["accel"]), self.experiment.values("accel")
+        accel = str(point.software.params["accel"])
+        return self._may_mean_hardware(
+            accel, self.experiment.values("accel")
+        ) and self.maker.builds_as(point, "none")
+
+    def _could_name_hardware(self, accel: str, variants: tuple[Value, ...]) -> bool:
         # Among several variants, plain software may go by another name than `none`.
         if accel == "none" or (len(variants) > 1 and "none" not in variants):
             return False
         shipped = [*self.planner.pacer.members.names, *standard_names()]
-        may_mean_hardware = self.experiment.plugins.added or suggest(accel, shipped, 0.7)
-        return bool(may_mean_hardware) and self.maker.builds_as(point, "none")
+        return bool(self.experiment.plugins.added or suggest(accel, shipped, 0.7))
 
 
 def _failure(outcome: Outcome, point: Point) -> str | None:

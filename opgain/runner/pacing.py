@@ -24,6 +24,7 @@ from opgain.model.design_keys import IMPLEMENTATION, IN_CORE, for_simulator, key
 from opgain.model.job import Machine, Region
 from opgain.model.workload import Params
 from opgain.plugins.model import Device, Extension
+from opgain.runner.packing import Packed, Packer
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,8 +32,8 @@ class Hardware:
     name: str
     keys: Machine
     """Without the keys of the plug-ins that the program is known not to use."""
-    identity: tuple[Value | None, ...]
-    """The name, then a value or None for each of the planner's `keys`."""
+    identity: Packed
+    """Of the planner's `keys`."""
     by_hand: Collection[str]
 
 
@@ -56,7 +57,7 @@ class Paced:
     usage: Usage
     machine: Machine
     """As it is simulated."""
-    identity: tuple[Value | None, ...]
+    identity: Packed
     """As the results show it. A word `synthesis` stays, so that it is one value of its axis."""
     limits: tuple[Limit, ...]
     decided: Mapping[str, int]
@@ -88,6 +89,7 @@ class Pacer:
         self.members, self.circuits = Members(experiment.plugins), Circuits()
         self._has_variants = "accel" in experiment.columns
         self._keys, self._backend = keys, backend
+        self.packer = Packer(keys)
         self._pace = Pace(keys, self.circuits)
         self._core_pace = CorePace(self._pace, experiment.plugins)
 
@@ -103,14 +105,18 @@ class Pacer:
             members.setdefault(member.plugin.name, member)
         return Usage.of(members.values(), params)
 
-    def used(self, params: Params, regions: Iterable[Region]) -> Usage:
+    def used(self, params: Params, regions: Collection[Region]) -> Usage:
+        counters = next(iter(regions)).counters if len(regions) == 1 else self._summed(regions)
+        return Usage.of(self.members.used(params.get("accel"), counters), params)
+
+    def _summed(self, regions: Iterable[Region]) -> Mapping[str, int]:
         counters: Counter[str] = Counter()
         for region in regions:
             counters.update(region.counters)
             # Which device raised an interrupt is judged region by region.
             used = (one.name for one in self.members.plugins.used(region.counters))
             counters.update(f"bus.accesses.{name}" for name in used)
-        return Usage.of(self.members.used(params.get("accel"), counters), params)
+        return counters
 
     def paced(self, stated: Hardware, usage: Usage) -> Paced:
         """Raises ImpossibleError if the design lacks what a key asks of it."""
@@ -139,7 +145,7 @@ class Pacer:
             for name, value in decided.items()
             if isinstance(stated.keys[name], int) and stated.keys[name] != value
         }
-        identity = (stated.name, *map({**stated.keys, **derived}.get, self._keys))
+        identity = self.packer.pack(stated.name, {**stated.keys, **derived})
         return replace(
             unpaced, machine=machine, identity=identity, decided=decided, derived=tuple(derived)
         )

@@ -1,7 +1,8 @@
 """From an experiment to its points."""
 
 import itertools
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+import math
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,12 +10,13 @@ from typing import TypeVar
 
 from opgain.backends import Backend
 from opgain.base.errors import ImpossibleError, InputError, located
-from opgain.base.keys import Value
+from opgain.base.keys import Key, Value
 from opgain.base.watch import InputWatch, current_watch
 from opgain.base.wording import shown
 from opgain.devices.members import Member
 from opgain.devices.pace import is_pace
 from opgain.experiment import Experiment
+from opgain.experiment.axes import Axes
 from opgain.experiment.catalogue import SuiteWorkload
 from opgain.hardware.block import Block
 from opgain.hardware.fpga.mapper import Mapper
@@ -44,6 +46,7 @@ from opgain.runner.pacing import (
     check_implementation,
     with_placeholders,
 )
+from opgain.runner.packing import Cells
 from opgain.targets import FAMILIES, TARGETS
 
 _REMEMBERED = 4096
@@ -128,21 +131,37 @@ class Planner:
         self._added_names = {
             name for one in added for name in (one.name, *(e.name for e in one.suite))
         }
+        self.forget()
+
+    def forget(self) -> None:
+        """Starts afresh on remembering answers, which frees those that it has."""
+        self.parameters_of = _remembered(self._parameters_of)
         self._software = _remembered(self.watch.over(self._resolve_software))
         self._machine = _remembered(self._resolve_machine)
         self._launch = _remembered(self.watch.over(self._make_launch))
+        self._idle_keys = _remembered(self._keys_of_absent_plugins)
         self._hardware = _remembered(self._fit_hardware)
         self._expected = _remembered(self._expect_usage)
         self._paced = _remembered(self.watch.over(self.pacer.paced))
 
     def choices(self) -> Iterator[Choice]:
-        """Machines vary fastest, so that runs of one program on one input come together."""
         for grid in self.experiment.grids:
-            columns = sorted(
-                grid, key=lambda name: ("." in name, name == "machine", name == "seed")
-            )
+            columns = _slowest_first(grid)
             for values in itertools.product(*(grid[column] for column in columns)):
                 yield dict(zip(columns, values, strict=True))
+
+    def choice(self, number: int) -> Choice:
+        """The one that `choices` gives after so many others."""
+        for grid in self.experiment.grids:
+            if number < (size := math.prod(map(len, grid.values()))):
+                break
+            number -= size
+        choice = {}
+        for column in _slowest_first(grid):
+            size //= len(grid[column])
+            place, number = divmod(number, size)
+            choice[column] = grid[column][place]
+        return choice
 
     def check_files(self) -> None:
         """Tries each curve or formula file, so that a bad one is refused before anything runs."""
@@ -181,8 +200,9 @@ class Planner:
                 params.append(item)
         software = self._software(str(choice["workload"]), tuple(params))
         machine = (str(choice.get("machine", self.backend.default_machine)), tuple(settings))
-        self._check_isa(software, isa_of(self._machine(*machine)[0]))
-        launch = self._launch(software, self._machine(*machine)[1])
+        values, visible = self._machine(*machine)
+        self._check_isa(software, isa_of(values))
+        launch = self._launch(software, visible)
         devices = tuple(launch.devices)
         hardware = self._hardware(*machine, devices, self._may_use_added(software))
         if isinstance(launch.program, Sources) and launch.program.rewrite:
@@ -221,7 +241,7 @@ class Planner:
                 designs.setdefault((hardware.identity, usage), hardware)
         return [(hardware, usage) for (_, usage), hardware in designs.items()]
 
-    def settled(self, point: Point, regions: Iterable[Region]) -> Point:
+    def settled(self, point: Point, regions: Collection[Region]) -> Point:
         """With the design that its program did use. Raises ImpossibleError as `point` does."""
         usage = self.pacer.used(point.software.params, regions)
         if usage == point.paced.usage:
@@ -268,9 +288,11 @@ class Planner:
             for word, file in files.items()
         }
 
+    def _parameters_of(self, workload: str) -> dict[str, Key]:
+        return {key.name: key for key in self.experiment.workloads[workload].parameters}
+
     def _resolve_software(self, name: str, given: _Items) -> Software:
-        workload = self.experiment.workloads[name]
-        keys = {key.name: key for key in workload.parameters}
+        workload, keys = self.experiment.workloads[name], self.parameters_of(name)
         try:
             values = {word: keys[word].parse(value) for word, value in given if word in keys}
         except InputError as error:  # the value is meant for another of the sweep's workloads
@@ -281,8 +303,8 @@ class Planner:
         chosen = self.pacer.members.all_named(params.get("accel"))
         return Software(name, params, (*family, params.get("seed")), family, chosen)
 
-    def _resolve_machine(self, word: str, settings: _Items) -> tuple[Machine, _Items]:
-        """The machine, and the part of it that a workload may read."""
+    def _resolve_machine(self, word: str, settings: _Items) -> tuple[Machine, Cells]:
+        """The machine, and its values of the keys that a workload may read."""
         file, given = self._machines[word], dict(settings)
         machine = complete({**file.values, **given}, file.by_hand.union(given))
         if self._synthesises_all:
@@ -292,7 +314,7 @@ class Planner:
             from opgain.runner.energy.assumptions import with_assumptions  # slow to import
 
             machine = self.watch.over(with_assumptions)(machine, self.backend)
-        return machine, tuple((key, machine[key]) for key in self._launch_keys if key in machine)
+        return machine, tuple(map(machine.get, self._launch_keys))
 
     def _check_isa(self, software: Software, isa: str) -> None:
         is_suite = isinstance(self.experiment.workloads[software.workload], SuiteWorkload)
@@ -308,31 +330,46 @@ class Planner:
                     f"set core.isa = {needed.name}, or choose another accel."
                 )
 
-    def _make_launch(self, software: Software, visible: _Items) -> Launch:
-        return self.experiment.workloads[software.workload].launch(software.params, dict(visible))
+    def _make_launch(self, software: Software, visible: Cells) -> Launch:
+        pairs = zip(self._launch_keys, visible, strict=True)
+        machine = {key: value for key, value in pairs if value is not None}
+        return self.experiment.workloads[software.workload].launch(software.params, machine)
 
     def _may_use_added(self, software: Software) -> bool:
         """The suite uses a user's plug-in only where a parameter names it."""
         if not isinstance(self.experiment.workloads[software.workload], SuiteWorkload):
             return True
+        if not self._added_names:
+            return False
         names = (*software.params.values(), *parts_of(software.params.get("accel")))
         return not self._added_names.isdisjoint(names)
 
     def _expect_usage(self, software: Software, devices: tuple[str, ...]) -> Usage:
         return self.pacer.expected(software.params, devices, self._may_use_added(software))
 
+    def _keys_of_absent_plugins(self, devices: tuple[str, ...], may_use_added: bool) -> list[str]:
+        plugins = self.experiment.plugins
+        return [
+            key.name
+            for plugin in (*plugins.devices, *plugins.added)
+            if plugin.name not in devices and not (may_use_added and plugin in plugins.added)
+            for key in plugin.brought_keys
+        ]
+
     def _fit_hardware(
         self, word: str, settings: _Items, devices: tuple[str, ...], may_use_added: bool
     ) -> Hardware:
-        plugins = self.experiment.plugins
         machine = dict(self._machine(word, settings)[0])
-        for plugin in (*plugins.devices, *plugins.added):
-            if plugin.name not in devices and not (may_use_added and plugin in plugins.added):
-                for key in plugin.brought_keys:
-                    machine.pop(key.name, None)
+        for key in self._idle_keys(devices, may_use_added):
+            machine.pop(key, None)
         name = self.machine_name(word)
         by_hand = {*self._machines[word].by_hand, *dict(settings), *self._stated_by_extensions}
-        return Hardware(name, machine, (name, *map(machine.get, self.keys)), by_hand)
+        return Hardware(name, machine, self.pacer.packer.pack(name, machine), by_hand)
+
+
+def _slowest_first(grid: Axes) -> list[str]:
+    """Machines vary fastest, so that runs of one program on one input come together."""
+    return sorted(grid, key=lambda name: ("." in name, name == "machine", name == "seed"))
 
 
 def describe(choice: Mapping[str, Value | None]) -> str:

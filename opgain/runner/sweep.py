@@ -1,16 +1,16 @@
 """Runs a whole experiment, and writes its output folder."""
 
-import io
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opgain_analysis.answer.legal_values import number
 from opgain_analysis.errors import ReportError
+from opgain_analysis.memory import MANY_RUNS, give_back
 from opgain_analysis.tables import ANSWER_TABLES, columns_of, parse_table
 
 from opgain.base.errors import InputError, RunError
@@ -18,17 +18,20 @@ from opgain.base.keys import Value
 from opgain.base.paths import shelter_matplotlib
 from opgain.base.progress import progress_bar
 from opgain.base.wording import listed
+from opgain.execution.figures import StoredFigures
+from opgain.execution.process import end_idle_processes
 from opgain.experiment import Experiment, load_experiment
 from opgain.model.columns import EXTENSION_UNUSED, FLAGS
 from opgain.model.results import OK
 from opgain.runner.budget import parse_budget
-from opgain.runner.further import FurtherRunner
+from opgain.runner.further import FurtherRunner, Origin
 from opgain.runner.measure import SweepRunner
 from opgain.runner.output.baselines import lend_baselines
 from opgain.runner.output.collapse import collapse
 from opgain.runner.output.folder import claimed, remove_stale_figures, write_folder
 from opgain.runner.output.rows import Row, compare_with_baselines, make_row
 from opgain.runner.output.tables import TABLES, Tables
+from opgain.runner.output.written import Written
 from opgain.runner.plan import Choice, describe
 
 if TYPE_CHECKING:
@@ -56,7 +59,9 @@ class Sweep:
     warnings: tuple[str, ...]
     exit_status: int
     """1 if a run failed, 2 if a program could not be built, else 0."""
-    _tables: Tables = field(repr=False)
+    _tables: Written = field(repr=False)
+    _opening: "Chapter | None" = field(default=None, repr=False)
+    """As the report found it."""
 
     def table(self, name: str = "results") -> "pd.DataFrame":
         """As in the output folder: `results`, `regions`, `profiles`, `operations`, `skipped`,
@@ -72,10 +77,7 @@ class Sweep:
         if name not in TABLES:
             names = listed([*TABLES, "designs", *ANSWER_TABLES])
             raise InputError(f"There is no table '{name}'; choose {names}.")
-        text = io.StringIO(newline="")
-        self._tables.write(name, text)
-        text.seek(0)
-        return parse_table(text, columns_of(name, self.manifest))
+        return parse_table(partial(self._tables.open, name), columns_of(name, self.manifest))
 
     @property
     def findings(self) -> tuple[str, ...]:
@@ -90,13 +92,9 @@ class Sweep:
     @cached_property
     def opening(self) -> "Chapter":
         """The report's table of designs and its sentences, with no other table or figure."""
-        from opgain_analysis.content import Chapter
-        from opgain_analysis.glance.choice import glance
-        from opgain_analysis.glance.table import designs_table
-        from opgain_analysis.sweep_findings import findings
+        from opgain_analysis.opening import opening_chapter
 
-        designs = glance(self._answer)
-        return Chapter("sweep", "", "", tuple(findings(designs)), (designs_table(designs),))
+        return self._opening or opening_chapter(self._answer)
 
     @cached_property
     def for_analysis(self) -> "SweepResults":
@@ -108,9 +106,16 @@ class Sweep:
 
     @cached_property
     def _answer(self) -> "Answer":
-        from opgain_analysis.answer.answer import Answer
+        return self._new_answer()
 
-        return Answer(self.for_analysis)
+    def _new_answer(self) -> "Answer":
+        from opgain_analysis.answer.answer import Answer
+        from opgain_analysis.idle_columns import idle_columns
+        from opgain_analysis.sweep import SweepResults
+
+        manifest, source = self.manifest, partial(self._tables.open, "results")
+        results = parse_table(source, manifest["columns"], without=idle_columns(manifest))
+        return Answer(SweepResults.of(manifest, results, *map(self.table, ("skipped", "further"))))
 
 
 def run_sweep(
@@ -152,14 +157,18 @@ def run_sweep(
     with ExitStack() as stack:
         if output is not None:
             stack.enter_context(claimed(Path(output), experiment.name, backend, force))
-        sweep, rows = _measure(measurement, progress, gates)
-        if break_evens and _may_break_even(sweep):
-            sweep = _narrowed(sweep, FurtherRunner(measurement, rows, where, progress))
+        sweep, origins = _measure(measurement, progress, gates, break_evens)
+        measurement.forget()
+        _make_room(sweep)
+        if origins:
+            sweep = _narrowed(sweep, FurtherRunner(measurement, origins, where, progress))
+            del origins
+            _make_room(sweep)
         if output is not None:
             write_folder(Path(output), sweep._tables, sweep.manifest)
             stack.callback(remove_stale_figures, Path(output))
             if (report or tables) and len(sweep.failures) < sweep.manifest["runs"]:
-                _write_report(Path(output), report)
+                sweep = replace(sweep, _opening=_write_report(Path(output), report))
     return sweep
 
 
@@ -196,8 +205,9 @@ def sweep(
 
 
 def _measure(
-    measurement: SweepRunner, progress: bool, budget: float | None
-) -> tuple[Sweep, list[Row]]:
+    measurement: SweepRunner, progress: bool, budget: float | None, break_evens: bool
+) -> tuple[Sweep, list[Origin]]:
+    """With what it takes to narrow the break-evens, if it may have any and they are wanted."""
     experiment = measurement.experiment
     measurement.synthesise(progress)
     rows = []
@@ -228,26 +238,32 @@ def _measure(
         tuple(_skipped(measurement)),
         tuple(_warnings(experiment, rows, tables)),
         InputError.exit_status if measurement.build_error else int(bool(failures)),
-        tables,
+        tables.written(),
     )
-    return sweep, rows
+    narrows = break_evens and experiment.baseline and _has_a_scale(tables, manifest["axes"])
+    return sweep, list(map(Origin.of, rows)) if narrows else []
 
 
-def _may_break_even(sweep: Sweep) -> bool:
-    """Spares a sweep that cannot the time to load pandas."""
-    return bool(sweep.manifest["baseline"]) and any(
-        sum(number(value) is not None for value in set(sweep._tables.column(axis))) > 1
-        for axis in sweep.manifest["axes"]
+def _has_a_scale(tables: Tables, axes: Iterable[str]) -> bool:
+    """Spares a sweep that cannot break even the time to load pandas."""
+    return any(
+        sum(number(value) is not None for value in set(tables.column(axis))) > 1 for axis in axes
     )
+
+
+def _make_room(sweep: Sweep) -> None:
+    if sweep.manifest["runs"] >= MANY_RUNS:
+        end_idle_processes()
+        give_back(sweep.manifest["runs"])
 
 
 def _narrowed(sweep: Sweep, runner: FurtherRunner) -> Sweep:
-    tables = sweep._tables
-    tables.further = runner.narrow(sweep._answer)
-    if not (tables.further.runs or tables.further.impossible):
+    further = runner.narrow(sweep._new_answer())
+    if not (further.runs or further.impossible):
         return sweep
-    further = {"tables": tables.names, "further": tables.further.manifest()}
-    return replace(sweep, manifest={**sweep.manifest, **further})
+    tables = sweep._tables.with_further(further)
+    manifest = {**sweep.manifest, "tables": tables.names, "further": further.manifest()}
+    return replace(sweep, manifest=manifest, _tables=tables)
 
 
 def _failures(rows: list[Row], tables: Tables, manifest: Mapping[str, Any]) -> Iterator[str]:
@@ -292,13 +308,14 @@ def _warnings(experiment: Experiment, rows: list[Row], tables: Tables) -> Iterat
         yield f"{count} of {len(rows)} runs flagged {flag}: {FLAGS[flag]}."
 
 
-def _write_report(folder: Path, whole: bool) -> None:
+def _write_report(folder: Path, whole: bool) -> "Chapter":
     shelter_matplotlib()
-    from opgain_analysis import build_report
-    from opgain_analysis.report import write_tables
+    from opgain_analysis.drawers import Drawers
+    from opgain_analysis.report import write_sweep
 
     try:
-        (build_report if whole else write_tables)(folder)
+        with Drawers(archive=StoredFigures()) as drawers:
+            return write_sweep(folder, with_page=whole, drawers=drawers)
     except ReportError as error:
         raise InputError(f"{error} The tables are in {folder}.") from None
     except OSError as error:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import threading
+import time
 from unittest import mock
 
 import pytest
@@ -11,6 +12,7 @@ from support.plugins import PROBE, write_extension
 
 import opgain
 from opgain.base.errors import ChangedInputError, InputError
+from opgain.base.watch import InputWatch
 from opgain.model.workload import Sources
 from opgain.plugins import load_plugins
 from opgain.runner import jobs
@@ -199,3 +201,43 @@ def test_a_file_that_is_saved_unchanged_stops_nothing(tmp_path, two_variants):
 
     table = sweep_with_edit(two_variants, save)
     assert list(table.status) == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("padding", [0, 2 << 20])
+def test_a_new_hard_link_to_a_file_that_was_read_is_no_change(tmp_path, padding):
+    write(tmp_path / "n.h", "a" + " " * padding)
+    watch = watch_from_now(tmp_path)
+    watch.saw(tmp_path / "n.h")
+    os.link(tmp_path / "n.h", tmp_path / "copy.h")
+    watch.check_all()
+    write(tmp_path / "n.h", "b" + " " * (padding + 1))
+    with pytest.raises(ChangedInputError):
+        watch.check_all()
+
+
+@pytest.mark.parametrize("link", ["near/copy.h", "copy.h"])
+def test_nor_is_a_link_to_a_file_that_is_yet_to_be_read(tmp_path, link):
+    write(tmp_path / "near" / "n.h", "a")
+    watch = watch_from_now(tmp_path)
+    os.link(tmp_path / "near" / "n.h", tmp_path / link)
+    assert watch.saw(tmp_path / "near" / "n.h") is None
+
+
+@pytest.mark.parametrize("put", [os.link, os.rename])
+def test_an_old_file_that_comes_to_hide_another_is_a_change(tmp_path, put):
+    write(tmp_path / "far" / "n.h", "a")
+    write(tmp_path / "prepared", "b")
+    watch = watch_from_now(tmp_path)
+    watch.saw(tmp_path / "far" / "n.h")
+    put(tmp_path / "prepared", tmp_path / "n.h")
+    with pytest.raises(ChangedInputError):
+        watch.saw(tmp_path / "n.h")
+
+
+def watch_from_now(folder):
+    """Files get their times from a coarse clock, which must pass the watch's start."""
+    watch, now, clock = InputWatch(), time.time_ns(), folder / "clock"
+    clock.touch()
+    while clock.stat().st_ctime_ns <= now:
+        clock.touch()
+    return watch

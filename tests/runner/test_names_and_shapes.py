@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from opgain_analysis.glance.terminal import glance_lines
 from support.runner import experiment
 
 import opgain
@@ -74,3 +75,15 @@ def test_renaming_and_reshaping_simulate_nothing(tmp_path):
     assert "'=Plain_C" in (tmp_path / "results.csv").read_text()
     assert done.for_analysis.baseline_name == "=Plain_C"
     assert done.for_analysis.shapes["mine"].units == {"cycles": "thousands"}
+
+
+def test_the_terminal_and_the_api_give_the_table_of_designs_as_it_was_asked_for(tmp_path):
+    shape = {"columns": ["design", "instructions"], "headings": {"instructions": "Work"}}
+    tables = {"baseline": {"accel": "none"}, "params": {"accel": ["none", "other"]}}
+    wanted = experiment(**tables, table={"designs": shape})
+    done = opgain.run_sweep(wanted, output=tmp_path, jobs=1, report=False, tables=True)
+    lines = [line.split()[:2] for line in glance_lines(done.opening.opening_table, ())]
+    first = lines.index(["Design", "Work"]) + 1
+    assert lines[first] == ["software", f"{done.table()['instructions'][0]:,}"]
+    headings = (tmp_path / "tables" / "designs.csv").read_text().partition("\n")[0]
+    assert list(done.table("designs")) == headings.split(",")

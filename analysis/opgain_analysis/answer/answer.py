@@ -13,6 +13,7 @@ from opgain_analysis.answer.goals import ENERGY, TIME, Goal
 from opgain_analysis.answer.pareto import Ranking, pareto_table, rankings
 from opgain_analysis.answer.shares import shares_table
 from opgain_analysis.answer.split import Split, split_table, splits
+from opgain_analysis.memory import give_back
 from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
 
 _MOST_TOLD = 3
@@ -21,7 +22,9 @@ _MOST_TOLD = 3
 class Answer:
     def __init__(self, sweep: SweepResults, goal: Goal = TIME) -> None:
         self.sweep, self.goal = sweep, goal
+        give_back(len(sweep.results), collects=False)
         self.contest = Contest(sweep, goal)
+        give_back(len(sweep.results), collects=False)
         self.budget: float | None = sweep.manifest.get("budget")
 
     @cached_property
@@ -90,7 +93,7 @@ class Answer:
         """Of the axes along which two designs could be compared."""
         grouped = defaultdict(list)
         for race in self.races:
-            if any(len(race.leads(*pair)) > 1 for pair in race.pairs()):
+            if any(race.compares(*pair) for pair in race.pairs()):
                 grouped[race.axis].append(race)
         return dict(grouped)
 

@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations, product
+from functools import cached_property, lru_cache
+from itertools import combinations, islice, product
 from statistics import fmean, stdev
 from typing import Any
 
@@ -14,7 +14,7 @@ import pandas as pd
 from opgain_analysis.answer.contest import Contest, Gap, with_axes
 from opgain_analysis.answer.crossings import Crossing, Lead, crossings
 from opgain_analysis.answer.doubts import Call, close_calls
-from opgain_analysis.answer.entry import Entry, Setting, anchor_of, common_name, paired
+from opgain_analysis.answer.entry import Entry, Setting, anchor_of, common_name, paired, rank_of
 from opgain_analysis.answer.estimates import ERROR
 from opgain_analysis.answer.goals import TIME, Goal
 from opgain_analysis.answer.legal_values import legal_between, number
@@ -24,44 +24,42 @@ from opgain_analysis.wording import exact, some
 MOST_DESIGNS = 64
 """With more in one setting, variants of one accelerator are not compared with each other."""
 _TIE = 1e-12
+_LEVEL = {None}
 _WORDED_KINDS = ("text", "file", "flag")
 
+_Meeting = tuple[float, Entry, Entry, list[tuple[float, float]]]
+"""A value, two designs there, and their amounts seed by seed."""
 
-@dataclass(frozen=True, eq=False)
+
 class Curve:
     """One design along an axis, in one setting."""
 
-    axis: str
-    entries: dict[float | None, Entry]
-    """By the axis's value. Under None if the axis does not apply, so that the curve is level."""
+    __slots__ = ("axis", "entries", "first", "level")
+
+    def __init__(self, axis: str, entries: dict[float | None, Entry]) -> None:
+        self.axis = axis
+        self.entries = entries
+        """By the axis's value. Under None if the axis does not apply: the curve is then level."""
+        self.first = first = next(iter(entries.values()))
+        is_idle = all(axis in e.unused and e.amounts == first.amounts for e in entries.values())
+        self.level = first if is_idle else entries.get(None)
+        """The entry that holds at every value: the axis does not apply, or made no difference."""
 
     def at(self, value: float) -> Entry | None:
         return self.entries.get(value) or self.level or self.further.get(value)
-
-    @cached_property
-    def level(self) -> Entry | None:
-        """The entry that holds at every value: the axis does not apply, or made no difference."""
-        entries = self.entries.values()
-        if all(self.axis in one.unused and one.amounts == self.first.amounts for one in entries):
-            return self.first
-        return self.entries.get(None)
 
     @property
     def further(self) -> Mapping[float, Entry | None]:
         """Its further points, which are all variations of its first entry."""
         return self.first.further.get(self.axis, {})
 
-    @cached_property
+    @property
     def name(self) -> str:
         return common_name(self.entries.values())
 
-    @cached_property
+    @property
     def rank(self) -> int:
-        return max(entry.rank for entry in self.entries.values())
-
-    @cached_property
-    def first(self) -> Entry:
-        return next(iter(self.entries.values()))
+        return max(map(rank_of, {entry.kind for entry in self.entries.values()}))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +80,10 @@ class Race:
     def goal(self) -> Goal:
         return self.curves[0].first.goal
 
-    def values_of(self, *curves: Curve) -> list[float]:
+    def values_of(self, *curves: Curve) -> Sequence[float]:
         """With those of their further points."""
-        return sorted(set(self.values).union(*(curve.further for curve in curves)))
+        further = [curve.further for curve in curves if curve.first.further]
+        return sorted(set(self.values).union(*further)) if further else self.values
 
     def has_failed(self, value: float, *curves: Curve) -> bool:
         return any(value in curve.further and not curve.at(value) for curve in curves)
@@ -92,24 +91,41 @@ class Race:
     def gap(self, design: Curve, rival: Curve, low: float, high: float) -> Gap:
         return self.axis, low, high, design.first.runs[0], rival.first.runs[0]
 
-    def leads(self, design: Curve, rival: Curve, with_too_fast: bool = False) -> list[Lead]:
+    def _meetings(self, design: Curve, rival: Curve, with_too_fast: bool) -> Iterator[_Meeting]:
         """At the values where both finished the same seeds, further points included."""
-        if set(design.entries) == set(rival.entries) == {None}:
-            return []
-        found: list[Lead] = []
+        if design.entries.keys() == rival.entries.keys() == _LEVEL:
+            return
         for value in self.values_of(design, rival):
             ours, theirs = design.at(value), rival.at(value)
-            if not (ours and theirs and (pairs := paired(ours.amounts, theirs.amounts))):
-                continue
+            counts = ours and theirs and (with_too_fast or not (ours.too_fast or theirs.too_fast))
+            if ours and theirs and counts and (pairs := paired(ours.amounts, theirs.amounts)):
+                yield value, ours, theirs, pairs
+
+    def leads(self, design: Curve, rival: Curve, with_too_fast: bool = False) -> list[Lead]:
+        found: list[Lead] = []
+        for value, ours, theirs, pairs in self._meetings(design, rival, with_too_fast):
+            follows = bool(found) and self._are_neighbours(design, rival, found[-1].value, value)
+            mean, reach = _saved(pairs)
+            noise = math.hypot(*(one.amount * one.margin.sampled for one in (ours, theirs)))
             too_fast = ours.too_fast or theirs.too_fast
-            if with_too_fast or not too_fast:
-                follows = bool(found) and self._are_neighbours(
-                    design, rival, found[-1].value, value
-                )
-                mean, reach = _saved(pairs)
-                noise = math.hypot(*(one.amount * one.margin.sampled for one in (ours, theirs)))
-                found.append(Lead(value, mean, max(reach, noise), follows, too_fast, noise))
+            found.append(Lead(value, mean, max(reach, noise), follows, too_fast, noise))
         return found
+
+    def compares(self, design: Curve, rival: Curve) -> bool:
+        """Whether they have two leads or more."""
+        return bool(next(islice(self._meetings(design, rival, False), 1, None), None))
+
+    def crossings(
+        self, design: Curve, rival: Curve, with_too_fast: bool = False
+    ) -> Iterable[Crossing]:
+        """Most pairs never change places, which takes far less to see than their leads do."""
+        ahead = behind = False
+        for _, _, _, pairs in self._meetings(design, rival, with_too_fast):
+            for one, other in pairs:
+                ahead, behind = ahead or one < other, behind or one > other
+            if ahead and behind:
+                return crossings(self.leads(design, rival, with_too_fast), is_clock(self.axis))
+        return ()
 
     def _are_neighbours(self, design: Curve, rival: Curve, low: float, high: float) -> bool:
         between = legal_between(self.column, low, high)
@@ -127,14 +143,17 @@ class Race:
 
     def pairs(self) -> Iterator[tuple[Curve, Curve]]:
         """A design, and a rival that is plainer or came earlier."""
+        curves = sorted(self.curves, key=lambda curve: curve.rank)
+        if len(curves) <= MOST_DESIGNS:
+            yield from ((design, rival) for rival, design in combinations(curves, 2))
+            return
         groups = defaultdict(list)
-        for place, curve in enumerate(sorted(self.curves, key=lambda curve: curve.rank)):
-            is_crowded = len(self.curves) > MOST_DESIGNS
-            groups[curve.first.values.get("accel") if is_crowded else place].append(curve)
+        for curve in curves:
+            groups[curve.first.values.get("accel")].append(curve)
         for rivals, designs in combinations(groups.values(), 2):
             yield from product(designs, rivals)
 
-    @cached_property
+    @property
     def leaders(self) -> dict[float, Curve]:
         """At each of the user's values where a run finished that could be built."""
         found = {}
@@ -159,7 +178,7 @@ class Race:
         return [
             BreakEven(self, design, rival, crossing)
             for design, rival in self.pairs()
-            for crossing in crossings(self.leads(design, rival), is_clock(self.axis))
+            for crossing in self.crossings(design, rival)
         ]
 
 
@@ -167,12 +186,12 @@ def _saved(pairs: Sequence[tuple[float, float]]) -> tuple[float, float]:
     """The mean of what the first amounts save, and the reach of its interval."""
     saved = [other - one for one, other in pairs]
     mean, count = fmean(saved), len(saved)
-    reach = stdev(saved) / math.sqrt(count) * t95(count - 1) if count > 1 else 0.0
+    reach = stdev(saved) / math.sqrt(count) * t95(count - 1) if len(set(saved)) > 1 else 0.0
     least = _TIE * pairs[0][0]
     return mean * (abs(mean) > least), reach * (reach > least)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class BreakEven:
     race: Race
     design: Curve
@@ -248,27 +267,33 @@ def races(contest: Contest, axis: str) -> list[Race]:
     if len(values) < 2 or column.get("kind") in _WORDED_KINDS:
         return []
     design_axes = [other for other in contest.design_axes if other != axis]
-    found = []
+    found, as_number = [], lru_cache(None, typed=True)(number)
     for setting, entries in contest.settings([a for a in contest.shared_axes if a != axis]):
         designs = defaultdict(list)
         for entry in entries:
             designs[entry.at(design_axes)].append(entry)
-        lines = (_line(one, axis, axis in contest.own_clocks) for one in designs.values())
+        lines = (
+            _line(one, axis, axis in contest.own_clocks, as_number) for one in designs.values()
+        )
         curves = tuple(Curve(axis, line) for line in lines if line)
         if len(curves) > 1:
             found.append(Race(axis, setting, values, curves, column, contest.impossible))
     return found
 
 
-def _line(entries: Sequence[Entry], axis: str, is_own_clock: bool) -> dict[float | None, Entry]:
+def _line(
+    entries: Sequence[Entry],
+    axis: str,
+    is_own_clock: bool,
+    as_number: Callable[[Any], float | None],
+) -> dict[float | None, Entry]:
     """A design that has but one clock of its own meets the others at all of theirs."""
     if is_own_clock and len(entries) == 1:
         return {None: entries[0]}
-    values = {entry: entry.values[axis] for entry in entries}
     return {
-        number(value): entry
-        for entry, value in values.items()
-        if value is None or number(value) is not None
+        place: entry
+        for entry in entries
+        if (place := as_number(entry.values[axis])) is not None or entry.values[axis] is None
     }
 
 

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from opgain_analysis.answer.legal_values import number
 from opgain_analysis.answer.margins import MARGIN_COLUMNS, Margin
 from opgain_analysis.answer.units import FPGA, GATES, LUTS, CostUnit
 from opgain_analysis.axes import brief, is_numeric
+from opgain_analysis.cells import cells_of, columns_of, records
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.tables import ESTIMATED_CLOCK, TOO_FAST
 from opgain_analysis.unused_keys import CLOCKS, counters_of_use, was_unused
@@ -25,6 +27,7 @@ _OWN_KEY = re.compile(r"(coprocessor|extension)\.[^.]+\..+")
 _UNIT_PACE = re.compile(r"units\.[^.]+\.(latency|interval)")
 _FACTS = ("design", "design_kind", "accel", *COST_COLUMNS)
 _MEASURES = ("run", "baseline_run", "seed", "flags")
+_BLOCK_ROWS = 1024
 
 Gap = tuple[str, float, float, int, int]
 """An axis, two of its values, and the first run of each of two designs."""
@@ -35,6 +38,7 @@ class Contest:
 
     def __init__(self, sweep: SweepResults, goal: Goal = TIME) -> None:
         self.sweep, self.goal = sweep, goal
+        self._distance_along = lru_cache(None, typed=True)(self._distance_from_usual)
         self.column = goal.column_of(sweep)
         self.unit = LUTS if sweep.fpga_families else GATES
         self.design_axes = [axis for axis in sweep.axes if self._belongs_to_design(axis)]
@@ -46,7 +50,7 @@ class Contest:
         self.own_clocks: list[str] = []
         self._give_designs_their_clocks()
         self.entries = [entry for entry in self.entries if entry.amounts]
-        self.add_further(_records(sweep.further))
+        self.add_further(records(columns_of(sweep.further, sweep.further.columns)))
         gaps = sweep.manifest.get("further", {}).get("impossible", ())
         self.impossible: set[Gap] = set(map(tuple, gaps))
         """Where no value in between is possible for both designs."""
@@ -56,7 +60,7 @@ class Contest:
         for run in runs:
             if run["varies_run"] not in self._by_run:  # it has no energy
                 continue
-            entry, seed = self._by_run[run["varies_run"]]
+            entry, seed = self._by_run[run["varies_run"]], self._seeds[run["varies_run"]]
             axis, value = run["axis"], float(run["value"])
             points = entry.further.setdefault(axis, {})
             if run["status"] != "ok" or not run.get(self.column):
@@ -70,43 +74,39 @@ class Contest:
                     point.is_baseline, point.baseline_amounts = True, point.amounts
 
     @cached_property
-    def _by_run(self) -> dict[int, tuple[Entry, Any]]:
-        """Each run's entry and seed."""
-        seeds = self.sweep.results.set_index("run")["seed"].astype(object)
-        seed_of = seeds.where(seeds.notna(), None).to_dict()
-        return {run: (entry, seed_of[run]) for entry in self.entries for run in entry.runs}
+    def _by_run(self) -> dict[int, Entry]:
+        return {run: entry for entry in self.entries for run in entry.runs}
 
-    def settings(self, axes: Sequence[str] | None = None) -> list[tuple[Setting, list[Entry]]]:
+    @cached_property
+    def _seeds(self) -> "pd.Series[Any]":
+        results = self.sweep.results
+        return pd.Series(cells_of(results["seed"]), results["run"], dtype=object)
+
+    def settings(self, axes: Sequence[str] | None = None) -> Iterator[tuple[Setting, list[Entry]]]:
         """Each combination of `axes`, with its entries and those that ignore some of it."""
         axes = self.shared_axes if axes is None else axes
         places: dict[tuple[Any, ...], list[Entry]] = defaultdict(list)
         for entry in self.entries:
             places[entry.at(axes)].append(entry)
-        masks = {tuple(value is None for value in place) for place in places}
-        covered = {
-            place: {other for mask in masks if (other := _blanked(place, mask)) in places}
-            for place in places
-        }
-        partial = {other for place in places for other in covered[place] if other != place}
-        return [
-            (
-                dict(zip(axes, place, strict=True)),
-                sorted(
-                    (entry for other in covered[place] for entry in places[other]),
-                    key=lambda entry: entry.runs[0],
-                ),
-            )
-            for place in places
-            if place not in partial
-        ]
+        masks = {tuple(value is None for value in place) for place in places if None in place}
 
-    def ranked_settings(self) -> list[tuple[Setting, dict[Entry, float]]]:
+        def covered(place: tuple[Any, ...]) -> set[tuple[Any, ...]]:
+            return {other for mask in masks if (other := _blanked(place, mask)) in places} - {place}
+
+        partial = {other for place in places for other in covered(place)} if masks else ()
+        for place, entries in places.items():
+            if place not in partial:
+                others = [entry for one in covered(place) for entry in places[one]] if masks else []
+                entries_here = sorted(entries + others, key=lambda entry: entry.runs[0])
+                yield dict(zip(axes, place, strict=True)), entries_here
+
+    def ranked_settings(self) -> Iterator[tuple[Setting, dict[Entry, float]]]:
         """The settings whose baseline finished, with each design's gain there."""
-        return [
+        return (
             (setting, gains(entries))
             for setting, entries in self.settings()
             if any(self._has_baseline_of(entry, setting) for entry in entries)
-        ]
+        )
 
     def family_name(self, entry: Entry) -> str:
         """Its design's name, without the keys that change with the setting."""
@@ -126,12 +126,15 @@ class Contest:
         """How unusual a setting is: 0 for the machine's own values and the parameters' defaults."""
         total = 0.0
         for axis in self.shared_axes:
-            value, usual = setting.get(axis), self.sweep.usual(axis)
-            if is_empty(value) or value == usual:
-                continue
-            numbers = all(isinstance(one, int | float) and one > 0 for one in (value, usual))
-            total += 1 + (abs(math.log(float(value or 1) / usual)) / 100 if numbers else 0)
+            total += self._distance_along(axis, setting.get(axis))
         return total
+
+    def _distance_from_usual(self, axis: str, value: Any) -> float:
+        usual = self.sweep.usual(axis)
+        if is_empty(value) or value == usual:
+            return 0
+        numbers = all(isinstance(one, int | float) and one > 0 for one in (value, usual))
+        return 1 + (abs(math.log(float(value or 1) / usual)) / 100 if numbers else 0)
 
     def _has_baseline_of(self, entry: Entry, setting: Setting) -> bool:
         is_here = entry.is_baseline or entry.at(setting) == tuple(setting.values())
@@ -151,19 +154,23 @@ class Contest:
         sweep, axes = self.sweep, self.sweep.axes
         if self.goal is not TIME and not sweep.has_energy:
             return []
-        rows = sweep.finished[sweep.finished[sweep.duration] > 0]
         entries: dict[tuple[Any, ...], Entry] = {}
         counters = (name for axis in axes for name in counters_of_use(axis))
-        measures = (*_MEASURES, self.column, *self.goal.gain_factors, *MARGIN_COLUMNS)
-        columns = list(dict.fromkeys([*axes, *_FACTS, *self.unit.beside, *measures, *counters]))
-        if self.unit is LUTS:
-            rows = _priced_in_luts(rows)
-        for run in _records(rows.reindex(columns=columns)):
-            place = tuple(run[axis] for axis in axes)
-            if place not in entries:
-                entries[place] = _new_entry(run, axes, self.unit, self.goal)
-                entries[place].is_named = sweep.name_of(entries[place].values) is not None
-            _add_run(entries[place], run, self.column)
+        measures = (*_MEASURES, self.column, *self.goal.gain_factors, sweep.duration)
+        margins = () if self.goal is TIME else MARGIN_COLUMNS
+        columns = [*axes, *_FACTS, *self.unit.beside, *measures, *margins, *counters]
+        rows = _priced_in_luts(sweep.finished) if self.unit is LUTS else sweep.finished
+        may_be_unused = frozenset(filter(counters_of_use, axes))
+        for run in records(columns_of(rows, dict.fromkeys(columns))):
+            if not (run[sweep.duration] or 0) > 0:
+                continue
+            place = tuple(map(run.__getitem__, axes))
+            if (entry := entries.get(place)) is None:
+                entry = entries[place] = _new_entry(run, axes, self.unit, self.goal)
+                entry.unused = may_be_unused
+                entry.is_named = bool(sweep.names) and sweep.name_of(entry.values) is not None
+            _add_run(entry, run, self.column)
+        _share_amounts(entries.values())
         return list(entries.values())
 
     def _mark_followers(self, axes: Iterable[str]) -> None:
@@ -172,7 +179,7 @@ class Contest:
             runs = set(self.sweep.manifest.get("followed", {}).get(axis, ()))
             for entry in self.entries:
                 if entry.runs[0] in runs:
-                    entry.followed.add(axis)
+                    entry.followed = _shared(entry.followed | {axis})
 
     def _tell_names_apart(self) -> None:
         """As when two programs are compared, or in a folder from before designs had names."""
@@ -186,12 +193,12 @@ class Contest:
                 if len({entry.values[axis] for entry in entries} - {None}) > 1
             ]
             alone = len(namesakes) == 1 and len(telling) == 1
-            for entry in entries:
+            for entry in entries if telling else ():
                 given = {a: entry.values[a] for a in telling if entry.values[a] is not None}
                 if alone and isinstance(entry.values[telling[0]], str):
                     entry.name = entry.values[telling[0]]
                 elif given:
-                    entry.name = f"{name} ({brief(pd.Series(given, dtype=object))})"
+                    entry.name = f"{name} ({brief(given)})"
 
     def _level_unswept_axes(self) -> None:
         """A design that ran at one value of an axis counts at all of them, if it provably may.
@@ -253,15 +260,35 @@ def _with_clock(name: str, clock: str, value: Any) -> str:
     """`FIR (taps 4, coprocessor clock 449 MHz)`. A clock from synthesis goes without saying."""
     if (mhz := number(value)) is None:
         return name
-    words = brief(pd.Series({clock: mhz}))
+    words = brief({clock: mhz})
     return f"{name[:-1]}, {words})" if name.endswith(")") else f"{name} ({words})"
 
 
-def _records(rows: pd.DataFrame) -> Iterable[dict[str, Any]]:
-    """With None in the empty cells."""
-    cells, columns = rows.astype(object), list(rows.columns)
-    for values in cells.where(cells.notna(), None).to_numpy().tolist():
-        yield dict(zip(columns, values, strict=True))
+@cache
+def _shared(axes: frozenset[str]) -> frozenset[str]:
+    """A sweep may have a million entries, so they share all that they can."""
+    return axes
+
+
+@lru_cache(1024)
+def _price(*cells: Any) -> Price:
+    return Price.of(dict(zip(COST_COLUMNS, cells, strict=True)))
+
+
+@lru_cache(1024)
+def _resources(*items: tuple[str, float | None]) -> Mapping[str, float | None]:
+    return dict(items)
+
+
+def _share_amounts(entries: Iterable[Entry]) -> None:
+    """Where there is one seed, many are equal."""
+    known: dict[Hashable, dict[Hashable, float]] = {}
+    for entry in entries:
+        if len(entry.runs) == 1:
+            entry.amounts, entry.baseline_amounts = (
+                known.setdefault(tuple(one.items()), one)
+                for one in (entry.amounts, entry.baseline_amounts)
+            )
 
 
 def _blanked(place: tuple[Any, ...], mask: tuple[bool, ...]) -> tuple[Any, ...]:
@@ -279,15 +306,15 @@ def _new_entry(run: Mapping[str, Any], axes: Sequence[str], unit: CostUnit, goal
     accel = run["accel"] or "none"
     name = run["design"] or ("software" if accel == "none" else accel)
     values = {axis: run[axis] for axis in axes}
-    entry = Entry(values, name, None, unit=unit, goal=goal, unused=set(axes))
+    entry = Entry(values, name, None, unit=unit, goal=goal)
     _take_cost(entry, run)
     return entry
 
 
 def _take_cost(entry: Entry, run: Mapping[str, Any]) -> None:
-    entry.price = None if run["gates"] is None else Price.of(run)
+    entry.price = None if run["gates"] is None else _price(*map(run.get, COST_COLUMNS))
     entry.kind, entry.gates_source = run["design_kind"], run["gates_source"]
-    entry.resources = {name: run[name] for name in entry.unit.beside}
+    entry.resources = _resources(*[(name, run[name]) for name in entry.unit.beside])
 
 
 def _moved(entry: Entry, axis: str, value: float) -> Entry:
@@ -296,10 +323,10 @@ def _moved(entry: Entry, axis: str, value: float) -> Entry:
 
 
 def _add_flags(entry: Entry, run: Mapping[str, Any]) -> None:
-    flags = (run["flags"] or "").split()
-    entry.flagged |= bool(flags)
-    entry.too_fast |= TOO_FAST in flags
-    entry.estimated_clock |= ESTIMATED_CLOCK in flags
+    if flags := (run["flags"] or "").split():
+        entry.flagged = True
+        entry.too_fast |= TOO_FAST in flags
+        entry.estimated_clock |= ESTIMATED_CLOCK in flags
 
 
 def _add_amount(entry: Entry, seed: Hashable, run: Mapping[str, Any], column: str) -> None:
@@ -319,7 +346,8 @@ def _add_run(entry: Entry, run: Mapping[str, Any], column: str) -> None:
             entry.baseline_amounts[run["seed"]] = float(run[column]) * math.prod(factors)
     entry.is_baseline |= run["baseline_run"] == run["run"]
     _add_flags(entry, run)
-    entry.unused = {axis for axis in entry.unused if was_unused(axis, run)}
+    if used := [axis for axis in entry.unused if not was_unused(axis, run)]:
+        entry.unused = _shared(entry.unused.difference(used))
 
 
 def with_axes(
@@ -330,9 +358,13 @@ def with_axes(
 ) -> pd.DataFrame:
     """A table with the axes between its own columns. A parameter named as one is `params.NAME`."""
     names = [f"params.{axis}" if axis in (*leading, *trailing) else axis for axis in axes]
-    cells = [
+    cells = (
         [*map(own.get, leading), *map(setting.get, axes), *map(own.get, trailing)]
         for own, setting in rows
-    ]
-    table = pd.DataFrame(cells, columns=[*leading, *names, *trailing], dtype=object)
-    return table.convert_dtypes()
+    )
+    columns: list[list[Any]] = [[] for _ in (*leading, *names, *trailing)]
+    while block := list(islice(cells, _BLOCK_ROWS)):  # a list for each row would take far more
+        for column, more in zip(columns, zip(*block, strict=True), strict=True):
+            column += more
+    typed = (pd.Series(columns.pop(0), dtype=object).convert_dtypes() for _ in range(len(columns)))
+    return pd.concat(typed, axis="columns", keys=[*leading, *names, *trailing])

@@ -11,7 +11,7 @@ RESOLUTION = 0.01
 """A bracket this narrow, as a share of its ends, is a measured break-even."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Lead:
     """The time or energy that a design saves over its rival, at one value of the axis."""
 
@@ -34,7 +34,7 @@ def is_narrow(low: float, high: float) -> bool:
     return high - low <= RESOLUTION * min(abs(low), abs(high))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Crossing:
     leads: tuple[Lead, ...]
     """From the last at which one design is ahead, through any ties, to the other's first."""

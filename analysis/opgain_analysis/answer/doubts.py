@@ -1,13 +1,14 @@
 """Whether sampling, synthesis or an estimate could change the order of two designs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from itertools import product
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from opgain_analysis.answer.estimates import caveat, true_range
 from opgain_analysis.answer.margins import (
     CORE_NOISE,
     ESTIMATE_FACTOR,
+    EXACT,
     STEERED_CORE_ERROR,
     Margin,
     overlap,
@@ -15,13 +16,13 @@ from opgain_analysis.answer.margins import (
 from opgain_analysis.wording import some
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Score:
     """What a design takes of time or energy, in any unit that its rivals share."""
 
     name: str
     amount: float
-    margin: Margin = field(default_factory=Margin)
+    margin: Margin = EXACT
     estimated_clock: bool = False
 
     @property
@@ -45,10 +46,29 @@ class Score:
 Call = tuple[Score, Score]
 
 
+class Doubtful(Protocol):
+    @property
+    def margin(self) -> Margin: ...
+
+    @property
+    def estimated_clock(self) -> bool: ...
+
+
+def is_exact(one: Doubtful) -> bool:
+    """The order of two such is never in doubt."""
+    return not one.estimated_clock and (one.margin is EXACT or one.margin == EXACT)
+
+
 def close_calls(winners: Iterable[Score], rivals: Iterable[Score]) -> list[Call]:
     """The pairs that could stand in either order."""
-    pairs = product(winners, rivals)
-    return [(a, b) for a, b in pairs if a is not b and overlap(a.bounds, b.bounds)]
+    rivals = list(rivals)
+    inexact = [rival for rival in rivals if not is_exact(rival)]
+    return [
+        (winner, rival)
+        for winner in winners
+        for rival in (inexact if is_exact(winner) else rivals)
+        if winner is not rival and overlap(winner.bounds, rival.bounds)
+    ]
 
 
 def doubt_of(calls: Iterable[Call]) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -11,7 +12,7 @@ from opgain_analysis.answer.doubts import Score
 from opgain_analysis.answer.estimates import Price
 from opgain_analysis.answer.goals import TIME, Goal
 from opgain_analysis.answer.legal_values import number
-from opgain_analysis.answer.margins import Margin
+from opgain_analysis.answer.margins import EXACT, Margin
 from opgain_analysis.answer.units import GATES, CostUnit
 
 Setting = dict[str, Any]
@@ -21,7 +22,7 @@ _KEYS_IN_NAME = re.compile(r" \((.*?)\)(?= \+ | \(|$)")
 _KINDS = ("software", "instruction", "device")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Entry:
     """One point of the sweep, with all its finished seeds."""
 
@@ -32,11 +33,11 @@ class Entry:
     gates_source: str | None = None
     unit: CostUnit = GATES
     """Of `price`."""
-    resources: dict[str, float | None] = field(default_factory=dict)
+    resources: Mapping[str, float | None] = field(default_factory=dict)
     """The values of the unit's further columns."""
-    unused: set[str] = field(default_factory=set)
+    unused: frozenset[str] = frozenset()
     """The axes that made no difference to it, as the bus's keys make none to software."""
-    followed: set[str] = field(default_factory=set)
+    followed: frozenset[str] = frozenset()
     """The axes that were left unset for it, whose values follow the others' and name no design."""
     is_baseline: bool = False
     is_named: bool = False
@@ -48,12 +49,14 @@ class Entry:
     goal: Goal = TIME
     amounts: dict[Hashable, float] = field(default_factory=dict)
     """By seed, the time or the energy that it takes."""
-    margin: Margin = field(default_factory=Margin)
+    margin: Margin = EXACT
     baseline_amounts: dict[Hashable, float] = field(default_factory=dict)
     further: dict[str, dict[float, "Entry | None"]] = field(default_factory=dict)
     """By axis and value, this design at the further points of a break-even. None if one failed."""
 
     def at(self, axes: Iterable[str]) -> tuple[Any, ...]:
+        if not self.followed:
+            return tuple(map(self.values.__getitem__, axes))
         return tuple(None if axis in self.followed else self.values[axis] for axis in axes)
 
     @property
@@ -62,7 +65,7 @@ class Entry:
 
     @property
     def amount(self) -> float:
-        return fmean(self.amounts.values())
+        return math.fsum(self.amounts.values()) / len(self.amounts)
 
     @property
     def score(self) -> Score:
@@ -70,8 +73,12 @@ class Entry:
 
     @property
     def rank(self) -> int:
-        """Software, then instructions, then devices."""
-        return _KINDS.index(self.kind) if self.kind in _KINDS else 1
+        return rank_of(self.kind)
+
+
+def rank_of(kind: str | None) -> int:
+    """Software, then instructions, then devices."""
+    return _KINDS.index(kind) if kind in _KINDS else 1
 
 
 def paired(
@@ -118,7 +125,12 @@ def common_name(entries: Iterable[Entry]) -> str:
     """`FIR (taps 4)` for `FIR (lanes 1, taps 4)` and `FIR (lanes 3, taps 4)`."""
     entries = list(entries)
     names = [entry.name for entry in entries if not entry.flagged] or [entries[0].name]
-    if any(entry.is_named for entry in entries) and len(stems := _stems(names)) > 1:
+    return _common_name(tuple(dict.fromkeys(names)), any(entry.is_named for entry in entries))
+
+
+@lru_cache(1024)
+def _common_name(names: tuple[str, ...], is_named: bool) -> str:
+    if is_named and len(stems := _stems(names)) > 1:
         return " or ".join(stems) if len(stems) == 2 else f"{stems[0]} to {stems[-1]}"
     listings = [", ".join(_KEYS_IN_NAME.findall(name)) for name in names]
     shared = set.intersection(*(set(listing.split(", ")) for listing in listings))

@@ -51,5 +51,8 @@ class Margin:
         return amount * max(low, 0), amount * high
 
 
+EXACT = Margin()
+
+
 def overlap(one: tuple[float, float], other: tuple[float, float]) -> bool:
     return one[0] < other[1] and other[0] < one[1]

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import Curve, Race, is_clock
 from opgain_analysis.answer.contest import Gap
-from opgain_analysis.answer.crossings import RESOLUTION, Lead, crossings, root
+from opgain_analysis.answer.crossings import RESOLUTION, Lead, root
 from opgain_analysis.answer.entry import Entry
 from opgain_analysis.answer.legal_values import legal_between
 
@@ -107,7 +107,7 @@ def _pairs(answer: Answer) -> list[_Pair]:
 
 def _open_gaps(race: Race, design: Curve, rival: Curve) -> list[tuple[Lead, Lead]]:
     """A point that is too fast may still end a bracket whose break-even could be built."""
-    found = crossings(race.leads(design, rival, with_too_fast=True))
+    found = race.crossings(design, rival, with_too_fast=True)
     gaps = (gap for crossing in found for gap in crossing.gaps)
     return [(low, high) for low, high in gaps if not (low.too_fast and high.too_fast)]
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, product
 from statistics import geometric_mean
@@ -12,11 +12,11 @@ from typing import Any, Self
 import pandas as pd
 
 from opgain_analysis.answer.contest import Contest, with_axes
-from opgain_analysis.answer.doubts import Call, Score, close_calls, doubt_of
+from opgain_analysis.answer.doubts import Call, Score, close_calls, doubt_of, is_exact
 from opgain_analysis.answer.entry import Entry, Setting, common_name
 from opgain_analysis.answer.estimates import Price, caveat, could_cross, could_swap
 from opgain_analysis.answer.goals import TIME, Goal
-from opgain_analysis.answer.margins import Margin
+from opgain_analysis.answer.margins import EXACT, Margin
 from opgain_analysis.answer.units import GATES, CostUnit
 from opgain_analysis.sweep import GEOMETRIC_MEAN
 
@@ -33,7 +33,7 @@ class Offer:
     flagged: bool = False
     too_fast: bool = False
     estimated_clock: bool = False
-    margin: Margin = field(default_factory=Margin)
+    margin: Margin = EXACT
 
     @property
     def price(self) -> Price:
@@ -106,14 +106,13 @@ class Ranking:
     def calls_of_front(self) -> list[Call]:
         """Likewise for errors in time or energy: a design is on it if it beats all as cheap."""
         calls = []
-        is_exact = all(one.score.bounds[0] == one.score.bounds[1] for one in self.priced)
-        for offer in () if is_exact else self.priced:
+        for offer in () if all(map(is_exact, self.priced)) else self.priced:
             cheaper = [one.score for one in self.priced if one.price.gates <= offer.price.gates]
             if all(one.bounds[1] >= offer.score.bounds[0] for one in cheaper):
                 calls += close_calls([offer.score], cheaper)
         return calls
 
-    @cached_property
+    @property
     def unsure(self) -> set[Offer]:
         """Those that an estimate's error could put on the front, or take off it."""
         return {worse for worse, _ in self._close_calls}
@@ -145,6 +144,9 @@ def _estimated(offers: Iterable[Offer]) -> list[str]:
 
 def doubt_of_order(winners: Iterable[Offer], rivals: Iterable[Offer]) -> str:
     """To follow a sentence that puts these designs ahead of their rivals."""
+    winners, rivals = list(winners), list(rivals)
+    if all(map(is_exact, winners + rivals)):
+        return ""
     return doubt_of(close_calls((one.score for one in winners), (one.score for one in rivals)))
 
 
@@ -214,11 +216,11 @@ def rankings(contest: Contest) -> list[Ranking]:
     return [*singles, *(_across_workloads(contest, singles) if has_workloads else ())]
 
 
-def _notes(ranking: Ranking, offer: Offer, budget: float | None) -> Iterator[str]:
+def _notes(ranking: Ranking, offer: Offer, is_unsure: bool, budget: float | None) -> Iterator[str]:
     if offer.too_fast:
         yield "left out as too-fast"
     elif offer.gates is not None:
-        if offer in ranking.unsure:
+        if is_unsure:
             yield "an estimate's error could change whether it is on the front"
         elif any(offer.score is one for one, _ in ranking.calls_of_front):
             yield f"an error in {ranking.goal.noun} could change whether it is on the front"
@@ -227,19 +229,20 @@ def _notes(ranking: Ranking, offer: Offer, budget: float | None) -> Iterator[str
 
 
 def _rows(ranking: Ranking, budget: float | None) -> Iterator[tuple[dict[str, Any], Setting]]:
-    front = set(ranking.front)
+    front, unsure = set(ranking.front), ranking.unsure
     best = [] if budget is None else ranking.within(budget)
+    cost, gain = ranking.unit.column, ranking.goal.gain_column
     unknown = (offer for offer in ranking.offers if offer.gates is None)
     for offer in (*ranking.priced, *unknown, *ranking.too_fast):
         own: dict[str, Any] = {
             "design": offer.name,
-            ranking.unit.column: offer.gates,
+            cost: offer.gates,
             **offer.entry.resources,
-            ranking.goal.gain_column: offer.gain,
+            gain: offer.gain,
             "design_kind": offer.entry.kind,
             "gates_source": offer.entry.gates_source,
             "flagged": offer.flagged,
-            "note": "; ".join(_notes(ranking, offer, budget)) or None,
+            "note": "; ".join(_notes(ranking, offer, offer in unsure, budget)) or None,
         }
         if offer.gates is not None:
             own["on_front"] = offer in front

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.break_even import BreakEven
-from opgain_analysis.answer.doubts import doubt_of
+from opgain_analysis.answer.doubts import doubt_of, is_exact
 from opgain_analysis.answer.entry import Setting
 from opgain_analysis.answer.estimates import caveat, could_swap
 from opgain_analysis.answer.pareto import (
@@ -117,9 +117,8 @@ def left_out(ranking: Ranking) -> str:
 
 
 def too_fast(sweep: SweepResults) -> Iterator[Finding]:
-    rows = sweep.finished.drop(index=sweep.buildable.index)
     axes = sweep.axes or ["workload"]
-    points = rows[axes].drop_duplicates().astype(object)
+    points = sweep.finished.loc[sweep.too_fast, axes].drop_duplicates().astype(object)
     if not points.empty:
         named = [describe(point, axes) for _, point in points.head(_MOST_NAMED).iterrows()]
         named += [f"and {len(points) - len(named):,} more"] * (len(points) > len(named))
@@ -273,9 +272,10 @@ def break_evens(answer: Answer) -> Iterator[Finding]:
             ends = f"from {exact(races[0].values[0])} to {exact(races[0].values[-1])}"
             sweep = answer.sweep
             limits = ["finished"] * bool(sweep.failed)
-            limits += ["could be built"] * (len(sweep.buildable) < len(sweep.finished))
+            limits += ["could be built"] * bool(sweep.too_fast.any())
             among = f", among the runs that {listed(limits)}" * bool(limits)
-            calls = (c for race in races for pair in race.pairs() for c in race.close_calls(*pair))
+            unsure = () if all(map(is_exact, answer.contest.entries)) else races
+            calls = (c for race in unsure for pair in race.pairs() for c in race.close_calls(*pair))
             yield Finding(
                 f"No two designs change places{answer.goal.qualifier} along {axis} {ends}{among}."
                 + doubt_of(calls)

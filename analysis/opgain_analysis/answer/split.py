@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from statistics import fmean
 
 import pandas as pd
@@ -14,7 +15,7 @@ _COUNTERS = ["cycles", "bus.transfer_cycles", "bus.wait_cycles"]
 _COLUMNS = ("cycles", "host_cycles", "transfer_cycles", "device_cycles")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Split:
     """Means over the seeds. What a device does while the host is busy counts as the host's."""
 
@@ -33,11 +34,12 @@ class Split:
 
 def splits(contest: Contest) -> dict[Entry, Split]:
     """Without the points whose back end does not count the bus's cycles."""
-    counts = contest.sweep.finished.set_index("run").reindex(columns=_COUNTERS).astype(float)
-    by_run = dict(zip(counts.index, counts.to_numpy().tolist(), strict=True))
-    found = {}
+    finished, found = contest.sweep.finished, {}
+    places = dict(zip(finished["run"].tolist(), count()))
+    counts = finished.reindex(columns=_COUNTERS).to_numpy(float)
     for entry in contest.entries:
-        split = Split(*map(fmean, zip(*(by_run[run] for run in entry.runs), strict=True)))
+        own = [counts[places[run]].tolist() for run in entry.runs]
+        split = Split(*map(fmean, zip(*own, strict=True)) if len(own) > 1 else own[0])
         if split.parts[0] >= 0:
             found[entry] = split
         elif entry.kind in ("software", "instruction"):

@@ -10,9 +10,10 @@ from opgain_analysis.answer.answer import Answer
 from opgain_analysis.answer.entry import Setting
 from opgain_analysis.answer.pareto import Offer, Ranking
 from opgain_analysis.axes import brief, is_numeric
+from opgain_analysis.cells import Columns, columns_of, taken
 from opgain_analysis.content import DESIGNS
 from opgain_analysis.glance.designs import Glance
-from opgain_analysis.glance.rows import Row, row_of
+from opgain_analysis.glance.rows import Row, row_of, runs_of
 from opgain_analysis.sweep import GEOMETRIC_MEAN, SweepResults
 from opgain_analysis.table_shape import TableShape
 from opgain_analysis.wording import counted, is_empty
@@ -42,41 +43,42 @@ def _agrees(setting: Setting, wanted: Mapping[str, Any]) -> bool:
 
 def _in_setting(runs: pd.DataFrame, setting: Setting) -> pd.DataFrame:
     """With the runs to which an axis does not apply."""
+    is_there = pd.Series(True, runs.index)
     for axis, value in setting.items():
         if value is not None and (axis, value) != ("workload", GEOMETRIC_MEAN):
-            runs = runs[runs[axis].isna() | runs[axis].isin([value])]
-    return runs
+            is_there &= runs[axis].isna() | runs[axis].isin([value])
+    return runs[is_there]
 
 
-def _grouped(runs: pd.DataFrame, axes: Sequence[str]) -> dict[tuple[Any, ...], pd.DataFrame]:
-    """With None for an empty cell."""
-    places: dict[tuple[Any, ...], list[int]] = {}
-    for number, cells in enumerate(runs[list(axes)].astype(object).to_numpy().tolist()):
-        place = tuple(None if is_empty(cell) else cell for cell in cells)
-        places.setdefault(place, []).append(number)
-    return {place: runs.iloc[numbers] for place, numbers in places.items()}
+def _grouped(runs: pd.DataFrame, axes: Sequence[str]) -> dict[tuple[Any, ...], list[int]]:
+    """The places of the runs that have each combination, with None for an empty cell."""
+    groups: dict[tuple[Any, ...], list[int]] = {}
+    columns = columns_of(runs, axes).values()
+    for place in range(len(runs)):
+        groups.setdefault(tuple([cells[place] for cells in columns]), []).append(place)
+    return groups
 
 
 def _failed(sweep: SweepResults) -> pd.DataFrame:
-    return sweep.results.drop(index=sweep.finished.index)
+    return sweep.results[sweep.results["status"] != "ok"]
 
 
 def _with_failures(row: Row, count: int) -> Row:
     return replace(row, notes=(*row.notes, f"{counted(count, 'run')} failed")) if count else row
 
 
-def _name(runs: pd.DataFrame, axes: Sequence[str]) -> str:
-    """For a design that no ranking names."""
-    run = runs.iloc[0]
-    design, accel = run.get("design"), run.get("accel")
+def _name(runs: Columns, place: int, axes: Sequence[str]) -> str:
+    """For a design that no ranking names, from one of its runs."""
+    design, accel = runs["design"][place], runs["accel"][place]
     if isinstance(design, str):  # it has the design's own keys
         axes = [one for one in axes if not _is_own_key(one)]
     else:
         design = "software" if is_empty(accel) or accel == "none" else str(accel)
-    rest = [axis for axis in axes if axis != "accel" and not is_empty(run[axis])]
+    rest = {axis: cell for axis in axes if (cell := runs[axis][place]) is not None}
+    rest.pop("accel", None)
     if not rest:
         return design
-    words = brief(run[rest].astype(object))
+    words = brief(rest)
     return words if design == "software" and "accel" not in axes else f"{design} ({words})"
 
 
@@ -84,7 +86,7 @@ def _is_own_key(axis: str) -> bool:
     return axis.startswith(("coprocessor.", "extension.")) and axis.count(".") > 1
 
 
-def _runs_of(answer: Answer, ranking: Ranking, offer: Offer) -> pd.DataFrame:
+def _runs_of(answer: Answer, ranking: Ranking, offer: Offer) -> Columns:
     numbers, axes = offer.entry.runs, answer.contest.design_axes
     if ranking.setting.get("workload") == GEOMETRIC_MEAN:
         numbers = [
@@ -95,7 +97,8 @@ def _runs_of(answer: Answer, ranking: Ranking, offer: Offer) -> pd.DataFrame:
             if other.entry.at(axes) == offer.entry.at(axes)
             for run in other.entry.runs
         ]
-    return answer.sweep.finished[answer.sweep.finished["run"].isin(numbers)]
+    finished = answer.sweep.finished
+    return runs_of(answer.sweep, finished[finished["run"].isin(numbers)])
 
 
 def _ranked_rows(answer: Answer, ranking: Ranking) -> Iterator[tuple[Offer, Row]]:
@@ -132,7 +135,8 @@ def of_ranking(answer: Answer, ranking: Ranking) -> Glance:
         if entry.at(axes) not in rows:
             row = Row(contest.family_name(entry), notes=(lack,))
             rows[entry.at(axes)] = _with_failures(row, take_failures(entry.values))
-    lost = [_with_failures(Row(_name(runs, axes)), len(runs)) for runs in failures.values()]
+    runs = runs_of(answer.sweep, failed) if failures else {}
+    lost = [_with_failures(Row(_name(runs, own[0], axes)), len(own)) for own in failures.values()]
     return Glance(answer, ranking.setting, (*rows.values(), *lost), ranking)
 
 
@@ -176,18 +180,20 @@ def _of_points(answer: Answer, prefer: Mapping[str, Any]) -> Glance:
     if "workload" in setting and "workload" not in prefer:
         mean = setting | {"workload": GEOMETRIC_MEAN}
         count = sweep.results["workload"].nunique()
-        groups = _grouped(_in_setting(sweep.finished, mean), axes).values()
-        if sum(runs["workload"].nunique() == count for runs in groups) > 1:
+        there = _in_setting(sweep.finished, mean)
+        names, groups = there["workload"].tolist(), _grouped(there, axes).values()
+        if sum(len({names[place] for place in own}) == count for own in groups) > 1:
             setting, workloads = mean, count
-    rows = []
-    for runs in _grouped(_in_setting(sweep.results, setting), axes).values():
-        finished = runs[runs["status"] == "ok"]
-        row = Row(_name(runs if finished.empty else finished, axes))
-        if finished["workload"].nunique() == workloads:
-            row = row_of(sweep, row.name, finished)
-        elif not finished.empty:
-            row = replace(row, notes=(_NOT_EVERY_WORKLOAD,))
-        rows.append(_with_failures(row, len(runs) - len(finished)))
+    rows, there = [], _in_setting(sweep.results, setting)
+    runs = runs_of(sweep, there)
+    for own in _grouped(there, axes).values():
+        finished = [place for place in own if runs["status"][place] == "ok"]
+        name = _name(runs, (finished or own)[0], axes)
+        if len({runs["workload"][place] for place in finished}) == workloads:
+            row = row_of(sweep, name, taken(runs, finished))
+        else:
+            row = Row(name, notes=(_NOT_EVERY_WORKLOAD,) * bool(finished))
+        rows.append(_with_failures(row, len(own) - len(finished)))
     sizes = [
         axis
         for axis in axes

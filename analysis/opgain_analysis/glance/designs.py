@@ -81,10 +81,13 @@ class Glance:
         answer = self.answer
         return answer.baseline_name(self.ranking) if self.ranking else answer.sweep.baseline_name
 
-    def _titles(self, row: Row) -> Iterator[str]:
+    def _titles(self) -> Iterator[str | None]:
+        """Of each row."""
+        titles: dict[Row, list[str]] = {}
         for title, verdict in self.verdicts.items():
-            if row in verdict.rows:
-                yield title + " (unsure)" * bool(verdict.doubt)
+            for row in verdict.rows:
+                titles.setdefault(row, []).append(title + " (unsure)" * bool(verdict.doubt))
+        return (", ".join(titles.get(row, ())) or None for row in self.rows)
 
     @cached_property
     def data(self) -> pd.DataFrame:
@@ -93,7 +96,7 @@ class Glance:
         columns = [unit.column if column == GATES.column else column for column in _FIGURES]
         figures = pd.DataFrame([row.figures for row in self.rows], columns=columns, dtype=float)
         texts = {
-            "best": [", ".join(self._titles(row)) or None for row in self.rows],
+            "best": list(self._titles()),
             GUESSED: [" ".join(row.guessed) or None for row in self.rows],
             "note": ["; ".join(row.notes) or None for row in self.rows],
         }

@@ -1,21 +1,33 @@
 """One design's figures, from its runs."""
 
-from collections import Counter
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from opgain_analysis.answer.doubts import Score
-from opgain_analysis.answer.margins import MARGIN_COLUMNS, Margin
+from opgain_analysis.answer.legal_values import number
+from opgain_analysis.answer.margins import EXACT, MARGIN_COLUMNS, Margin
 from opgain_analysis.answer.units import GATES, LUTS
+from opgain_analysis.cells import Columns, columns_of, flag_counts, records
+from opgain_analysis.stats import plain_mean
 from opgain_analysis.sweep import SweepResults
 from opgain_analysis.tables import ESTIMATED_CLOCK, TOO_FAST
 
 AREA, CLOCK, ENERGY = "square_micrometres", "mhz", "nanojoules"
+_CLOCKS = ("core.mhz", "coprocessor.mhz")
+_READ = (
+    *("run", "baseline_run", "workload", "status", "flags", "design", "gates_source", "speedup"),
+    *("cycles", "microseconds", GATES.column, LUTS.column, AREA, *MARGIN_COLUMNS),
+    *(*_CLOCKS, *(f"synthesised.{key}" for key in _CLOCKS)),
+)
+_HAS_ENERGY = "has energy"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Row:
     name: str
     figures: dict[str, float] = field(default_factory=dict)
@@ -31,54 +43,63 @@ class Row:
     runs: tuple[int, ...] = ()
 
 
-def _numbers(runs: pd.DataFrame, column: str) -> "pd.Series[float]":
-    return pd.to_numeric(runs.reindex(columns=[column])[column], errors="coerce").astype(float)
+def runs_of(sweep: SweepResults, rows: pd.DataFrame) -> Columns:
+    """What a row is made from, and the axes."""
+    has_energy = rows.index.isin(sweep.with_energy.index).tolist()
+    return {**columns_of(rows, {*_READ, *sweep.axes}), _HAS_ENERGY: has_energy}
 
 
-def mean_of(runs: pd.DataFrame, column: str) -> float:
+def _numbers(runs: Columns, column: str) -> list[float]:
+    """Empty if a run lacks its number."""
+    return [] if None in runs[column] else list(map(float, runs[column]))
+
+
+def _geometric_mean(values: Sequence[float]) -> float | None:
+    if len(values) < 2:
+        return values[0] if values else None
+    return float((np.array(values) ** (1 / len(values))).prod())
+
+
+def mean_of(runs: Columns, column: str) -> float | None:
     """Over the seeds, and then geometric over the workloads. Unknown if a run lacks it."""
-    values = _numbers(runs, column)
-    if values.isna().any():
-        return float("nan")
-    means = values.groupby(runs["workload"]).mean()
-    return float(means.pow(1 / len(means)).to_numpy().prod())
+    groups = defaultdict(list)
+    for workload, value in zip(runs["workload"], _numbers(runs, column), strict=False):
+        groups[workload].append(value)
+    return _geometric_mean([plain_mean(own) for _, own in sorted(groups.items())])
 
 
-def _clock(runs: pd.DataFrame, is_device: bool) -> float:
+def _clock(runs: Columns, is_device: bool) -> float | None:
     """A device's own, and otherwise the core's. Unknown if the runs had several."""
     key = "coprocessor.mhz" if is_device else "core.mhz"
-    own = runs[runs["design_kind"] == "device"] if is_device else runs
-    clocks = _numbers(own, f"synthesised.{key}").fillna(_numbers(own, key))
-    return float(clocks.iloc[0]) if clocks.nunique(dropna=False) == 1 else float("nan")
+    cells = zip(runs["design_kind"], runs[f"synthesised.{key}"], runs[key], strict=True)
+    clocks = {
+        number(stated if found is None else found)
+        for kind, found, stated in set(cells)
+        if kind == "device" or not is_device
+    }
+    return clocks.pop() if len(clocks) == 1 else None
 
 
-def _margin(runs: pd.DataFrame) -> Margin:
-    cells = runs.reindex(columns=list(MARGIN_COLUMNS)).astype(object)
-    records: list[Any] = cells.where(cells.notna(), None).to_dict("records")
-    return Margin.widest(map(Margin.of, records))
+def _has(runs: Columns, column: str, words: str) -> bool:
+    return any(cell and re.search(words, str(cell)) for cell in set(runs[column]))
 
 
-def _has(runs: pd.DataFrame, column: str, words: str) -> bool:
-    return column in runs and bool(runs[column].dropna().astype(str).str.contains(words).any())
-
-
-def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
+def row_of(sweep: SweepResults, name: str, runs: Columns) -> Row:
     """`runs` are finished runs of one design in one setting, of one workload or several."""
     unit = LUTS if sweep.fpga_families else GATES
-    flags = Counter(flag for cell in runs["flags"].fillna("") for flag in str(cell).split())
+    flags = flag_counts(runs["flags"])
     is_device = _has(runs, "design_kind", "device")
-    figures = {column: mean_of(runs, column) for column in ("cycles", "microseconds")}
-    speedups = _numbers(runs, "speedup")
-    figures["speedup"] = speedups.pow(1 / len(runs)).to_numpy().prod()
+    found = {column: mean_of(runs, column) for column in ("cycles", "microseconds")}
+    found["speedup"] = _geometric_mean(_numbers(runs, "speedup"))
     # The hardware must be there even if only one seed or workload uses it.
     for column in (unit.column, *[AREA] * (unit is GATES)):
-        figures[column] = _numbers(runs, column).max(skipna=False)
-    figures[CLOCK] = _clock(runs, is_device)
-    if runs.index.isin(sweep.with_energy.index).all():
-        figures[ENERGY] = mean_of(runs, ENERGY)
-    figures = {column: float(value) for column, value in figures.items() if pd.notna(value)}
+        found[column] = max(_numbers(runs, column), default=None)
+    found[CLOCK] = _clock(runs, is_device)
+    if all(runs[_HAS_ENERGY]):
+        found[ENERGY] = mean_of(runs, ENERGY)
+    figures = {column: value for column, value in found.items() if value is not None}
 
-    margin = _margin(runs) if ENERGY in figures else Margin()
+    margin = Margin.widest(map(Margin.of, records(runs))) if ENERGY in figures else EXACT
     is_clock_guessed = ESTIMATED_CLOCK in flags
     is_cost_guessed = _has(runs, "gates_source", "declared|estimate|mixed")
     guesses = {
@@ -99,9 +120,9 @@ def row_of(sweep: SweepResults, name: str, runs: pd.DataFrame) -> Row:
         figures,
         tuple(column for column, is_guess in guesses.items() if is_guess and figures.get(column)),
         tuple(f"flagged {flag}" for flag in flags),
-        score(sweep.duration, Margin()),
+        score(sweep.duration, EXACT),
         score(ENERGY, margin),
-        bool(runs["baseline_run"].eq(runs["run"]).fillna(False).all()),
+        runs["baseline_run"] == runs["run"],
         is_device,
         tuple(runs["run"]),
     )

@@ -42,7 +42,7 @@ def _notes(glance: Glance) -> Iterator[str]:
             yield f"Which design is the {title} is unsure.{verdict.doubt}"
     if sweep.failed:
         yield f"{counted(sweep.failed, 'run')} of the sweep failed, and no figure includes one."
-    if too_fast := len(sweep.finished) - len(sweep.buildable):
+    if too_fast := int(sweep.too_fast.sum()):
         yield f"{counted(too_fast, 'run')} flagged too-fast could not be built, and cannot win."
     yield from (finding.brief for finding in extension_waits.findings(sweep))
     if sweep.has_energy:

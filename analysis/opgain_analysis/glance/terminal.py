@@ -7,6 +7,7 @@ import pandas as pd
 
 from opgain_analysis.content import Table
 from opgain_analysis.glance.marks import GUESSED, guess_marks
+from opgain_analysis.table_view import View, view_of
 from opgain_analysis.wording import rounded
 
 _WIDTH = 100
@@ -26,8 +27,9 @@ _REMARKS = ("best", "note")
 def _shortlist(data: pd.DataFrame) -> pd.DataFrame:
     """The first row, those that are marked and the fastest, in their own order."""
     data = data.reset_index(drop=True)
-    times = data["microseconds"].astype(float).fillna(float("inf"))
-    order = sorted(data.index, key=lambda row: (row > 0, pd.isna(data["best"][row]), times[row]))
+    times = data["microseconds"].astype(float).fillna(float("inf")).tolist()
+    is_plain = data["best"].isna().tolist()
+    order = sorted(data.index, key=lambda row: (row > 0, is_plain[row], times[row]))
     return data.loc[sorted(order[:_MOST_ROWS])]
 
 
@@ -54,6 +56,26 @@ def _grid(data: pd.DataFrame) -> Iterator[str]:
     return ("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
+def _asked_grid(shown: View) -> Iterator[str]:
+    """As the page has it. A title that several columns share stands above the first of them."""
+    titles = [text for title, count in shown.groups for text in (title, *[""] * (count - 1))]
+    lines = [*filter(None, [titles]), shown.columns, *shown.rows] if shown.rows else []
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = [str.rjust if is_numeric else str.ljust for is_numeric in shown.numeric]
+    for line in lines:
+        cells = zip(sides, line, widths, strict=True)
+        yield "  ".join(side(text, width) for side, text, width in cells).rstrip()
+
+
+def _rows(table: Table) -> tuple[Iterator[str], int]:
+    """The lines, and how many rows they leave out."""
+    if table.as_asked:
+        asked = view_of(table, _MOST_ROWS)
+        return _asked_grid(asked), asked.omitted
+    shown = _shortlist(table.data)
+    return _grid(shown), len(table.data) - len(shown)
+
+
 def _wrapped(text: str, first: str = "") -> list[str]:
     indent = " " * len(first)
     return textwrap.wrap(
@@ -64,11 +86,11 @@ def _wrapped(text: str, first: str = "") -> list[str]:
 def glance_lines(table: Table | None, findings: Sequence[str]) -> Iterator[str]:
     """`table` has the columns of `tables/designs.csv`."""
     if table and table.data["cycles"].notna().any():
-        shown = _shortlist(table.data)
+        lines, rest = _rows(table)
         yield from _wrapped(table.caption)
         yield ""
-        yield from _grid(shown)
-        if rest := len(table.data) - len(shown):
+        yield from lines
+        if rest:
             yield f"and {rest:,} more in tables/{table.name}.csv"
         yield ""
         for note in table.notes:

@@ -57,7 +57,7 @@ class Draws:
     public: tuple[str, ...] = ()
 
     def bits(self, name: str, count: int) -> int:
-        seed = 1 if re.split("[ ']", name)[0] in self.public else self.seed
+        seed = 1 if self.public and re.split("[ ']", name)[0] in self.public else self.seed
         label = f"{seed} {self.repetition} {name}".encode()
         stream = hashlib.shake_128(label).digest(count // 8 + 1)
         return int.from_bytes(stream, "little") % (1 << count)

@@ -11,12 +11,12 @@ from typing import cast
 
 from opgain_analysis.unused_keys import CLOCKS, counters_of_use, was_unused
 
-from opgain.base.keys import Value
 from opgain.model.energy_keys import MEASURE
 from opgain.runner.measure import ResultSlot
 from opgain.runner.output.rows import Row
+from opgain.runner.packing import Packed, blanked, unpacked
 
-_Identity = tuple[Hashable, tuple[Value | None, ...]]
+_Identity = tuple[Hashable, Packed]
 """A point's software, and its machine's name and keys."""
 
 
@@ -38,7 +38,7 @@ def lend_baselines(
 
     def rest(identity: Hashable) -> Hashable:
         software, machine = cast(_Identity, identity)
-        return software, tuple(value for place, value in enumerate(machine) if place not in free)
+        return software, blanked(machine, free)
 
     wanted = {rest(one) for slot in lacking for one in slot.baselines}
     alike = defaultdict(list)
@@ -48,7 +48,7 @@ def lend_baselines(
 
     def differences(one: Hashable, other: Hashable) -> list[str]:
         """The keys that matter to `other`."""
-        ours, theirs = cast(_Identity, one)[1], cast(_Identity, other)[1]
+        ours, theirs = (unpacked(cast(_Identity, each)[1]) for each in (one, other))
         differing = (name for place, name in free.items() if ours[place] != theirs[place])
         return [name for name in differing if _may_use(rows[slots[other].number - 1], name)]
 
@@ -66,7 +66,5 @@ def lend_baselines(
 def _may_use(row: Row, key: str) -> bool:
     if not row.regions:
         return True
-    region = row.regions[0]
-    counters = dict(zip(region.counter_names, region.counts, strict=True))
     facts = {"design_kind": row.design and row.design.kind, MEASURE.name: row.energy is not None}
-    return not was_unused(key, {**counters, **facts})
+    return not was_unused(key, {**row.regions[0].counters, **facts})

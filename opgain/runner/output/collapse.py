@@ -6,11 +6,11 @@ only rows whose results are the same are joined.
 
 from collections.abc import Collection, Hashable, Iterator, MutableMapping, Sequence
 
-from opgain.base.keys import Value
 from opgain.plugins import PluginSet
 from opgain.plugins.model import Extension
 from opgain.runner.measure import ResultSlot
 from opgain.runner.output.rows import Row
+from opgain.runner.packing import blanked
 
 
 def collapse(
@@ -25,9 +25,10 @@ def collapse(
         places = {1 + machine_keys.index(name) for name in names}
         for group in _alike(rows, plugin, places):
             first, *others = group
-            if len(group) < least or any(_result(row) != _result(first) for row in others):
+            result = _result(first) if others else None
+            if len(group) < least or any(_result(row) != result for row in others):
                 continue
-            first.hardware = _blanked(first.hardware, places)
+            first.hardware = blanked(first.hardware, places)
             for row in others:
                 heirs[row.slot] = first.slot
                 first.slot.baselines += row.slot.baselines
@@ -59,18 +60,9 @@ def _alike(rows: list[Row], plugin: str, places: Collection[int]) -> Collection[
     groups: dict[Hashable, list[Row]] = {}
     for row in rows:
         if plugin in row.idle:
-            rest = (row.workload, *row.params.values(), *_blanked(row.hardware, places))
+            rest = (row.workload, *row.params.values(), blanked(row.hardware, places))
             groups.setdefault(rest, []).append(row)
     return groups.values()
-
-
-def _blanked(
-    hardware: tuple[Value | None, ...], places: Collection[int]
-) -> tuple[Value | None, ...]:
-    values = list(hardware)
-    for place in places:
-        values[place] = None
-    return tuple(values)
 
 
 def _result(row: Row) -> Hashable:
@@ -78,9 +70,7 @@ def _result(row: Row) -> Hashable:
     regions = tuple(
         (
             (region.number, region.entries, region.cycles, region.instructions),
-            tuple(
-                item for item in zip(region.counter_names, region.counts, strict=True) if item[1]
-            ),
+            tuple(item for item in region.counters.items() if item[1]),
         )
         for region in row.regions
     )

@@ -14,7 +14,8 @@ from opgain_analysis.errors import ReportError
 from opgain_analysis.tables import MANIFEST, read_manifest
 
 from opgain.base.errors import InputError, RunError
-from opgain.runner.output.tables import TABLES, Tables
+from opgain.runner.output.tables import TABLES
+from opgain.runner.output.written import Written
 
 _DRAFT = ".draft"
 _PREVIOUS = "previous"
@@ -76,7 +77,7 @@ def _other_owner(folder: Path, experiment: str, backend: str) -> str | None:
     return f"the results of the experiment '{theirs[0]}' on the back end {theirs[1]}"
 
 
-def write_folder(folder: Path, tables: Tables, manifest: object) -> None:
+def write_folder(folder: Path, tables: Written, manifest: object) -> None:
     """Drafts everything first, so that on a full disk the earlier results stay whole."""
     draft = folder / _DRAFT
     try:
@@ -102,14 +103,12 @@ def write_folder(folder: Path, tables: Tables, manifest: object) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _write_draft(draft: Path, tables: Tables, manifest: object) -> None:
+def _write_draft(draft: Path, tables: Written, manifest: object) -> None:
     (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
     for name in tables.names:
-        with (draft / f"{name}.csv").open(
-            "w", encoding="utf-8", errors="backslashreplace", newline=""
-        ) as file:
-            tables.write(name, file)
-    for run, name, packed in tables.files():
+        with (draft / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            shutil.copyfileobj(tables.open(name), file)
+    for run, name, packed in tables.files:
         path = draft / "files" / str(run) / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(zlib.decompress(packed))

@@ -1,10 +1,11 @@
 """What is kept of each run until the sweep ends, and how rows are compared with their baselines."""
 
 import hashlib
+import marshal
 import zlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from opgain.base.keys import Value
 from opgain.model.columns import (
@@ -23,6 +24,7 @@ from opgain.model.workload import Params
 from opgain.plugins import PluginSet
 from opgain.runner.measure import ResultSlot
 from opgain.runner.output.profiles import packed
+from opgain.runner.packing import Packed
 from opgain.runner.plan import Point
 
 
@@ -33,11 +35,21 @@ class RegionRow:
     cycles: int
     instructions: int
     counter_names: tuple[str, ...]
-    counts: tuple[int, ...]
+    packed_counts: bytes
+    """A quarter of the size of a tuple with its numbers."""
     functions: tuple[tuple[str, str, int, int, int, int | None], ...]
     operations: tuple[tuple[str, int], ...]
     details: Mapping[str, bytes] | None = None
     """Its packed rows of the further tables of a profile."""
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        counts: tuple[int, ...] = marshal.loads(self.packed_counts)
+        return counts
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return dict(zip(self.counter_names, self.counts, strict=True))
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +59,7 @@ class Row:
     slot: ResultSlot
     workload: str
     params: Params
-    hardware: tuple[Value | None, ...]
+    hardware: Packed
     status: str
     verified: bool | None
     flags: tuple[str, ...]
@@ -132,11 +144,15 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+@lru_cache(1024)
+def _shared_hash(digest: bytes) -> bytes:
+    return digest
+
+
 def _output_hash(stdout: bytes, written: Mapping[str, bytes]) -> bytes:
-    if not stdout and not any(written.values()):
-        return b""
     files = [(name, hashlib.sha256(written[name]).digest()) for name in sorted(written)]
-    return hashlib.sha256(stdout).digest() + hashlib.sha256(ascii(files).encode()).digest()
+    both = hashlib.sha256(stdout).digest() + ascii(files).encode()
+    return _shared_hash(hashlib.sha256(both).digest())
 
 
 def _functions(run: Run, region: int) -> tuple[tuple[str, str, int, int, int, int | None], ...]:
@@ -155,8 +171,8 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
             region.cycles,
             region.instructions,
             _shared(tuple(region.counters)),
-            tuple(region.counters.values()),
-            _functions(run, number),
+            marshal.dumps(tuple(region.counters.values())),
+            _functions(run, number) if region.functions else (),
             tuple(run.operations(number).items()) if region.functions else (),
             None if run.has_lines is None else packed(run, number),
         )
@@ -175,7 +191,7 @@ def make_row(slot: ResultSlot, point: Point, run: Run, stdout: bytes, plugins: P
         run.flags,
         run.exit_code,
         run.program,
-        _output_hash(stdout, run.written),
+        _output_hash(stdout, run.written) if stdout or any(run.written.values()) else b"",
         run.read_clock,
         regions,
         run.microseconds if regions else 0.0,

@@ -1,12 +1,12 @@
 """A finished sweep as CSV tables and a manifest."""
 
-import csv
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from itertools import starmap
 from operator import itemgetter
-from typing import IO, Any
+from typing import Any
 
 from opgain_analysis.checksum import checksum
 from opgain_analysis.tables import FORMAT, to_cell
@@ -24,6 +24,8 @@ from opgain.runner.output.energy_columns import energy_cells
 from opgain.runner.output.further import Further
 from opgain.runner.output.rows import RegionRow, Row
 from opgain.runner.output.synthesis_columns import SynthesisColumns
+from opgain.runner.output.written import Written, compressed, further_table, guarded, line_of
+from opgain.runner.packing import Cells, value_at
 
 TABLES = (
     "results",
@@ -43,7 +45,6 @@ class Tables:
         self._measurement = measurement
         self._experiment = experiment = measurement.experiment
         self._rows = rows
-        self.further = Further()
         self._parameters: dict[str, Key] = {}
         for name in experiment.values("workload"):
             for key in experiment.workloads[str(name)].parameters:
@@ -60,30 +61,31 @@ class Tables:
         }
         self._arrangers = {layout: self._arranger(layout) for layout in layouts}
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The tables that an output folder gets."""
         profiled = ["profiles", "operations"] if self._experiment.profile else []
         details = {name for _, region in self._each_region() for name in region.details or ()}
         profiled += [name for name in profiles.COLUMNS if name in details]
-        optional: dict[str, object] = {
-            "skipped": self._measurement.skipped,
-            "further": self.further.runs,
+        optional = {
+            "skipped": bool(self._measurement.skipped),
+            "rewrites": any(row.rewriting for row in self._rows),
         }
-        optional["rewrites"] = [row for row in self._rows if row.rewriting]
         return ["results", "regions", *profiled, *(name for name in optional if optional[name])]
 
-    def write(self, name: str, file: IO[str]) -> None:
-        makers: tuple[Callable[[], _Lines], ...] = (
-            *(self._results, self._regions, self._profiles, self._operations),
-            *(self._skipped, self._further, self._rewrites),
-            *(partial(self._details, name) for name in profiles.COLUMNS),
-        )
-        csv.writer(file, lineterminator="\n").writerows(makers[TABLES.index(name)]())
-
-    def files(self) -> Iterator[tuple[int, str, bytes]]:
-        """What the back end kept: the run, a name, and the compressed content."""
-        return ((row.slot.number, *file) for row in self._rows for file in row.files)
+    def written(self) -> Written:
+        rows = {
+            "regions": self._regions(),
+            "profiles": self._profiles(),
+            "operations": self._operations(),
+            "skipped": self._skipped(),
+            "rewrites": self._rewrites(),
+            **{name: self._details(name) for name in profiles.COLUMNS},
+        }
+        tables = {name: compressed(map(line_of, lines)) for name, lines in rows.items()}
+        tables |= {"results": compressed(self._results()), "further": further_table(Further())}
+        files = [(row.slot.number, *file) for row in self._rows for file in row.files]
+        return Written(self.names, tables, files)
 
     def column(self, name: str) -> list[Value | None]:
         """The values of `workload`, `machine`, a parameter or a machine key, row by row."""
@@ -91,7 +93,7 @@ class Tables:
             return [row.workload for row in self._rows]
         if name in self._places:
             index = self._places[name]
-            return [row.hardware[index] for row in self._rows]
+            return [value_at(row.hardware, index) for row in self._rows]
         return [row.params.get(name) for row in self._rows]
 
     def empty_derived_columns(self) -> list[str]:
@@ -162,11 +164,11 @@ class Tables:
         return shapes
 
     def _named_design(self, row: Row) -> tuple[object, ...]:
-        usual, *facts = _design(row)
-        if usual is None or not self._design_names:
-            return usual, *facts
+        design = _design(row)
+        if design[0] is None or not self._design_names:
+            return design
         cell = partial(self._cell, row, {**row.params, "workload": row.workload})
-        return named(self._design_names, cell, str(usual)), *facts
+        return named(self._design_names, cell, str(design[0])), *design[1:]
 
     def _defaults(self) -> dict[str, dict[str, Value | None]]:
         """By machine, what each column that the experiment sets would otherwise hold."""
@@ -192,8 +194,9 @@ class Tables:
         sums = {name: checksum(self.column(name)) for name in dict.fromkeys(names)}
         sums["verified"] = checksum(row.verified for row in self._rows)
         sums["flags"] = checksum(" ".join(row.flags) for row in self._rows)
+        designs = list(map(self._named_design, self._rows))
         for index, name in enumerate(DESIGN):
-            sums[name] = checksum(self._named_design(row)[index] for row in self._rows)
+            sums[name] = checksum(map(itemgetter(index), designs))
         sums["cycles"] = checksum(
             row.regions[0].cycles if row.regions else None for row in self._rows
         )
@@ -217,8 +220,8 @@ class Tables:
         counts: Iterable[object] = self._arrangers[region.counter_names]((*region.counts, None))
         return counts
 
-    def _results(self) -> _Lines:
-        yield _cells(
+    def _results(self) -> Iterator[str]:
+        headings = guarded(
             [
                 *LABELS,
                 *self._parameters,
@@ -233,29 +236,31 @@ class Tables:
                 *self._counters,
             ]
         )
-        backend = self._measurement.backend.name
-        hardware_cells, text_cell = lru_cache(4096)(_cells), cache(to_cell)
+        yield line_of(headings)
+        backend, text_cell = self._measurement.backend.name, cache(to_cell)
+
+        @lru_cache(4096)
+        def keys(number: int, piece: Cells) -> str:
+            return _leading(guarded(piece if number else piece[1:]))
+
         for row in self._rows:
-            machine, *keys = hardware_cells(row.hardware)
-            yield (
-                row.slot.number,
-                text_cell(row.workload),
-                machine,
-                backend,
-                *_cells(map(row.params.get, self._parameters)),
-                *keys,
+            labels = row.slot.number, text_cell(row.workload), text_cell(row.hardware[0][0])
+            params = guarded(map(row.params.get, self._parameters))
+            figures = (
                 text_cell(row.status),
                 *(_measures(row) if row.regions else [None] * len(MEASURES)),
                 to_cell(row.verified),
                 " ".join(row.flags),
                 row.exit_code,
                 row.program[:16],
-                *_cells(self._named_design(row)),
+                *guarded(self._named_design(row)),
                 *self._synthesis.cells(row).values(),
-                *(_cells(energy_cells(row).values()) if self._energy else ()),
+                *(guarded(energy_cells(row).values()) if self._energy else ()),
                 *self._derived(row).values(),
                 *(self._counts(row.regions[0]) if row.regions else [None] * len(self._counters)),
             )
+            machine = "".join(starmap(keys, enumerate(row.hardware)))
+            yield _leading((*labels, backend, *params)) + machine + line_of(figures)
 
     def _derived(self, row: Row) -> dict[str, float | None]:
         derived = self._experiment.derived
@@ -266,19 +271,20 @@ class Tables:
             **row.params,
             **self._synthesis.cells(row),
             **(energy_cells(row) if self._energy else {}),
-            **dict(zip(region.counter_names, region.counts, strict=True)),
+            **region.counters,
             **dict(zip((*MEASURES, *DESIGN), (*_measures(row), *_design(row)), strict=True)),
         }
         return derive(derived, partial(self._cell, row, figures))
 
     def _cell(self, row: Row, figures: Mapping[str, Value | None], name: str) -> Value | None:
-        return row.hardware[self._places[name]] if name in self._places else figures.get(name)
+        place = self._places.get(name)
+        return figures.get(name) if place is None else value_at(row.hardware, place)
 
     def _each_region(self) -> Iterator[tuple[int, RegionRow]]:
         return ((row.slot.number, region) for row in self._rows for region in row.regions)
 
     def _regions(self) -> _Lines:
-        yield _cells(["run", "region", "entries", "cycles", "instructions", *self._counters])
+        yield guarded(["run", "region", "entries", "cycles", "instructions", *self._counters])
         for run, region in self._each_region():
             totals = (region.entries, region.cycles, region.instructions)
             yield run, region.number, *totals, *self._counts(region)
@@ -288,40 +294,35 @@ class Tables:
         yield "run", "region", "function", "activity", *figures
         for run, region in self._each_region():
             for function in region.functions:
-                yield run, region.number, *_cells(function)
+                yield run, region.number, *guarded(function)
 
     def _details(self, name: str) -> _Lines:
         yield "run", "region", *profiles.COLUMNS[name]
         for run, region in self._each_region():
             if region.details and name in region.details:
                 for row in profiles.unpacked(region.details[name]):
-                    yield run, region.number, *_cells(row)
+                    yield run, region.number, *guarded(row)
 
     def _operations(self) -> _Lines:
         yield "run", "region", "operation", "count"
         for run, region in self._each_region():
             for operation in region.operations:
-                yield run, region.number, *_cells(operation)
+                yield run, region.number, *guarded(operation)
 
     def _skipped(self) -> _Lines:
         columns = self._experiment.columns
-        yield _cells([*columns, "reason"])
+        yield guarded([*columns, "reason"])
         for choice, reason in self._measurement.skipped:
-            yield _cells([*map(choice.get, columns), reason])
+            yield guarded([*map(choice.get, columns), reason])
 
     def _rewrites(self) -> _Lines:
         yield "run", "function", "file", "line", "instruction", "verdict", "note"
         for row in self._rows:
             if report := row.rewriting:
                 for place in report.places if report.extra_cycles is None else ():
-                    yield row.slot.number, *_cells(astuple(place)), None
+                    yield row.slot.number, *guarded(astuple(place)), None
                 for note in report.remarks():
                     yield row.slot.number, *[None] * 5, to_cell(note)
-
-    def _further(self) -> _Lines:
-        names = list(self.further.columns)
-        yield names
-        yield from (_cells(run[: len(names)]) for run in self.further.runs)
 
 
 def _described(key: Key) -> dict[str, object]:
@@ -331,8 +332,9 @@ def _described(key: Key) -> dict[str, object]:
     return {"kind": key.kind, "meaning": key.meaning, **legal}
 
 
-def _cells(values: Iterable[object]) -> list[object]:
-    return [to_cell(value) if isinstance(value, str | bool) else value for value in values]
+def _leading(cells: Iterable[object]) -> str:
+    """A part of a line that further cells will follow."""
+    return line_of((*cells, None))[:-1]
 
 
 def _count(row: Row, counter: str) -> int | None:
