@@ -10,6 +10,7 @@ _SYMBOLS = {
     **{"÷": "div", "∞": "infty", "√": "surd", "⊕": "oplus", "⊗": "otimes", "≡": "equiv"},
     **{"∈": "in", "∑": "sum", "∆": "Delta", "∧": "wedge", "∨": "vee", "¬": "neg", "•": "bullet"},
     **{"ς": "varsigma", "ϕ": "phi", "φ": "varphi", "ϵ": "epsilon", "ε": "varepsilon", "ℓ": "ell"},
+    "~": "sim",  # TeX's own tilde is an accent, which is easy to miss before an estimate
 }
 _NAMED = {
     **{"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l"},
@@ -17,7 +18,7 @@ _NAMED = {
     **{"–": "textendash", "—": "textemdash", "…": "dots", "°": "textdegree"},
     **{"‘": "textquoteleft", "’": "textquoteright", "`": "textasciigrave"},
     **{"“": "textquotedblleft", "”": "textquotedblright"},
-    **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"},
+    **{"\\": "textbackslash", "^": "textasciicircum"},
 }
 _ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},

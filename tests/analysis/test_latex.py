@@ -24,6 +24,7 @@ def test_latex_escapes_text_and_aligns_numbers():
         ("Łódź", r"\L{}\'{o}d\'{z}"),
         ("u\N{COMBINING DIAERESIS}", r"\"{u}"),
         ("x₁²", r"x\textsubscript{1}\textsuperscript{2}"),
+        ("~1,200", r"$\sim$1,200"),
         ("--fast", "-{}-fast"),
         ("中", r"{[}U+4E2D]\allowbreak{}"),
         ("ą", r"{[}U+0105]\allowbreak{}"),
