@@ -14,7 +14,9 @@ def rows_of(path: Path) -> list[dict[str, str]]:
 def pairs(reference: Path, output: Path) -> Iterator[tuple[Path, Path]]:
     yield reference / "claims.csv", output / "claims.csv"
     for table in sorted(reference.glob("*/*.csv")):
-        if table.parent.name != "gem5":  # measurements of gem5, which are input here
+        if table.parent.name == "tables":
+            yield table, output / "tables" / table.name
+        elif table.parent.name != "gem5":  # measurements of gem5, which are input here
             yield table, output / "experiments" / table.stem / "results.csv"
 
 
