@@ -30,5 +30,5 @@ def checksum(cells: Iterable[object]) -> float:
     return math.fsum((1 + row * _GOLDEN % 1) * size for row, size in enumerate(map(_size, cells)))
 
 
-def agrees(found: float, recorded: float, rows: int) -> bool:
-    return abs(found - recorded) <= _ERROR_OF_A_CELL * rows
+def agrees(found: float, recorded: object, rows: int) -> bool:
+    return isinstance(recorded, int | float) and abs(found - recorded) <= _ERROR_OF_A_CELL * rows

@@ -26,7 +26,12 @@ _ENERGY_TOLERANCE = 1e-3  # the shortest runs have few digits of nanojoules
 
 
 def _present(results: pd.DataFrame, names: Iterable[str]) -> Iterator[str]:
-    return (f"has no column '{name}'" for name in names if name not in results)
+    respelt = {str(heading).strip().lower(): heading for heading in results}
+    for name in (name for name in names if name not in results):
+        if heading := respelt.get(name.lower()):
+            yield f"has the heading {heading!r} in place of '{name}'"
+        else:
+            yield f"has no column '{name}' in its first row"
 
 
 def _numbers(results: pd.DataFrame, manifest: Mapping[str, Any]) -> Iterator[str]:

@@ -127,6 +127,7 @@ def test_the_page_alone_works_in_a_browser(drawn, tmp_path):
     ("file", "old", "new", "message"),
     [
         ("results.csv", ",cycles,", ",ticks,", "has no column 'cycles'"),
+        ("results.csv", ",cycles,", ", Cycles ,", "heading ' Cycles ' in place of 'cycles'"),
         ("results.csv", ",2001,", ",many,", "text among the numbers of column 'cycles'"),
         ("manifest.json", '"axes"', '"axe"', "has no 'axes'"),
         ("manifest.json", '"format": 1', '"format": 2', "has format 2"),

@@ -116,6 +116,14 @@ def test_a_cell_that_follows_from_no_other_is_guarded_too(folder, column):
         SweepResults.read(folder)
 
 
+def test_a_checksum_that_is_no_number_matches_nothing(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["checksums"]["accel"] = None
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(ReportError, match="column 'accel' does not match the manifest"):
+        SweepResults.read(folder)
+
+
 def test_a_line_that_names_the_separator_is_skipped(folder):
     save(folder, separator=";")
     path = folder / "results.csv"
