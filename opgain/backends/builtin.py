@@ -26,7 +26,7 @@ else:
 STALL_CAUSES = tuple(_simulator.CAUSES)
 MEMO_BYTES = 24 << 20
 """For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
-TRANSLATE_AFTER = 100
+TRANSLATE_AFTER = 32
 """Runs of a block in the interpreter, which cost about as much as turning it into host code."""
 ANSWER = "probe.json"
 """The file in which an outcome has the figures of its probe."""

@@ -2,6 +2,7 @@
 
 #include "error.hpp"
 
+#include <atomic>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -62,8 +63,10 @@ FlatSpace::FlatSpace()
 {
     // The host hands out addresses from beside its libraries, so halfway there nothing else comes.
     // A stretch belongs to whoever holds its first part.
-    const uint64_t idle = reinterpret_cast<uintptr_t>(HostPages(1).start()) / 2 / STRETCH;
-    for (uint64_t stretch = idle; stretch < idle + MOST_STRETCHES; stretch++) {
+    static const uint64_t idle = reinterpret_cast<uintptr_t>(HostPages(1).start()) / 2 / STRETCH;
+    static std::atomic<unsigned> turn; // the stretches tried longest ago are most likely free
+    for (unsigned tries = 0; tries < MOST_STRETCHES; tries++) {
+        const uint64_t stretch = idle + turn++ % MOST_STRETCHES;
         base = reinterpret_cast<uint8_t *>(stretch * STRETCH + stretch % 16 * STAGGER);
         HostPages pages(PART, base);
         if (pages.start() == base) {

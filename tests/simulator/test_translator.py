@@ -166,9 +166,9 @@ def test_flags_that_outlast_their_block_or_a_hand_back(seed):
                 f"{guard}cmp{condition} {rn}, {rm}",
                 f"{guard}eor{condition} {rd}, {rd}, r11",
                 f"{guard}ldr{condition} {rd}, [r8]; str r11, [r8]",
-                # Only the interpreter writes among code, or drops a preload of no memory.
-                f"{guard}str{condition} {rd}, [r12]",
+                # Only the interpreter drops a preload of no memory, or moves a misaligned word.
                 "pld [r6]",
+                f"{guard}ldr{condition} {rd}, [r8, #{int(is_thumb)}]",
                 *[f"b{condition} 2f; add r9, r9, {rd}; 2:"] * 3,
                 "b 2f; 2:",
                 "bl nothing",
@@ -177,7 +177,7 @@ def test_flags_that_outlast_their_block_or_a_hand_back(seed):
 
     body = "\n".join(instruction() for _ in range(80))
     source = f"""
-        sub r8, sp, #64; mov r6, #0; ldr r12, =word; mov r10, #100; ldr r11, =0x2545f491
+        sub r8, sp, #64; mov r6, #0; mov r10, #100; ldr r11, =0x2545f491
     1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
         eor r2, r2, r11; add r3, r3, r11, lsl #9; mov r4, r11, lsr #30
         {body}
@@ -185,7 +185,6 @@ def test_flags_that_outlast_their_block_or_a_hand_back(seed):
         subs r10, r10, #1; bne 1b
         exit
     nothing: bx lr
-    .section .patch, "awx"; .balign 4; word: .word 0
     .data; .balign 4; sums: .space 20"""
     job = thumb_forms.thumb_job(source, NO_MISSES) if is_thumb else job_for(assemble(source))
     compare(job, share=0.2)

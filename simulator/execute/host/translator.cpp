@@ -10,6 +10,7 @@
 #include "execute/host/x86_meanings.hpp"
 #include "execute/operand_notes.hpp"
 
+#include <atomic>
 #include <sys/mman.h>
 
 namespace opgain {
@@ -19,6 +20,13 @@ namespace x86 {
 constexpr size_t SHORTEST_PART = 8;
 // After so many misses, a program's data may well be too much for the host's cache too.
 constexpr uint64_t MANY_FILLS = 50'000;
+
+// The last run's buffer, if it was little used. A short run would spend long on its pages.
+std::atomic<void *> &spare_buffer()
+{
+    static std::atomic<void *> buffer;
+    return buffer;
+}
 
 class BlockTranslator final : public Translator {
   public:
@@ -31,7 +39,12 @@ class BlockTranslator final : public Translator {
     }
     BlockTranslator(const BlockTranslator &) = delete;
     BlockTranslator &operator=(const BlockTranslator &) = delete;
-    ~BlockTranslator() override { munmap(buffer, Code::SIZE); }
+    ~BlockTranslator() override
+    {
+        void *unwanted = x.is_little_used() ? spare_buffer().exchange(buffer) : buffer;
+        if (unwanted != nullptr)
+            munmap(unwanted, Code::SIZE);
+    }
 
     void translate(Block &block) override
     {
@@ -264,11 +277,14 @@ bool Translator::is_built()
 std::unique_ptr<Translator> Translator::make(const InstructionSet &isa, const Program &program,
                                              ExecutionState &state)
 {
-    void *buffer = mmap(nullptr, x86::Code::SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (buffer == MAP_FAILED)
-        return nullptr;
-    madvise(buffer, x86::Code::SIZE, MADV_NOHUGEPAGE); // zeroing them would outlast a short run
+    void *buffer = x86::spare_buffer().exchange(nullptr);
+    if (buffer == nullptr) {
+        buffer = mmap(nullptr, x86::Code::SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (buffer == MAP_FAILED)
+            return nullptr;
+        madvise(buffer, x86::Code::SIZE, MADV_NOHUGEPAGE); // zeroing them would outlast a short run
+    }
     return std::make_unique<x86::BlockTranslator>(isa, program, state, buffer);
 }
 

@@ -48,6 +48,8 @@ class Code : public Xbyak::CodeGenerator {
         return getSize() + LARGEST_BLOCK < SIZE / 2 && aside + LARGEST_BLOCK < SIZE;
     }
 
+    bool is_little_used() const { return getSize() + aside - SIZE / 2 < 2 << 20; }
+
     // The guest's flags and its first 60 registers lie within a byte's reach of the base.
     template <class Part> Xbyak::RegExp at(const Part *part) const
     {
