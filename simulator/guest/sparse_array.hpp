@@ -22,12 +22,12 @@ template <class Element> class SparseArray {
         if (count / PART >= reserved.size())
             throw std::length_error("a sparse array is too long");
         reserved.fill(is_whole());
-        first = static_cast<Element *>(is_whole() ? whole->start() : space.emplace().at(0));
+        first = static_cast<Element *>(whole ? whole->start() : space.emplace().at(0));
     }
 
     Element &operator[](size_t index)
     {
-        if (!reserved[index / PART]) [[unlikely]] {
+        if (!reserved[index / PART] && space) [[unlikely]] {
             space->reserve(index * sizeof(Element), (index + 1) * sizeof(Element));
             reserved[index / PART] = true;
         }

@@ -51,7 +51,7 @@ class Accesses {
             store_part(action, first);
         else if (action.bytes < 4)
             load_part(action, first, slot, spares_note(action));
-        else if (is_literal(access))
+        else if (access.address && is_literal(*access.address, access.stores))
             load_literal(*access.address, first, slot);
         else if (access.stores)
             store_words(action.registers);
@@ -107,10 +107,9 @@ class Accesses {
     }
 
     // Rights to a page that has some never change.
-    bool is_literal(const Access &access) const
+    bool is_literal(uint32_t address, bool stores) const
     {
-        return access.address && !access.stores &&
-               !data.memory.allows(*access.address, Memory::Write);
+        return !stores && !data.memory.allows(address, Memory::Write);
     }
 
     static constexpr int STORE_SHIFT = std::countr_zero(DataPort::ONE_STORE);
