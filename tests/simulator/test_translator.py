@@ -299,15 +299,17 @@ def scattered(deeds, rounds, bits):
 def test_a_load_waits_for_a_store_whose_line_has_left_the_cache_since(ways, line):
     # The stores' values come late, and the rounds are enough for all to be translated again.
     late = "mul r1, r0, r0; mul r0, r1, r1"
-    rivals = "; ".join(f"ldr r2, [r8, #{ways * line}]!" for _ in range(min(ways, 2)))
+    size = max(ways * line, 256)
+    rivals = "; ".join([f"ldr r2, [r8, #{size // ways}]!"] * min(ways, 8))
     deeds = [
         f"{late}; {store} r0, [r8, #4]; mov r9, r8; {rivals}; {load} r0, [r9, #4]"
         for store, load in (("str", "ldr"), ("strb", "ldr"), ("strh", "ldrb"))
     ]
     deeds += [f"{late}; str r0, [r8]", "ldr r0, [r8]", "ldrh r0, [r8]"]
-    shape = {"dcache.size": max(ways * line, 256), "dcache.ways": ways, "dcache.line": line}
+    shape = {"dcache.size": size, "dcache.ways": ways, "dcache.line": line}
     core = {"core.order": "out-of-order", "core.width": 4, "core.window": 128, "core.lsq": 64}
-    settings = shape | core | {"icache.line": line, "memory.latency": 1, "units.mul.latency": 20}
+    memory = {"memory.latency": 1, "memory.bandwidth": "unlimited", "memory.bus_bytes": 64}
+    settings = shape | core | memory | {"icache.line": line, "units.mul.latency": 40}
     outcome = compare(job_for(scattered(deeds, 11_000, 14), settings), share=0.99)
     assert outcome.regions[0].counters["dcache.misses"] > 55_000
 
