@@ -59,7 +59,7 @@ class Compilation:
     """Whether the assembler can list the files that `.include` and `.incbin` read."""
     shipped: bool = False
     """For our own sources and flags, the compiler's list of headers tells what has changed.
-    Anything else is preprocessed every time."""
+    Anything else is preprocessed again by every sweep."""
     reusable: bool = True
     """False if the flags may have the compiler read what the preprocessed text does not show."""
     folder: Path | None = None
