@@ -40,6 +40,7 @@ class Drawers:
     def __init__(self, niceness: int = 0, archive: Archive | None = None) -> None:
         self._niceness = niceness
         self._archive = archive
+        self.may_fork = True
         self._found: dict[str, Images] = {}
         self._pool: ProcessPoolExecutor | None = None
         self._started: dict[str, Future[Images]] = {}
@@ -80,7 +81,7 @@ class Drawers:
 
     def _open(self, figures: int) -> ProcessPoolExecutor | None:
         processes = min(os.cpu_count() or 1, figures // _FIGURES_PER_PROCESS)
-        if processes < 2 or not can_fork():
+        if processes < 2 or not (self.may_fork and can_fork()):
             return None
         import opgain_analysis.draw  # noqa: F401  (once, and not in every process)
 

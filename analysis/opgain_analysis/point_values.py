@@ -16,8 +16,7 @@ def _means(answer: Answer, columns: Sequence[str]) -> pd.DataFrame:
     sweep = answer.sweep
     axes = sweep.axes or ["workload"]
     rows = sweep.with_means(sweep.finished, columns)
-    groups = rows.groupby(axes, sort=False, dropna=False)
-    table = groups["flagged"].any().reset_index()
+    table = rows.groupby(axes, sort=False, dropna=False)["flagged"].any().reset_index()
     for name in dict.fromkeys(columns):
         if name in table:
             continue
@@ -27,7 +26,7 @@ def _means(answer: Answer, columns: Sequence[str]) -> pd.DataFrame:
             mean = summarise(rows, axes, name, "geometric" if name in RATIOS else "arithmetic")
             table[name] = mean["mean"].to_numpy()
         else:
-            table[name] = groups[name].first().to_numpy()
+            table[name] = rows.groupby(axes, sort=False, dropna=False)[name].first().to_numpy()
     return table
 
 

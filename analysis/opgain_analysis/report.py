@@ -1,6 +1,7 @@
 """From the files of an output folder to its figures, tables and page."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ from opgain_analysis.tables import MANIFEST, read_manifest, read_table, to_cell
 
 _FIGURES = "figures"
 _PAGE = "report.html"
+_TOO_MANY_RUNS_TO_FORK = 50_000
+"""Each fork would copy much of the memory that their analysis has left half empty."""
 _MANIFEST_KEYS = (
     "opgain",
     "compiler",
@@ -133,7 +136,9 @@ def write_sweep(
     del sweep
     give_back(manifest["runs"])
     if with_page:
-        write_page(folder, [chapter], about, None, drawers, flames)
+        with nullcontext(drawers) if drawers else Drawers() as busy:
+            busy.may_fork = manifest["runs"] < _TOO_MANY_RUNS_TO_FORK
+            write_page(folder, [chapter], about, None, busy, flames)
     else:
         _export([chapter], None, folder / "tables")
     return replace(chapter, exhibits=tuple(filter(None, [chapter.opening_table])))

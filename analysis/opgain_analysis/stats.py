@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from opgain_analysis.memory import give_back
+
 Mean = Literal["arithmetic", "geometric"]
 _NO_SPREAD = 1e-12
 _LEAST_VISIBLE = 0.02
@@ -57,6 +59,7 @@ def summarise(
     A group of one row, or of equal rows, has no interval. Ratios that were paired by seed give a
     paired interval.
     """
+    give_back(len(data), collects=False)  # grouping a large sweep marks the peak of its memory
     values = data[value].astype(float)
     if mean == "geometric":
         values = pd.Series(np.log(values), index=values.index)

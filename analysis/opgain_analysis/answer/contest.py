@@ -57,10 +57,14 @@ class Contest:
 
     def add_further(self, runs: Iterable[Mapping[str, Any]]) -> None:
         """Rows of `further.csv`. A point fails if one of its seeds does."""
+        runs = list(runs)
+        varied = {run["varies_run"] for run in runs}
+        entries = self.entries if runs else ()
+        by_run = {run: entry for entry in entries for run in entry.runs if run in varied}
         for run in runs:
-            if run["varies_run"] not in self._by_run:  # it has no energy
+            if run["varies_run"] not in by_run:  # it has no energy
                 continue
-            entry, seed = self._by_run[run["varies_run"]], self._seeds[run["varies_run"]]
+            entry, seed = by_run[run["varies_run"]], self._seeds[run["varies_run"]]
             axis, value = run["axis"], float(run["value"])
             points = entry.further.setdefault(axis, {})
             if run["status"] != "ok" or not run.get(self.column):
@@ -72,10 +76,6 @@ class Contest:
                     point.baseline_amounts = entry.baseline_amounts
                 elif entry.is_baseline:
                     point.is_baseline, point.baseline_amounts = True, point.amounts
-
-    @cached_property
-    def _by_run(self) -> dict[int, Entry]:
-        return {run: entry for entry in self.entries for run in entry.runs}
 
     @cached_property
     def _seeds(self) -> "pd.Series[Any]":

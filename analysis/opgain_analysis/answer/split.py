@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from statistics import fmean
 
@@ -37,13 +38,14 @@ def splits(contest: Contest) -> dict[Entry, Split]:
     finished, found = contest.sweep.finished, {}
     places = dict(zip(finished["run"].tolist(), count()))
     counts = finished.reindex(columns=_COUNTERS).to_numpy(float)
+    shared = lru_cache(4096)(Split)  # many points of a large sweep take the same cycles
     for entry in contest.entries:
         own = [counts[places[run]].tolist() for run in entry.runs]
-        split = Split(*map(fmean, zip(*own, strict=True)) if len(own) > 1 else own[0])
+        split = shared(*map(fmean, zip(*own, strict=True)) if len(own) > 1 else own[0])
         if split.parts[0] >= 0:
             found[entry] = split
         elif entry.kind in ("software", "instruction"):
-            found[entry] = Split(split.cycles, 0, 0)
+            found[entry] = shared(split.cycles, 0, 0)
     return found
 
 
