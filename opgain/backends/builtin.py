@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -24,8 +25,9 @@ else:
     _simulator = load_simulator()
 
 STALL_CAUSES = tuple(_simulator.CAUSES)
-MEMO_BYTES = 24 << 20
-"""For each machine's remembered timings. When they outgrow it, they are learnt afresh."""
+MEMO_BYTES = 192 << 20
+"""For remembered timings, shared by the machines that run together. When a machine's outgrow its
+share, they are learnt afresh."""
 TRANSLATE_AFTER = 32
 """Runs of a block in the interpreter, which cost about as much as turning it into host code."""
 ANSWER = "probe.json"
@@ -190,7 +192,7 @@ def _simulate(
         [(loadable_path(plugin), dict(plugin.parameters)) for plugin in job.plugins],
         job.instruction_limit,
         job.profile,
-        memo_bytes,
+        math.ceil(memo_bytes / len(machines)),
         inspection,
         [(os.fsencode(name), content) for name, content in job.files.items()],
         core_library,

@@ -30,10 +30,7 @@ struct Block {
     uint32_t conditionals = 0;
     uint32_t last_condition = 0;      // the last instruction's bit in Cpu::passed, if it has one
     uint32_t wrong_paths_to_skip = 0; // before the WrongPathScout follows one again
-    // These three are for the PathTable.
-    uint32_t first_path = UINT32_MAX;
-    uint8_t usual_count = 0;
-    uint8_t unusual_count = 0;
+    uint32_t first_path = UINT32_MAX; // for the PathTable
     Ending ending = Ending::FallThrough;
     Context next_context = 0;      // of the instruction at `end`
     bool computes_latency = false; // in its last instruction

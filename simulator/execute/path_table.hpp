@@ -42,16 +42,11 @@ class PathTable {
         else if (!matches(number))
             number = index.find_or_add(hash, paths.size(), matches);
         if (number == paths.size()) {
-            // What a cold cache or predictor causes should not use up the lanes of the rest.
-            const bool is_usual = of_fetch.empty() && of_data.empty() && wrong_path == nullptr &&
-                                  events.flow != Flow::Misfetched;
-            const uint8_t lane =
-                (is_usual ? block.usual_count++ : --block.unusual_count) % PATH_LANES;
             paths.push_back(
-                {&code, events, lane, keep(of_fetch), keep(of_data),
+                {&code, events, keep(of_fetch), keep(of_data),
                  wrong_path != nullptr ? &wrong_paths.emplace_back(*wrong_path) : nullptr});
         }
-        return number * PATH_LANES + paths[number].lane;
+        return number;
     }
 
     std::span<const Path> all() const { return paths; }

@@ -159,7 +159,7 @@ void Witness::see(const Executor &executor, Executor::Stop stop)
     OperandNotes::Note *targets = notes->row(TARGETS);
     plans_of_paths.resize(trace.paths.size());
     for (size_t step = 0; step < trace.steps.size(); step++) {
-        const Plan *&known = plans_of_paths[number_of(trace.steps[step].path)];
+        const Plan *&known = plans_of_paths[trace.steps[step].path];
         const Plan *plan = known = known != nullptr ? known : &find_plan(executor, step);
         targets[step].address =
             step + 1 == trace.steps.size()
@@ -174,7 +174,7 @@ void Witness::see(const Executor &executor, Executor::Stop stop)
             flush();
     }
     if (stop == WantsBus) {
-        last_access = plans_of_paths[number_of(trace.steps.back().path)]->events.back().site;
+        last_access = plans_of_paths[trace.steps.back().path]->events.back().site;
         if (!survey.sites[last_access].loads)
             last_device_store = last_access;
     }

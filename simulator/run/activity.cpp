@@ -25,7 +25,7 @@ void Activity::count(const Trace &trace)
     of_paths.resize(trace.paths.size());
     for (const Step step : trace.steps) {
         const Path &path = trace.path_of(step);
-        std::optional<Words> &known = of_paths[number_of(step.path)];
+        std::optional<Words> &known = of_paths[step.path];
         if (!known)
             known = words_of(path);
         const uint32_t address = path.code->instructions.front().address;

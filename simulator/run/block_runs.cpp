@@ -26,8 +26,8 @@ void PathRuns::count(const Trace &trace)
 {
     runs.resize(trace.paths.size());
     for (const Step step : trace.steps)
-        if (runs[number_of(step.path)]++ == 0)
-            counted.push_back(number_of(step.path));
+        if (runs[step.path]++ == 0)
+            counted.push_back(step.path);
 }
 
 BlockRuns PathRuns::take(std::span<const Path> paths)

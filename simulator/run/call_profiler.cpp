@@ -45,7 +45,7 @@ const CallProfiler::Exit &CallProfiler::exit_of(const Trace &trace, const Step &
 {
     if (exits.size() < trace.paths.size())
         exits.resize(trace.paths.size());
-    Exit &exit = exits[number_of(step.path)];
+    Exit &exit = exits[step.path];
     if (exit.way != Exit::Unseen)
         return exit;
     const Path &path = trace.path_of(step);

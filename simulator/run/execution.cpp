@@ -75,7 +75,7 @@ void Execution::time(const Trace &trace, Executor::Stride stride)
         }
     }
     if (!trace.steps.empty())
-        last_path = number_of(trace.steps.back().path);
+        last_path = trace.steps.back().path;
     if (request.profile)
         count_calls(trace);
     if (request.lists_blocks)

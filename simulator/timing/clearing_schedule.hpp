@@ -23,7 +23,7 @@ class ClearingSchedule {
     // those are.
     std::optional<size_t> count(const Trace &trace)
     {
-        if (accesses.size() != trace.paths.size() * PATH_LANES)
+        if (accesses.size() != trace.paths.size())
             learn_paths(trace.paths);
         uint64_t all = 0;
 #pragma GCC unroll 8
@@ -61,13 +61,13 @@ class ClearingSchedule {
 
     void learn_paths(std::span<const Path> paths)
     {
-        for (const Path &path : paths.subspan(accesses.size() / PATH_LANES)) {
+        for (const Path &path : paths.subspan(accesses.size())) {
             unsigned count = 0;
             path.for_each([&](const StaticInstruction &it, uint32_t serial, bool executed) {
                 count +=
                     std::ranges::count(micro_ops.of(it, serial, executed), MEM, &MicroOp::unit);
             });
-            accesses.insert(accesses.end(), PATH_LANES, count);
+            accesses.push_back(count);
         }
     }
 

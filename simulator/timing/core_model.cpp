@@ -7,7 +7,8 @@
 
 namespace opgain {
 
-std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache &micro_ops)
+std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache &micro_ops,
+                                           Pace pace)
 {
     if (machine.core.two_stage)
         return std::make_unique<TwoStage>(machine.core, *machine.core.two_stage, micro_ops);
@@ -15,7 +16,7 @@ std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache 
         return std::make_unique<ThreeStage>(machine.core, *machine.core.three_stage, micro_ops);
     if (machine.core.strict_issue)
         return std::make_unique<StrictPipeline>(machine, micro_ops);
-    return std::make_unique<WindowPipeline>(machine, micro_ops);
+    return std::make_unique<WindowPipeline>(machine, micro_ops, pace);
 }
 
 } // namespace opgain

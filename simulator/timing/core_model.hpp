@@ -86,6 +86,10 @@ class CoreModel {
     std::vector<LoadNote> notes;
 };
 
-std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache &micro_ops);
+// A plain model takes no short cuts, and is the oracle for a fast one.
+enum class Pace : uint8_t { Plain, Fast };
+
+std::unique_ptr<CoreModel> make_core_model(const Machine &machine, MicroOpCache &micro_ops,
+                                           Pace pace = Pace::Plain);
 
 } // namespace opgain

@@ -56,6 +56,14 @@ class FrontEnd {
         redirected = false;
     }
 
+    // For a LeanRun, which does the work of `fetch` and `dispatched` itself.
+    History &departures() { return queue; }
+    void go_on_from(Stage reached)
+    {
+        stage = reached;
+        redirected = false;
+    }
+
     void steer(Flow flow, const Timeline &branch)
     {
         line_missed &= flow == Flow::Straight;

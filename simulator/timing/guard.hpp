@@ -1,6 +1,7 @@
 // Checks at once that eight of a step's distances are as they were when it was learnt.
 #pragma once
 
+#include "trace/hash_index.hpp"
 #include "trace/path.hpp"
 
 #include <algorithm>
@@ -56,6 +57,15 @@ class Guard {
             reaches[lane] = reach;
     }
     template <class Distance> void expect(const Distance *first) { expected = observe(first); }
+    uint64_t mixed_into(uint64_t hash) const
+    {
+        return mix(mix(hash, std::bit_cast<uint64_t>(reaches)), expected);
+    }
+    bool operator==(const Guard &other) const
+    {
+        return std::bit_cast<uint64_t>(reaches) == std::bit_cast<uint64_t>(other.reaches) &&
+               expected == other.expected;
+    }
     bool watches_any() const { return std::bit_cast<uint64_t>(reaches) != 0; }
 
   private:

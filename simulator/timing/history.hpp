@@ -5,83 +5,109 @@
 #include "timing/snapshot.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 namespace opgain {
 
+// The times lie side by side, and slide back when they reach the end of their room.
 class History {
   public:
     explicit History(uint32_t length)
-        : times(std::bit_ceil(length)), mask(times.size() - 1), length(length)
+        : times(2 * length + SLACK + SnapshotWriter::OVERREAD), length(length), next(home()),
+          limit(next + length + SLACK), first_known(next)
     {
     }
+    History(const History &) = delete;
+    History &operator=(const History &) = delete;
 
     // 0 is the newest. What has been forgotten happened at time 0.
-    Cycle ago(uint32_t age) const { return at(age) & -Cycle{age < known}; }
-    Cycle oldest() const { return ago(length - 1); }
+    Cycle ago(uint32_t age) const
+    {
+        return *(next - 1 - std::min(age, length - 1)) & -Cycle{age < length};
+    }
+    Cycle oldest() const { return *(next - length); }
 
     void push(Cycle time)
     {
-        times[++newest & mask] = time;
-        known += known < length ? 1 : 0;
+        *next++ = time;
+        if (next == limit) [[unlikely]]
+            slide();
     }
+    void replace_newest(Cycle time) { next[-1] = time; }
 
-    void clear() { known = 0; }
+    void clear()
+    {
+        std::fill(next - length, next, 0);
+        first_known = next;
+    }
 
     // A time up to `floor` counts as `floor`, since a snapshot would have forgotten it.
     void postpone(uint32_t age, Cycle floor, Cycle delay)
     {
         if (age >= length || delay == 0)
             return;
-        for (; known <= age; known++)
-            times[(newest - known) & mask] = 0;
-        times[(newest - age) & mask] = std::max(at(age), floor) + delay;
+        Cycle *time = next - 1 - age;
+        *time = std::max(*time, floor) + delay;
+        first_known = std::min<const Cycle *>(first_known, time);
+        starts_with_zeros = false;
     }
 
     Cycle latest() const
     {
         Cycle found = 0;
-        for (uint32_t age = 0; age < known; age++)
-            found = std::max(found, at(age));
+        for (const Cycle *time = oldest_known(); time != next; time++)
+            found = std::max(found, *time);
         return found;
     }
 
     // How many of the newest entries it takes to cover all that are later than `floor`.
     uint32_t reach(Cycle floor) const
     {
-        uint32_t count = known;
-        while (count > 0 && at(count - 1) <= floor)
-            count--;
-        return count;
+        const Cycle *time = oldest_known();
+        while (time != next && *time <= floor)
+            time++;
+        return next - time;
     }
 
-    // Forgets what it leaves out, as `restore` would, so that the next search is short.
+    // Notes what it leaves out, so that the next search is short.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        known = reach(floor);
-        writer.put(known);
-        if (known != 0)
-            writer.put_each_after(floor, known,
-                                  [&](uint32_t index) { return at(known - 1 - index); });
+        const uint32_t count = reach(floor);
+        first_known = next - count;
+        writer.put_list_after(floor, {first_known, count});
     }
 
     void restore(SnapshotReader &reader, Cycle floor)
     {
-        known = reader.get();
-        newest = known - 1;
-        for (Cycle &time : std::span(times).first(known))
-            time = floor + reader.get();
+        if (!starts_with_zeros)
+            std::fill_n(times.data(), length, 0);
+        starts_with_zeros = true;
+        first_known = home();
+        next = reader.get_list_after(floor, home());
     }
 
   private:
-    Cycle at(uint32_t age) const { return times[(newest - age) & mask]; }
+    static constexpr uint32_t SLACK = 128;
+
+    Cycle *home() { return times.data() + length; }
+    const Cycle *oldest_known() const
+    {
+        return std::max<const Cycle *>(first_known, next - length);
+    }
+
+    [[gnu::noinline]] void slide()
+    {
+        first_known = home() - (next - oldest_known());
+        next = std::copy(next - length, next, times.data());
+        starts_with_zeros = false;
+    }
 
     std::vector<Cycle> times;
-    uint32_t mask;
     uint32_t length;
-    mutable uint32_t known = 0;
-    uint32_t newest = 0;
+    bool starts_with_zeros = true; // up to `home`
+    Cycle *next;
+    Cycle *limit;
+    mutable const Cycle *first_known; // all before it are too old to matter
 };
 
 } // namespace opgain

@@ -6,6 +6,11 @@
 namespace opgain {
 namespace {
 
+// Any program may learn so many edges before it must show that they pay.
+constexpr uint64_t MISSES_PER_JUDGEMENT = 1 << 16;
+// Scouts pay if one step in so many needs an edge that is not recent.
+constexpr size_t STEPS_PER_RECALL = 10;
+
 bool uses_asked_lines(const Path &path)
 {
     const auto is_foreseen = [](const Miss &miss) { return miss.foreseen != 0; };
@@ -13,288 +18,232 @@ bool uses_asked_lines(const Path &path)
            std::ranges::any_of(path.data_misses, is_foreseen);
 }
 
+// Keeps the compiler from rearranging the sums that the value is part of.
+template <class Value> Value opaque(Value value)
+{
+    asm("" : "+r"(value));
+    return value;
+}
+
 } // namespace
 
 void Memo::clear()
 {
-    edges.assign(1, {});
-    details.assign(1, {});
-    further_guards.clear();
-    later_edges = {};
-    variants = {};
-    requests.assign(1, {});
-    askings.clear();
-    notes.clear();
-    divisions.clear();
-    shares.clear();
-    bus_waits.clear();
-    bus_wait_index = {};
-    states = {};
-    last = START;
+    known = {};
+    last_effect = Effects::NOTHING;
 }
 
 size_t Memo::bytes() const
 {
-    return edges.size() * (sizeof(Edge) + sizeof(Details)) +
-           further_guards.size() * sizeof(FurtherGuard) + later_edges.bytes() + variants.bytes() +
-           requests.size() * sizeof(BusRequests) + bus_waits.size() * sizeof(BusWait) +
-           bus_wait_index.bytes() + notes.size() * sizeof(LoadNote) +
-           askings.size() * sizeof(Asking) + states.bytes() + divisions.size() * sizeof(Division) +
-           shares.size() * sizeof(uint32_t);
+    return known.states.bytes() + known.edges.bytes() + known.effects.bytes() +
+           known.variants.size() * sizeof(Variant) + known.variant_index.bytes() +
+           known.bus_waits.size() * sizeof(BusWait) + known.bus_wait_index.bytes();
 }
 
-Memo::State Memo::save()
+uint64_t Memo::take_loss()
 {
+    if (known.misses - known.judged_misses < MISSES_PER_JUDGEMENT)
+        return 0;
+    const uint64_t cost =
+        COST_OF_A_MISS * (known.misses - std::exchange(known.judged_misses, known.misses));
+    return cost - std::min(cost, known.steps - std::exchange(known.judged_steps, known.steps));
+}
+
+// Its first number can be had without restoring it.
+std::span<const SnapshotByte> Memo::snapshot()
+{
+    writer.put(pipeline.memory_is_busy() ? 1 : 0);
     pipeline.save(writer);
-    return state_in_pipeline = states.add(writer.finish(), pipeline.memory_is_busy());
+    return writer.finish();
 }
 
-void Memo::restore(State state)
+State Memo::save()
 {
-    if (std::exchange(state_in_pipeline, state) != state) {
-        SnapshotReader reader = states.read(state);
+    const std::span<const SnapshotByte> bytes = snapshot();
+    return state_in_pipeline = known.states.add(bytes, known.states.hash_of(bytes), [](State) {});
+}
+
+void Memo::restore(State wanted)
+{
+    if (std::exchange(state_in_pipeline, wanted) != wanted) {
+        SnapshotReader reader = known.states.read(wanted);
+        reader.get();
         pipeline.restore(reader);
     }
 }
 
 void Memo::take_over()
 {
-    last = START;
-    edges[START] = {.next_state = save()};
+    state = save();
+    last_effect = Effects::NOTHING;
 }
 
-std::span<const Memo::FurtherGuard> Memo::further_guards_of(uint32_t edge) const
+// Completes the edge, and returns whether it may be used again. The order of its work lets the
+// host fetch several lines at a time.
+bool Memo::learn(Edge &edge, const Trace &trace, const Step &step)
 {
-    return std::span(further_guards).subspan(details[edge].first_guard, details[edge].guard_count);
-}
+    const Path &path = trace.path_of(step);
+    const PathId next_path = &step == &trace.steps.back() ? step.path : (&step + 1)->path;
+    const auto expect = [&](State next) { known.edges.prefetch(next, next_path); };
+    expect(known.states.next_fresh());
+    known.misses++;
+    restore(edge.from);
 
-bool Memo::further_guards_hold(uint32_t edge, Distances distances) const
-{
-    bool all = true;
-    for (const auto &[guard, first, to_fills] : further_guards_of(edge))
-        all &=
-            to_fills ? guard.holds(distances.fills + first) : guard.holds(distances.stores + first);
-    return all;
-}
-
-inline const Memo::Asking *Memo::asking_of(uint32_t edge) const
-{
-    return askings.empty() || details[edge].asking == 0 ? nullptr
-                                                        : &askings[details[edge].asking - 1];
-}
-
-inline bool Memo::holds(uint32_t edge, Distances distances) const
-{
-    if (const Asking *asking = asking_of(edge);
-        asking != nullptr && asking->before != pipeline.asked_lines())
-        return false;
-    const Edge &it = edges[edge];
-    return it.stores.holds(distances.stores) && it.fills.holds(distances.fills) &&
-           (it.has_further_guards == 0 || further_guards_hold(edge, distances));
-}
-
-uint64_t Memo::hash_of_observed(uint32_t edge, Distances distances) const
-{
-    uint64_t hash = mix(mix(0, edge), edges[edge].stores.observe(distances.stores));
-    hash = mix(hash, edges[edge].fills.observe(distances.fills));
-    if (edges[edge].has_further_guards != 0)
-        for (const auto &[guard, first, to_fills] : further_guards_of(edge))
-            hash = mix(hash, to_fills ? guard.observe(distances.fills + first)
-                                      : guard.observe(distances.stores + first));
-    if (asking_of(edge) != nullptr) {
-        const AskedLines lines = pipeline.asked_lines();
-        hash = mix(mix(hash, lines.code), lines.data);
-    }
-    return mix(hash, 0);
-}
-
-// Returns whether guards can express all that the pipeline looked at.
-bool Memo::set_guards(Edge &edge, Details &detail, Distances distances)
-{
-    detail.first_guard = further_guards.size();
-    const auto guard_for = [&](const Sensitivity &access) -> Guard & {
-        const uint32_t first = access.index / Guard::LANES * Guard::LANES;
-        if (first == 0)
-            return access.to_fill ? edge.fills : edge.stores;
-        for (FurtherGuard &further : std::span(further_guards).subspan(detail.first_guard))
-            if (further.first == first && further.to_fills == access.to_fill)
-                return further.guard;
-        return further_guards.emplace_back(FurtherGuard{{}, first, access.to_fill}).guard;
-    };
-    bool expressed = true;
-    for (const Sensitivity &access : sensitivities) {
-        guard_for(access).watch(access.index % Guard::LANES,
-                                std::min(access.reach, Guard::LONGEST_REACH));
-        if (access.reach > Guard::LONGEST_REACH && access.to_fill)
-            expressed &= access.read(distances) < Guard::LONGEST_REACH;
-    }
-    edge.stores.expect(distances.stores);
-    edge.fills.expect(distances.fills);
-    for (auto &[guard, first, to_fills] : std::span(further_guards).subspan(detail.first_guard))
-        to_fills ? guard.expect(distances.fills + first) : guard.expect(distances.stores + first);
-    detail.guard_count = further_guards.size() - detail.first_guard;
-    edge.has_further_guards = detail.guard_count != 0 ? 1 : 0;
-    edge.has_more_than_stores = detail.guard_count != 0 || edge.fills.watches_any() ? 1 : 0;
-    return expressed;
-}
-
-// Appends an edge, and returns whether it may be used again.
-bool Memo::learn(State from, const Trace &trace, const Step &step)
-{
-    Edge &edge = edges.emplace_back();
-    Details &detail = details.emplace_back();
-    restore(from);
-    const Distances distances = trace.distances_of(step);
-    Slots slots{};
+    Lesson lesson{step.path, trace.distances_of(step)};
+    const AskedLines asked_before = pipeline.asked_lines();
     sensitivities.clear();
-    if (uses_asked_lines(trace.path_of(step))) {
-        askings.push_back({.before = pipeline.asked_lines()});
-        detail.asking = askings.size();
-    }
     if (divider != nullptr)
-        divider->begin(trace.path_of(step));
-    edge.cycles = pipeline.run(trace.path_of(step), distances, slots, {divider, &sensitivities});
+        divider->begin(path);
+    lesson.cycles = pipeline.run(path, lesson.distances, lesson.slots, {divider, &sensitivities});
+    const std::span<const SnapshotByte> bytes = snapshot();
+    const uint64_t hash = known.states.hash_of(bytes);
+
+    lesson.sensitivities = sensitivities;
+    lesson.notes = pipeline.load_notes();
     if (divider != nullptr) {
-        const std::span<const uint32_t> own = divider->divide(edge.cycles);
-        divisions.resize(edges.size());
-        divisions.back() = {trace.path_of(step).code->serial, static_cast<uint32_t>(shares.size()),
-                            static_cast<uint32_t>(own.size())};
-        shares.insert(shares.end(), own.begin(), own.end());
+        lesson.serial = path.code->serial;
+        lesson.shares = divider->divide(lesson.cycles);
     }
-    edge.path = step.path;
-    if (detail.asking != 0)
-        askings.back().after = pipeline.asked_lines();
-    if (trace.path_of(step).events.ends_on_bus && pipeline.bus_requests().count != 0) {
-        detail.requests = requests.size();
-        requests.push_back(pipeline.bus_requests());
-    }
-    if (const std::span<const LoadNote> own = pipeline.load_notes(); !own.empty()) {
-        detail.first_note = notes.size();
-        detail.note_count = own.size();
-        notes.insert(notes.end(), own.begin(), own.end());
-    }
-    edge.next_state = save();
-    std::ranges::copy(slots, detail.slots.begin());
-    return set_guards(edge, detail, distances);
+    if (path.events.ends_on_bus && pipeline.bus_requests().count != 0)
+        lesson.requests = &pipeline.bus_requests();
+    const Asking asking{asked_before, pipeline.asked_lines()};
+    if (uses_asked_lines(path))
+        lesson.asking = &asking;
+    edge.effect = known.effects.add(lesson);
+    edge.to = state_in_pipeline = known.states.add(bytes, hash, expect);
+    known.scouts.suggest(step.path, edge.to);
+    return Effects::can_guard(lesson);
 }
 
-// Finds or learns the step's edge. One that may not be used again gives START.
-inline uint32_t Memo::find(State from, const Trace &trace, const Step &step)
+// Each variant whose guards fail leads to the next by what they have observed.
+Edge Memo::find_variant(Edge &failed, const Trace &trace, const Step &step)
 {
-    const uint32_t fresh = edges.size();
-    const uint64_t first = states.note(from);
-    // Of one path, no two states share the upper half of this.
-    const uint64_t key = uint64_t{from * 0x9e3779b9U + step.path * 0x85ebca6bU} << 32;
-    uint32_t edge = HashIndex::NONE;
-    if (first != 0)
-        edge = first >> 32 == step.path ? static_cast<uint32_t>(first)
-                                        : later_edges.find(key, [&](uint32_t known) {
-                                              return edges[known].path == step.path;
-                                          });
-    if (edge == HashIndex::NONE) {
-        if (!learn(from, trace, step))
-            return START;
-        if (first == 0)
-            states.note(from) = uint64_t{step.path} << 32 | fresh;
-        else
-            later_edges.add(key, fresh);
-        return fresh;
-    }
     const Distances distances = trace.distances_of(step);
-    while (!holds(edge, distances)) {
-        const uint32_t failed = edge;
-        const uint64_t hash = hash_of_observed(failed, distances);
-        edge = variants.find(hash, [&](uint32_t known) { return details[known].varies == failed; });
-        if (edge == HashIndex::NONE) {
-            if (!learn(from, trace, step))
-                return START;
-            details[fresh].varies = failed;
-            variants.add(hash, fresh);
-            return fresh;
+    const AskedLines lines = pipeline.asked_lines();
+    const uint64_t first_hash = mix(mix(0, uint64_t{failed.from} << 32 | step.path), 0);
+    const auto find = [&](uint64_t hash, uint32_t parent) {
+        return known.variant_index.find(hash, [&](uint32_t number) {
+            const Variant &variant = known.variants[number];
+            return variant.parent == parent && variant.edge.is(failed.from, step.path);
+        });
+    };
+    const auto add = [&](uint64_t hash, uint32_t parent, const Edge &edge) -> uint32_t {
+        known.variant_index.add(hash, known.variants.size());
+        known.variants.push_back({edge, parent});
+        return known.variants.size() - 1;
+    };
+
+    uint32_t number = find(first_hash, HashIndex::NONE);
+    if (number == HashIndex::NONE)
+        number = add(first_hash, HashIndex::NONE, failed);
+    for (;;) {
+        Edge edge = known.variants[number].edge;
+        if (known.effects.holds(edge.effect, distances, lines))
+            return failed = edge;
+        const uint32_t parent = number;
+        const uint64_t hash =
+            known.effects.mix_observed(mix(0, parent), edge.effect, distances, lines);
+        number = find(hash, parent);
+        if (number == HashIndex::NONE) {
+            if (learn(edge, trace, step)) {
+                add(hash, parent, edge);
+                failed = edge;
+            }
+            return edge;
         }
     }
+}
+
+inline Edge Memo::follow(State from, const Trace &trace, const Step &step)
+{
+    Edge *found = known.edges.find(from, step.path);
+    if (found == nullptr) {
+        Edge edge{from, step.path};
+        if (learn(edge, trace, step))
+            known.edges.add(edge);
+        return edge;
+    }
+    const Effect &effect = known.effects.at(found->effect);
+    if (effect.holds_plainly(trace.distances, step))
+        return *found;
+    const bool holds =
+        known.effects.holds(found->effect, trace.distances_of(step), pipeline.asked_lines());
+    const Edge edge = holds ? *found : find_variant(*found, trace, step);
+    if (const Asking *asking = known.effects.asking_of(edge.effect))
+        pipeline.set_asked_lines(asking->after);
     return edge;
 }
 
-// For when the link leads elsewhere.
-[[gnu::noinline]] uint32_t Memo::follow(uint32_t previous, const Trace &trace, const Step &step)
+// Takes steps as long as their edges are recent and plainly hold, and returns the first that is
+// left. It calls nothing, so all that it needs stays in registers, and one load is all that lies
+// between two steps.
+[[gnu::noinline]] const Step *Memo::run_usual(const Step *step, const Step *end, Distances all,
+                                              Cycle &cycles)
 {
-    const uint32_t edge = find(edges[previous].next_state, trace, step);
-    if (edge == START)
-        return edges.size() - 1;
-    if (const Asking *asking = asking_of(edge))
-        pipeline.set_asked_lines(asking->after);
-    else
-        edges[previous].links[step.path % PATH_LANES] = edge * sizeof(Edge);
-    return edge;
+    const EdgeTable::Recent edges = known.edges.recent();
+    const Effects::View effects = known.effects.view();
+    State at = state;
+    size_t low_bits = static_cast<uint16_t>(at);
+    Cycle sum = 0;
+    for (; step != end; step++) {
+        std::byte *row = opaque(edges.row_of(step->path));
+        const Edge &edge = EdgeTable::Recent::in(row, low_bits);
+        Effect &effect = effects.at(edge.effect);
+        if (__builtin_expect(!edge.is(at, step->path), 0) ||
+            __builtin_expect(!effect.holds_plainly(all, *step), 0) ||
+            __builtin_expect(effect.runs == 0, 0))
+            break;
+        uint16_t next_bits = 0;
+        std::memcpy(&next_bits, opaque(row + offsetof(Edge, to)) + low_bits, sizeof next_bits);
+        low_bits = next_bits;
+        at = edge.to;
+        effect.runs++;
+        sum += effect.cycles;
+    }
+    state = at;
+    cycles += sum;
+    return step;
 }
 
 Cycle Memo::run(const Trace &trace)
 {
-    const Distances all = trace.distances;
+    if (known.edges.take_recalled() * STEPS_PER_RECALL > trace.steps.size() &&
+        !known.edges.all_fit_host_cache())
+        known.scouts.run_ahead(trace, state, known.edges, known.states, known.effects);
+
+    known.steps += trace.steps.size();
     Cycle cycles = 0;
-    auto *first = reinterpret_cast<std::byte *>(edges.data());
-    size_t offset = last * sizeof(Edge);
-    for (const Step &step : trace.steps) {
-        const size_t previous = offset;
-        const std::byte *links =
-            first + offsetof(Edge, links) + step.path % PATH_LANES * sizeof(uint32_t);
-        asm("" : "+r"(links)); // or the compiler adds the offset first, which the load then awaits
-        offset = *reinterpret_cast<const uint32_t *>(links + previous);
-        auto *edge = reinterpret_cast<Edge *>(first + offset);
-        if (edge->path != step.path || !edge->stores.holds(all.stores + step.stores) ||
-            (edge->has_more_than_stores != 0 &&
-             (!edge->fills.holds(all.fills + step.fills) ||
-              (edge->has_further_guards != 0 &&
-               !further_guards_hold(offset / sizeof(Edge), trace.distances_of(step))))))
-            [[unlikely]] {
-            offset = follow(previous / sizeof(Edge), trace, step) * sizeof(Edge);
-            first = reinterpret_cast<std::byte *>(edges.data());
-            edge = reinterpret_cast<Edge *>(first + offset);
-        }
-        if (edge->runs++ == 0) [[unlikely]]
-            unsettled.push_back(offset / sizeof(Edge));
-        cycles += edge->cycles;
+    const Step *end = trace.steps.data() + trace.steps.size();
+    for (const Step *step = trace.steps.data(); step != end; step++) {
+        step = run_usual(step, end - 1, trace.distances, cycles); // the last must leave its effect
+        const Edge edge = follow(state, trace, *step);
+        state = edge.to;
+        last_effect = edge.effect;
+        cycles += known.effects.count_run(edge.effect);
     }
-    last = offset / sizeof(Edge);
     return cycles;
 }
 
-Cycle Memo::await_bus(std::span<const MicroOp> ops, const BusDelays &delays)
+Cycle Memo::await_bus(uint32_t path, std::span<const MicroOp> ops, const BusDelays &delays)
 {
-    uint64_t hash = mix(0, last);
+    uint64_t hash = mix(0, uint64_t{state} << 32 | path);
     for (const uint32_t delay : std::span(delays.each).first(bus_requests().count))
         hash = mix(hash, delay);
-    const uint32_t found = bus_wait_index.find_or_add(hash, bus_waits.size(), [&](uint32_t known) {
-        return bus_waits[known].after == last && bus_waits[known].delays == delays;
-    });
-    if (found == bus_waits.size()) {
-        bus_waits.push_back({last, static_cast<uint32_t>(edges.size()), delays});
-        restore(edges[last].next_state);
-        details.emplace_back();
-        Edge &edge = edges.emplace_back();
-        edge.cycles = pipeline.await_bus(ops, delays);
-        edge.next_state = save();
+    std::vector<BusWait> &waits = known.bus_waits;
+    const uint32_t found =
+        known.bus_wait_index.find_or_add(hash, waits.size(), [&](uint32_t other) {
+            return waits[other].from == state && waits[other].path == path &&
+                   waits[other].delays == delays;
+        });
+    if (found == waits.size()) {
+        known.misses++;
+        restore(state);
+        const uint32_t cycles = pipeline.await_bus(ops, delays);
+        waits.push_back({state, path, delays, save(), cycles});
     }
-    last = bus_waits[found].edge;
-    return edges[last].cycles;
-}
-
-void Memo::settle(Ledger &ledger)
-{
-    for (const uint32_t number : unsettled) {
-        Edge &edge = edges[number];
-        const uint64_t runs = std::exchange(edge.runs, 0);
-        ledger.add(number_of(edge.path), runs, runs * edge.cycles);
-        const Details &detail = details[number];
-        add_to(ledger.slots, detail.slots, runs);
-        ledger.add(std::span(notes).subspan(detail.first_note, detail.note_count), runs);
-        if (number < divisions.size()) {
-            const auto [serial, first, count] = divisions[number];
-            ledger.share(serial, std::span(shares).subspan(first, count), runs);
-        }
-    }
-    unsettled.clear();
+    state = waits[found].to;
+    last_effect = Effects::NOTHING;
+    return waits[found].cycles;
 }
 
 } // namespace opgain

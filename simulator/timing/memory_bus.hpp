@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 namespace opgain {
@@ -28,25 +29,24 @@ class MemoryBus {
 
     Cycle book(Cycle earliest, uint32_t beats)
     {
-        const Cycle start = turn(earliest, beats);
-        Span joined{earliest, start + beats};
-        const auto first = std::ranges::lower_bound(taken, joined.start, {}, &Span::end);
-        const auto beyond = std::ranges::upper_bound(taken, joined.end, {}, &Span::start);
-        if (first != beyond)
-            joined = {std::min(joined.start, first->start), std::max(joined.end, beyond[-1].end)};
-        taken.insert(taken.erase(first, beyond), joined);
-        return start;
+        if (taken.empty() || taken.back().end < earliest) {
+            taken.push_back({earliest, earliest + beats});
+            return earliest;
+        }
+        if (taken.back().start <= earliest)
+            return std::exchange(taken.back().end, taken.back().end + beats);
+        return book_among_others(earliest, beats);
     }
 
     void cancel(Cycle start, uint32_t beats)
     {
-        std::vector<Span> left;
+        spare.clear();
         for (const Span &span : taken)
             for (const Span &part : {Span{span.start, std::min(span.end, start)},
                                      Span{std::max(span.start, start + beats), span.end}})
                 if (part.start < part.end)
-                    left.push_back(part);
-        taken = std::move(left);
+                    spare.push_back(part);
+        taken.swap(spare);
     }
 
     void forget_before(Cycle cycle)
@@ -89,7 +89,20 @@ class MemoryBus {
         Cycle end;
     };
 
+    Cycle book_among_others(Cycle earliest, uint32_t beats)
+    {
+        const Cycle start = turn(earliest, beats);
+        Span joined{earliest, start + beats};
+        const auto first = std::ranges::lower_bound(taken, joined.start, {}, &Span::end);
+        const auto beyond = std::ranges::upper_bound(taken, joined.end, {}, &Span::start);
+        if (first != beyond)
+            joined = {std::min(joined.start, first->start), std::max(joined.end, beyond[-1].end)};
+        taken.insert(taken.erase(first, beyond), joined);
+        return start;
+    }
+
     std::vector<Span> taken; // in order of time, and apart
+    std::vector<Span> spare; // kept for its room
 };
 
 } // namespace opgain

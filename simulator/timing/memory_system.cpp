@@ -20,7 +20,7 @@ uint32_t MemorySystem::duration(bool from_memory, uint32_t beats) const
 // The start of the first `cycles` cycles in a row in which an MSHR is free.
 Cycle MemorySystem::free_mshr(Cycle earliest, uint32_t cycles) const
 {
-    if (fills.size() + early_data.in_flight().size() < shape.mshrs)
+    if (!is_short_of_mshrs())
         return earliest;
     const auto for_each_fill = [&](auto visit) {
         std::ranges::for_each(fills, visit);
@@ -56,10 +56,10 @@ Cycle MemorySystem::free_mshr(Cycle earliest, uint32_t cycles) const
 Fill MemorySystem::start_fill(Cycle asked, bool from_memory)
 {
     const uint32_t cycles = duration(from_memory, data_beats);
-    Cycle start = free_mshr(asked, cycles);
+    Cycle start = is_short_of_mshrs() ? free_mshr(asked, cycles) : asked;
     if (uses_bus(from_memory)) {
         const uint32_t look_up = shape.l2_latency;
-        for (;;) {
+        while (is_short_of_mshrs() || !write_buffer.is_empty()) {
             write_buffer.book_current(bus, start + look_up);
             const Cycle turn = bus.turn(start + look_up, data_beats) - look_up;
             const Cycle free = free_mshr(turn, cycles);
@@ -154,12 +154,6 @@ Fill MemorySystem::join(Cycle asked, FillDistance distance)
         fill = start_fill(asked, late.from_memory);
     }
     return fill;
-}
-
-uint32_t MemorySystem::reach(Cycle cycle) const
-{
-    return fills.end() -
-           std::ranges::find_if(fills, [&](const Fill &fill) { return fill.end > cycle; });
 }
 
 Cycle MemorySystem::book_bus(Cycle from, uint32_t beats)

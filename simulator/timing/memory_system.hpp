@@ -40,7 +40,13 @@ class MemorySystem {
     // then it starts the fill itself.
     Fill join(Cycle asked, FillDistance distance);
     // How many of the newest fills it takes to cover all that end after `cycle`.
-    uint32_t reach(Cycle cycle) const;
+    uint32_t reach(Cycle cycle) const
+    {
+        auto fill = fills.begin();
+        while (fill != fills.end() && fill->end <= cycle)
+            ++fill;
+        return fills.end() - fill;
+    }
     // The first cycle from `asked` on in which the data cache takes an access.
     Cycle accepts(Cycle asked) const
     {
@@ -48,6 +54,8 @@ class MemorySystem {
     }
     Cycle book_bus(Cycle from, uint32_t beats);
 
+    bool blocks_when_full() const { return shape.blocks_when_full; }
+    uint32_t fills_in_flight() const { return fills.size(); } // or lately
     bool has_fills() const { return !fills.empty(); }
     // Even if it has none, since those of wrong paths take MSHRs too.
     bool may_refuse(Cycle asked) const { return asked < may_refuse_until; }
@@ -79,6 +87,10 @@ class MemorySystem {
   private:
     uint32_t duration(bool from_memory, uint32_t beats) const;
     bool uses_bus(bool from_memory) const { return from_memory && shape.limits_bandwidth; }
+    bool is_short_of_mshrs() const
+    {
+        return fills.size() + early_data.in_flight().size() >= shape.mshrs;
+    }
     Cycle free_mshr(Cycle earliest, uint32_t cycles) const;
     Cycle start_code_fill(Cycle asked, bool from_memory);
     void note_early_mshrs();

@@ -17,9 +17,13 @@ class PathAccesses {
     bool is_watched() const { return sensitivities != nullptr; }
 
     // A `word` counts those of the micro-operation at hand. Its misses must be taken in order.
+    bool is_miss(unsigned word) const
+    {
+        return !misses.empty() && misses.front().place == access + word;
+    }
     const Miss *take_miss(unsigned word)
     {
-        if (misses.empty() || misses.front().place != access + word)
+        if (!is_miss(word))
             return nullptr;
         const Miss *miss = misses.data();
         misses = misses.subspan(1);
@@ -40,6 +44,12 @@ class PathAccesses {
     {
         access += op.words;
         slot += op.role == MicroOp::Load ? op.words : 0;
+    }
+    // In place of `after`: the next micro-operation's first access, and its first loaded word.
+    void move_to(unsigned next_access, unsigned next_slot)
+    {
+        access = next_access;
+        slot = next_slot;
     }
     // An instruction has its slots even if its condition fails.
     void after(const StaticInstruction &it) { slot = first_slot += it.words_loaded; }

@@ -121,7 +121,12 @@ class Pipeline : public CoreModel {
     Cycle all_complete = 0;
     Reservations reservations;
     MemorySystem memory;
-    std::array<Cycle, RESOURCES + 1> available{}; // the last stays 0
+    // Of those beyond the resources, the first stays 0. A LeanRun writes to the others.
+    using Availability = std::array<Cycle, RESOURCES + 3>;
+    Availability available{};
+    mutable ResourceSet in_flight = 0; // no others can be awaited; `save` narrows it
+    ResourceSet from_extensions = 0;
+    History store_departures; // by word
 
   private:
     Cycle access_busy_cache(const MicroOp &op, Cycle asked, bool awaits_line,
@@ -139,12 +144,9 @@ class Pipeline : public CoreModel {
     Cycle path_start = 0; // from which `requests` count, while their path runs
 
     // More state.
-    History store_departures; // by word
-    History lone_stores;      // likewise: when it is written, unless it was stored as a pair
+    History lone_stores;      // by word: when it is written, unless it was stored as a pair
     History narrow_stores;    // the same, unless it was stored whole
     Cycle narrow_written = 0; // the latest of those; they are kept up only until then
-    mutable ResourceSet in_flight = 0; // no others can be awaited; `save` narrows it
-    ResourceSet from_extensions = 0;
     std::array<Cycle, OPGAIN_MAX_TOTAL_STATE> hidden_available{};
     uint64_t hidden_written = 0; // the words whose times above mean anything
 };

@@ -30,6 +30,7 @@ class Reservations {
     {
         for (unsigned unit = 0; unit < core.units.size(); unit++)
             empty += one_of(unit) * (8 - core.units[unit].count);
+        rows.assign(size, empty);
     }
 
     // No booking will be made for a cycle before this one.
@@ -47,10 +48,19 @@ class Reservations {
     {
         if (demand.cycles != 1) [[unlikely]]
             return book_several(earliest, demand);
-        while (!is_free(earliest, demand.first_cycle))
-            earliest++;
-        take(earliest, demand.first_cycle);
-        return earliest;
+        return book_one(earliest, demand.first_cycle);
+    }
+
+    // The same for what lasts one cycle.
+    [[gnu::always_inline]] Cycle book_one(Cycle earliest, Row wanted)
+    {
+        for (Cycle cycle = earliest;; cycle++) {
+            if (Row &row = row_to_book(cycle); (row & 8 * wanted) == 0) [[likely]] {
+                row += wanted;
+                note_booking(cycle);
+                return cycle;
+            }
+        }
     }
 
     // The same, with the issue slot kept for `further` cycles.
@@ -67,61 +77,67 @@ class Reservations {
     // Keeps one more unit of a kind busy, where one is left, from `start` to before `stop`.
     void hold(unsigned unit, Cycle start, Cycle stop)
     {
-        for (Cycle cycle = start; cycle < stop; cycle++)
+        for (Cycle cycle = std::max(start, first); cycle < stop; cycle++)
             if (is_free(cycle, one_of(unit)))
                 take(cycle, one_of(unit));
     }
 
-    // Each row that is not empty follows its distance from `floor`.
+    // Each row that is not empty follows its distance from the one before, or from `floor`.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
-        const uint64_t candidates =
-            std::rotr(std::exchange(booked, 0), static_cast<int>(floor % 64) + 1);
+        const uint64_t candidates = std::rotr(booked, static_cast<int>(floor % 64) + 1);
+        uint64_t still_booked = 0;
+        Cycle previous = floor;
         for (Cycle start = floor + 1; start < end; start += 64) {
             uint64_t left = candidates & ~uint64_t{0} >> (64 - std::min<Cycle>(end - start, 64));
             for (; left != 0; left &= left - 1) {
                 const Cycle cycle = start + std::countr_zero(left);
-                if (const Row taken = row(cycle) - empty; taken != 0) [[likely]] {
-                    booked |= bit_of(cycle);
-                    writer.put(cycle - floor);
+                if (const Row taken = rows[cycle - base] - empty; taken != 0) [[likely]] {
+                    still_booked |= bit_of(cycle);
+                    writer.put(cycle - std::exchange(previous, cycle));
                     writer.put_fixed(taken, row_bytes);
                 }
             }
         }
+        booked = still_booked;
         writer.put(0);
     }
 
     void restore(SnapshotReader &reader, Cycle floor)
     {
-        epoch += end;
-        first = end = floor + 1;
+        std::fill_n(rows.begin(), std::max(end, base) - base, empty);
+        base = first = end = floor + 1;
         booked = 0;
+        Cycle cycle = floor;
         while (const uint64_t distance = reader.get())
-            take(floor + distance, reader.get_fixed(row_bytes));
+            take(cycle += distance, reader.get_fixed(row_bytes));
     }
 
   private:
-    struct Entry {
-        Cycle stamp = UINT64_MAX; // its cycle plus the epoch
-        Row taken = 0;
-    };
-
     static uint64_t bit_of(Cycle cycle) { return uint64_t{1} << cycle % 64; }
 
-    Row row(Cycle cycle) const
+    bool is_free(Cycle cycle, Row wanted) const
     {
-        const Entry entry = ring[cycle & mask];
-        return empty + (entry.taken & -Row{entry.stamp == cycle + epoch});
+        return ((cycle - base < size ? rows[cycle - base] : empty) & 8 * wanted) == 0;
     }
-    bool is_free(Cycle cycle, Row wanted) const { return (row(cycle) & 8 * wanted) == 0; }
+
+    [[gnu::always_inline]] Row &row_to_book(Cycle cycle)
+    {
+        if (cycle - base >= size) [[unlikely]]
+            make_room_for(cycle);
+        return rows[cycle - base];
+    }
+
+    [[gnu::always_inline]] void note_booking(Cycle cycle)
+    {
+        end = std::max(end, cycle + 1);
+        booked |= bit_of(cycle);
+    }
 
     [[gnu::always_inline]] void take(Cycle cycle, Row wanted)
     {
-        if (cycle > first + mask) [[unlikely]]
-            widen_to(cycle);
-        ring[cycle & mask] = {cycle + epoch, row(cycle) - empty + wanted};
-        end = std::max(end, cycle + 1);
-        booked |= bit_of(cycle);
+        row_to_book(cycle) += wanted;
+        note_booking(cycle);
     }
 
     [[gnu::noinline]] Cycle book_several(Cycle earliest, const Demand &demand)
@@ -141,22 +157,23 @@ class Reservations {
         return is_free(start, demand.first_cycle);
     }
 
-    [[gnu::noinline]] void widen_to(Cycle last)
+    [[gnu::noinline]] void make_room_for(Cycle last)
     {
-        std::vector<Entry> wider(std::bit_ceil(last + 1 - first));
-        for (Cycle cycle = first; cycle < end; cycle++)
-            wider[cycle & (wider.size() - 1)] = ring[cycle & mask];
-        ring = std::move(wider);
-        mask = ring.size() - 1;
+        const auto used = rows.begin() + static_cast<ptrdiff_t>(std::max(end, base) - base);
+        const auto kept = used - static_cast<ptrdiff_t>(std::max(end, first) - first);
+        std::fill(std::shift_left(rows.begin(), used, kept - rows.begin()), used, empty);
+        base = first;
+        size = std::max(size, std::bit_ceil(2 * (last + 1 - first)));
+        rows.resize(size, empty);
     }
 
-    std::vector<Entry> ring = std::vector<Entry>(64); // what is taken from `first` to before `end`
-    size_t mask = ring.size() - 1;
-    Cycle epoch = 0; // keeps stamps apart when a snapshot turns the clock back
+    std::vector<Row> rows; // from `base` on
+    Cycle size = 256;
+    Cycle base = 0;
     Row empty;
     unsigned row_bytes;
     Cycle first = 0;
-    Cycle end = 0;
+    Cycle end = 0;               // no row from here on is booked
     mutable uint64_t booked = 0; // no other cycles, modulo 64, can have a row; `save` narrows it
 };
 

@@ -9,6 +9,10 @@
 #include <span>
 #include <vector>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace opgain {
 
 // Not a character type, a store of which would make the compiler load everything else again.
@@ -16,7 +20,8 @@ enum class SnapshotByte : uint8_t {};
 
 class SnapshotWriter {
   public:
-    static constexpr size_t WORD = sizeof(uint64_t);
+    static constexpr size_t UNIT = 16;    // a snapshot's size is a multiple of this
+    static constexpr size_t OVERREAD = 8; // times beyond the end of a list
 
     void put(uint64_t number)
     {
@@ -29,21 +34,12 @@ class SnapshotWriter {
     // Times up to `floor` are all written as 0.
     void put_after(Cycle floor, Cycle time) { put(std::max(time, floor) - floor); }
 
-    // The same for many, with no test for each.
-    template <class TimeAt> void put_each_after(Cycle floor, uint32_t count, TimeAt time_at)
+    // The same for a list, with its length. Mostly each time takes one byte.
+    void put_list_after(Cycle floor, std::span<const Cycle> times)
     {
-        SnapshotByte *to = room_for(count);
-        uint64_t all = 0;
-        for (uint32_t index = 0; index < count; index++) {
-            const uint64_t number = std::max(time_at(index), floor) - floor;
-            to[index] = static_cast<SnapshotByte>(number);
-            all |= number;
-        }
-        if (all < 0x80) [[likely]]
-            next += count;
-        else
-            for (uint32_t index = 0; index < count; index++)
-                put_after(floor, time_at(index));
+        put(times.size() << 1);
+        if (!times.empty() && !try_bytes_after(floor, times)) [[unlikely]]
+            put_long_list(floor, times);
     }
 
     // The number must fit in `size` bytes.
@@ -54,11 +50,11 @@ class SnapshotWriter {
         next += size;
     }
 
-    // What has been put since the last call, filled up to whole words.
+    // What has been put since the last call, filled up to whole units.
     std::span<const SnapshotByte> finish()
     {
-        std::fill_n(next, WORD, SnapshotByte{});
-        const size_t size = (next - bytes.data() + WORD - 1) / WORD * WORD;
+        std::fill_n(next, UNIT, SnapshotByte{});
+        const size_t size = (next - bytes.data() + UNIT - 1) / UNIT * UNIT;
         next = bytes.data();
         return {next, size};
     }
@@ -71,6 +67,55 @@ class SnapshotWriter {
         if (static_cast<ptrdiff_t>(size) >= limit - next) [[unlikely]]
             grow(size);
         return next;
+    }
+
+    // Where it fails, a slower way may still succeed.
+    bool try_bytes_after([[maybe_unused]] Cycle floor,
+                         [[maybe_unused]] std::span<const Cycle> times)
+    {
+#ifdef __SSE2__ // a compiler does not find the instructions that saturate
+        SnapshotByte *to = room_for(times.size());
+        const __m128i floors = _mm_set1_epi32(static_cast<int32_t>(floor));
+        __m128i all_bits = _mm_set1_epi64x(static_cast<int64_t>(floor));
+        const auto four = [&](const Cycle *first) {
+            const __m128i low = _mm_loadu_si128(reinterpret_cast<const __m128i *>(first));
+            const __m128i high = _mm_loadu_si128(reinterpret_cast<const __m128i *>(first + 2));
+            all_bits |= low | high;
+            const __m128 halves =
+                _mm_shuffle_ps(_mm_castsi128_ps(low), _mm_castsi128_ps(high), 0b10'00'10'00);
+            return _mm_sub_epi32(_mm_castps_si128(halves), floors);
+        };
+        unsigned earlier_overflows = 0;
+        unsigned overflows = 0;
+        for (size_t done = 0; done < times.size(); done += OVERREAD) {
+            const __m128i eight = _mm_packs_epi32(four(&times[done]), four(&times[done] + 4));
+            const __m128i packed = _mm_packus_epi16(eight, _mm_setzero_si128());
+            _mm_storel_epi64(reinterpret_cast<__m128i *>(to + done), packed);
+            earlier_overflows |= overflows;
+            overflows = _mm_movemask_epi8(_mm_cmpeq_epi8(packed, _mm_set1_epi8(-1)));
+        }
+        overflows &= 0xffU >> -times.size() % OVERREAD;
+        if ((earlier_overflows | overflows) != 0 || (all_bits[0] | all_bits[1]) >> 31 != 0)
+            return false;
+        next += times.size();
+        return true;
+#else
+        return false;
+#endif
+    }
+
+    // If a time needs more than a byte, the lowest bit of the length says so.
+    [[gnu::noinline]] void put_long_list(Cycle floor, std::span<const Cycle> times)
+    {
+        if (std::ranges::max(times) < floor + UINT8_MAX) {
+            for (const Cycle time : times)
+                put_fixed(std::max(time, floor) - floor, 1);
+            return;
+        }
+        SnapshotByte &length = *(next - (std::bit_width(times.size() << 1) + 6) / 7);
+        length = static_cast<SnapshotByte>(static_cast<uint8_t>(length) | 1);
+        for (const Cycle time : times)
+            put_after(floor, time);
     }
 
     [[gnu::noinline]] void grow(size_t more)
@@ -109,12 +154,27 @@ class SnapshotReader {
         return number;
     }
 
+    // It reads a whole word, so there must be room for that behind a snapshot.
     uint64_t get_fixed(unsigned size)
     {
         uint64_t number = 0;
-        for (unsigned byte = 0; byte < size; byte++)
-            number |= uint64_t{static_cast<uint8_t>(*next++)} << 8 * byte;
-        return number;
+        std::memcpy(&number, next, sizeof number);
+        next += size;
+        return number & UINT64_MAX >> (64 - 8 * size);
+    }
+
+    // Returns the end of what it has written.
+    Cycle *get_list_after(Cycle floor, Cycle *to)
+    {
+        const uint64_t length = get();
+        const std::span times(to, length >> 1);
+        if ((length & 1) != 0) [[unlikely]]
+            for (Cycle &time : times)
+                time = floor + get();
+        else
+            for (Cycle &time : times)
+                time = floor + static_cast<uint8_t>(*next++);
+        return to + times.size();
     }
 
   private:

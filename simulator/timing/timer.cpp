@@ -1,10 +1,13 @@
 #include "timing/timer.hpp"
 
+#include "timing/memo.hpp"
+
 namespace opgain {
 namespace {
 
-// Learning an edge costs about this many runs of the same path through the pipeline.
-constexpr uint64_t COST_OF_A_MISS = 3;
+// While the memo loses time, it rests for this many times its loss. So it still learns, in case
+// the program runs long enough for that to pay.
+constexpr uint64_t REST_PER_LOSS = 4;
 // A memo that filled up without paying rests for this many times as long as it ran.
 constexpr uint64_t REST = 16;
 // For fewer steps it does not pay to leave the memo and come back.
@@ -15,17 +18,21 @@ constexpr size_t FEW_STEPS = 16;
 Timer::Timer(const Machine &machine, const Splitter &splitter, const TimerOptions &options)
     : width(machine.core.width), queues_device_accesses(machine.core.queues_device_accesses),
       options(options), micro_ops(splitter, machine.core),
-      pipeline(make_core_model(machine, micro_ops))
+      pipeline(
+          make_core_model(machine, micro_ops, options.memo_bytes != 0 ? Pace::Fast : Pace::Plain)),
+      memo(std::make_unique<Memo>(*pipeline, options.profile ? &divider : nullptr))
 {
     if (machine.core.store_set_period != 0)
         clearing = std::make_unique<ClearingSchedule>(machine.core.store_set_period, micro_ops);
 }
 
+Timer::~Timer() = default;
+
 void Timer::leave_memo()
 {
     if (std::exchange(in_memo, false)) {
-        memo.settle(ledger);
-        memo.hand_back();
+        memo->settle(ledger);
+        memo->hand_back();
     }
 }
 
@@ -33,17 +40,18 @@ void Timer::pace_memo(uint64_t steps)
 {
     memo_steps += steps;
     if (memo_steps % Memo::MOST_UNSETTLED_STEPS < steps)
-        memo.settle(ledger);
-    if (memo.bytes() <= std::min(options.memo_bytes, Memo::MOST_BYTES))
+        memo->settle(ledger);
+    plain_steps = REST_PER_LOSS * memo->take_loss();
+    if (memo->bytes() <= std::min(options.memo_bytes, Memo::MOST_BYTES))
         return;
-    if (memo.misses() * COST_OF_A_MISS > memo_steps)
+    if (!memo->has_paid())
         plain_steps = REST * memo_steps;
     clear_memo();
 }
 
 void Timer::collect_load_records()
 {
-    memo.settle(ledger);
+    memo->settle(ledger);
     if (clearing)
         clearing->note(ledger.loads);
     add_to(load_records, std::exchange(ledger.loads, {}));
@@ -83,10 +91,10 @@ void Timer::run(const Trace &trace)
     const bool is_cold = new_paths > std::max(trace.steps.size() / 2, FEW_STEPS);
     if (options.memo_bytes != 0 && plain_steps == 0 && !is_cold) {
         if (!std::exchange(in_memo, true))
-            memo.take_over();
-        clock += memo.run(trace);
+            memo->take_over();
+        clock += memo->run(trace);
         if (queues_device_accesses)
-            requests = memo.bus_requests();
+            requests = memo->bus_requests();
         pace_memo(trace.steps.size());
         return;
     }
@@ -104,7 +112,7 @@ void Timer::run_plainly(const Trace &trace)
         const Cycle cycles = pipeline->run(path, trace.distances_of(step), ledger.slots, probes);
         if (options.profile) [[unlikely]]
             ledger.share(path.code->serial, divider.divide(cycles), 1);
-        ledger.add(number_of(step.path), 1, cycles);
+        ledger.add(step.path, 1, cycles);
         if (!pipeline->load_notes().empty())
             ledger.add(pipeline->load_notes(), 1);
         clock += cycles;
@@ -128,7 +136,8 @@ unsigned Timer::accesses_ending(const Path &path)
 Cycle Timer::await_bus(uint32_t number, const Path &path, const BusDelays &delays)
 {
     const std::span<const MicroOp> ops = ops_ending(path);
-    const Cycle cycles = in_memo ? memo.await_bus(ops, delays) : pipeline->await_bus(ops, delays);
+    const Cycle cycles =
+        in_memo ? memo->await_bus(number, ops, delays) : pipeline->await_bus(ops, delays);
     clock += cycles;
     ledger.add(number, 0, cycles);
     ledger.slots[DEVICE] += cycles * width;
@@ -137,7 +146,7 @@ Cycle Timer::await_bus(uint32_t number, const Path &path, const BusDelays &delay
 
 void Timer::block(uint32_t path, Cycle cycles)
 {
-    if (in_memo ? memo.memory_is_busy() : pipeline->memory_is_busy()) {
+    if (in_memo ? memo->memory_is_busy() : pipeline->memory_is_busy()) {
         leave_memo();
         pipeline->stand_still(cycles);
     }
@@ -224,7 +233,7 @@ void Timer::forget_paths()
 void Timer::clear_memo()
 {
     leave_memo();
-    memo.clear();
+    memo->clear();
     memo_steps = 0;
 }
 

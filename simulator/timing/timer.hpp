@@ -2,13 +2,16 @@
 #pragma once
 
 #include "timing/clearing_schedule.hpp"
-#include "timing/memo.hpp"
+#include "timing/instruction_cycles.hpp"
+#include "timing/ledger.hpp"
 #include "timing/tally.hpp"
 
 namespace opgain {
 
+class Memo;
+
 struct TimerOptions {
-    size_t memo_bytes = 0; // 0 leaves the memo out
+    size_t memo_bytes = 0; // 0 leaves all to the plain model
     bool profile = false;  // it takes the watcher's place
     Watcher *watcher = nullptr;
 };
@@ -18,6 +21,7 @@ class Timer {
     Timer(const Machine &machine, const Splitter &splitter, const TimerOptions &options);
     Timer(const Timer &) = delete;
     Timer &operator=(const Timer &) = delete;
+    ~Timer();
 
     void advance(const Trace &trace);
     // The same without the memo, whose states forget how the path used the memory's bus.
@@ -63,7 +67,7 @@ class Timer {
     MicroOpCache micro_ops;
     std::unique_ptr<CoreModel> pipeline;
     CycleDivider divider;
-    Memo memo{*pipeline, options.profile ? &divider : nullptr};
+    std::unique_ptr<Memo> memo;
     Ledger ledger;
     BusRequests requests;
     std::unique_ptr<ClearingSchedule> clearing; // if there are store sets to clear

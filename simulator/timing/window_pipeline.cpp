@@ -9,8 +9,9 @@ constexpr uint32_t NEAR = 16;
 
 } // namespace
 
-WindowPipeline::WindowPipeline(const Machine &machine, MicroOpCache &micro_ops)
-    : Pipeline(machine, micro_ops), window(core.window), lsq(core.lsq), store_queue(core.lsq),
+WindowPipeline::WindowPipeline(const Machine &machine, MicroOpCache &micro_ops, Pace pace)
+    : Pipeline(machine, micro_ops), run_leanly(pace == Pace::Fast ? choose_lean_run() : nullptr),
+      lean_plans(core, micro_ops), window(core.window), lsq(core.lsq), store_queue(core.lsq),
       store_values(recent_stores())
 {
     if (core.skid_buffers)
@@ -273,7 +274,8 @@ inline void WindowPipeline::pass_access(const MicroOp &op, Passage &at, PathAcce
     leave(op, at, accesses, slots);
 }
 
-Cycle WindowPipeline::run(const Path &path, Distances distances, Slots &slots, Probes probes)
+Cycle WindowPipeline::run_by_all_rules(const Path &path, Distances distances, Slots &slots,
+                                       Probes probes)
 {
     notes.clear();
     const Cycle cycles =

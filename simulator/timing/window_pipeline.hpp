@@ -2,6 +2,7 @@
 // O3CPU. In order, dispatch waits for the operands of each computation.
 #pragma once
 
+#include "timing/lean_plans.hpp"
 #include "timing/pipeline.hpp"
 #include "timing/skid_buffers.hpp"
 #include "timing/store_sets.hpp"
@@ -12,7 +13,7 @@ namespace opgain {
 
 class WindowPipeline final : public Pipeline {
   public:
-    WindowPipeline(const Machine &machine, MicroOpCache &micro_ops);
+    WindowPipeline(const Machine &machine, MicroOpCache &micro_ops, Pace pace);
 
     Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) override;
     Cycle await_bus(std::span<const MicroOp> ops, const BusDelays &delays) override;
@@ -20,6 +21,15 @@ class WindowPipeline final : public Pipeline {
 
   private:
     class WrongPathRun;
+    template <bool IN_ORDER, uint32_t WIDTH> class LeanRun;
+    using RunLeanly = Cycle (*)(WindowPipeline &, const LeanPlan &, const Path &, PathAccesses &,
+                                Slots &);
+
+    // Null if the core has a rule that a LeanRun lacks.
+    RunLeanly choose_lean_run() const;
+    // Null if the path or the state needs one.
+    const LeanPlan *lean_plan_of(const Path &path);
+    Cycle run_by_all_rules(const Path &path, Distances distances, Slots &slots, Probes probes);
 
     void save_own(SnapshotWriter &writer, Cycle floor) const override;
     void restore_own(SnapshotReader &reader, Cycle floor) override;
@@ -62,6 +72,9 @@ class WindowPipeline final : public Pipeline {
     }
 
     void forget_the_past();
+
+    RunLeanly run_leanly;
+    LeanPlans lean_plans;
 
     // In order, when the last computation has its operands. Out of order, when a load comes again.
     Cycle dispatch_gate = 0;

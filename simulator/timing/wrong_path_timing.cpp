@@ -147,7 +147,7 @@ class WindowPipeline::WrongPathRun {
     MemorySystem &memory;
     Stage fetch;
     Stage dispatch;
-    std::array<Cycle, RESOURCES + 1> available;
+    Availability available;
     Cycle fetch_ends;
     Cycle issue_ends;
     std::span<const Want> wants; // that are still to come

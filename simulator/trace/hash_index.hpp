@@ -30,6 +30,9 @@ class HashIndex {
         }
     }
 
+    // For a search that is soon to come.
+    void prefetch(uint64_t hash) const { __builtin_prefetch(&slots[hash >> 32 >> shift]); }
+
     void add(uint64_t hash, uint32_t number)
     {
         if (++count > slots.size() / 2) [[unlikely]]

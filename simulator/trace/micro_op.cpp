@@ -21,6 +21,14 @@ unsigned port_cycles(const MicroOp &op, bool is_extension, ResourceSet registers
            further_cycles(std::popcount(op.results & registers), core.write_ports);
 }
 
+// Where the flags are one register, the first stands for them all. That leaves less to time.
+void join_flags(MicroOp &op, ResourceSet flags)
+{
+    for (ResourceSet *set : {&op.sources, &op.results, &op.address})
+        if ((*set & flags) != 0)
+            *set = (*set & ~flags) | (flags & -flags);
+}
+
 } // namespace
 
 MicroOpCache::Split MicroOpCache::share(std::span<const MicroOp> ops)
@@ -50,6 +58,8 @@ MicroOpCache::Split MicroOpCache::split_anew(const StaticInstruction &it, bool e
     for (MicroOp &op : ops) {
         if (op.role != MicroOp::SystemCall)
             op.port_cycles = port_cycles(op, executed && it.extension != nullptr, registers, core);
+        if (!core.split_flags)
+            join_flags(op, splitter.registers().flags);
         const Unit &unit = core.units[op.unit];
         if (unit.count == 0)
             throw RunError("The instruction " + hex(it.word) + " at " + hex(it.address) +

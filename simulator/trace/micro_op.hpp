@@ -75,8 +75,9 @@ inline unsigned further_cycles(unsigned registers, uint32_t ports)
 // How an instruction set's registers appear in an extension's words and micro-operations.
 struct RegisterFile {
     uint8_t field_mask;
-    ResourceSet tracked; // those that an instruction can wait for, by their numbers
-    ResourceSet link;    // the one that a call leaves its return address in
+    ResourceSet tracked;   // those that an instruction can wait for, by their numbers
+    ResourceSet link;      // the one that a call leaves its return address in
+    ResourceSet flags = 0; // a core without `split_flags` always writes all of them
 
     // The one whose number starts at that bit, unless nothing waits for it.
     ResourceSet at(uint32_t word, uint8_t shift) const

@@ -52,19 +52,11 @@ struct Miss {
     bool operator==(const Miss &) const = default;
 };
 
-// A path's number, times PATH_LANES, plus its lane. The first few paths through the same code have
-// different lanes, so whoever must guess which comes next can keep a guess for each.
-using PathId = uint32_t;
-constexpr unsigned PATH_LANES = 4;
-constexpr uint32_t number_of(PathId id)
-{
-    return id / PATH_LANES;
-}
+using PathId = uint32_t; // a path's place among all
 
 struct Path {
     const Code *code;
     Events events;
-    uint8_t lane;
     std::span<const Miss> fetch_misses;
     std::span<const Miss> data_misses;
     const WrongPath *wrong_path; // null unless one wanted a line
@@ -118,7 +110,7 @@ struct Trace {
     std::span<const Step> steps;
     Distances distances;
 
-    const Path &path_of(const Step &step) const { return paths[number_of(step.path)]; }
+    const Path &path_of(const Step &step) const { return paths[step.path]; }
     Distances distances_of(const Step &step) const
     {
         return {distances.stores + step.stores, distances.fills + step.fills};

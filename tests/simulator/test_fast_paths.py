@@ -14,6 +14,11 @@ from opgain.backends.builtin import BuiltinBackend
 # One machine of each test leaves these as gem5 has them, which chance would seldom do.
 KIND = ("in_order.", "out_of_order.", "core.address_uops", "core.word_pairs", "core.predication")
 SHARED = ("icache.", "dcache.", "branch.", "l2.", "memory.bandwidth")
+# Any of these can give a core a rule that keeps it from lean runs.
+NOT_LEAN = (
+    *("in_order.issue", "core.word_pairs", "core.forwarding", "core.device_accesses"),
+    *(f"out_of_order.{key}" for key in ("fetch", "window", "st", "wrong_path", "retire_delay")),
+)
 
 
 def regions(jobs, **options):
@@ -84,6 +89,49 @@ def test_thumbs_random_programs_on_random_machines(seed):
     expected = [regions([job], memo_bytes=0)[0] for job in jobs]
     assert regions(jobs) == expected
     assert regions(jobs, memo_bytes=30_000) == expected
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_lean_runs_of_random_programs_on_cores_like_simplescalars(seed):
+    rng = random.Random(seed)
+    extra = (PROBE,) * (seed % 4 == 0)
+    machines = []
+    for order in ("in-order", "out-of-order") * 2:
+        settings = random_settings(rng) | {"core.order": order, "branch.rules": "simplescalar"}
+        settings |= {"core.width": rng.choice([1, 2, 3, 4, 8]), "icache.size": 4096}
+        dropped = (
+            (*NOT_LEAN, "units.", "core.read", "core.write") if len(machines) < 3 else NOT_LEAN
+        )
+        machines.append({k: v for k, v in settings.items() if not k.startswith(dropped)})
+    if seed % 3 == 0:
+        body = random_thumb_loop(rng, with_device=bool(extra))
+        jobs = [thumb_job(body, machine, "xscale", extra=extra) for machine in machines]
+    else:
+        elf = assemble(random_loop(rng, bool(extra), slow_branches=4))
+        jobs = [job_for(elf, machine, "xscale", extra=extra) for machine in machines]
+
+    expected = regions(jobs, memo_bytes=0)
+    assert regions(jobs) == expected
+    assert regions(jobs, memo_bytes=1) == expected  # the memo rests nearly all the time
+
+
+@pytest.mark.parametrize("latency", [24, 120, 2000])
+def test_a_memo_so_large_that_scouts_run_ahead(latency):
+    # The longer latencies outgrow a byte of a snapshot, and the 16 bits of an effect's slots.
+    visit = """
+        eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        ldrb r2, [r8, r11, lsr #19]; tst r11, #1; beq 2f; strb r2, [r8, r11, lsr #20]; 2:"""
+    chain = "; ".join(f"add r2, r2, #{1024 * n}; ldrb r2, [r8, r2]" for n in range(6))
+    elf = assemble(f"""
+        sub r8, sp, #16384; ldr r10, =12000; ldr r11, =0x2545f491
+    1:  {visit * 3}
+        tst r11, #0x3f0; bne 3f; {chain}
+    3:  subs r10, r10, #1; bne 1b
+        exit""")
+    wide = {"core.order": "out-of-order", "core.width": 8, "core.window": 64}
+    memory = {"dcache.size": 4096, "dcache.ways": 1, "memory.latency": latency}
+    jobs = [job_for(elf, wide | memory)]
+    assert regions(jobs) == regions(jobs, memo_bytes=0)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,7 +12,8 @@ constexpr uint8_t LR = 14;
 constexpr uint8_t PC = 15;
 constexpr uint8_t TEMPORARY = 16;    // and the four places after it, within one instruction
 constexpr uint32_t USER_MODE = 0x10; // in the status register
-constexpr RegisterFile REGISTERS{15, (1U << PC) - 1, 1U << LR}; // nothing waits for pc
+// Nothing waits for pc, so the three flags' numbers start at its own.
+constexpr RegisterFile REGISTERS{15, (1U << PC) - 1, 1U << LR, 7U << PC};
 
 enum class Kind : uint8_t {
     Undefined, // or unpredictable, or privileged

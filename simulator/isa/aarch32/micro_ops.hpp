@@ -21,6 +21,7 @@ constexpr ResourceSet only(unsigned resource)
     return ResourceSet{1} << resource;
 }
 constexpr ResourceSet FLAGS = only(SIGN_AND_ZERO_FLAGS) | only(CARRY_FLAG) | only(OVERFLOW_FLAG);
+static_assert(FLAGS == REGISTERS.flags);
 
 // As if it had no condition.
 std::vector<MicroOp> split(const Instruction &instruction, const Core &core);
