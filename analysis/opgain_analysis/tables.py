@@ -1,12 +1,11 @@
 """Reads the manifest and the CSV tables of an output folder."""
 
-import codecs
 import csv
 import json
+import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -31,7 +30,7 @@ _GUARDED = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 _TEXT_COLUMNS = ("function", "activity", "operation", "reason", "file", "inlined", "kind")
 _TEXT_KINDS = ("text", "choice", "file")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_ENCODINGS = ("utf_8_sig", "cp1252", "latin_1")
+_ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
 """The first that fits is taken. A guess by language would garble the few words of a table."""
 _DECIMAL_COMMA = r"-?\d+(,\d+)?([eE][-+]?\d+)?"
 _BLOCK_LETTERS = 1 << 20
@@ -96,8 +95,17 @@ def columns_of(table: str, manifest: Mapping[str, Any]) -> Mapping[str, Any]:
     return columns
 
 
+def _encoding_of(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    fits = from_bytes(
+        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    return min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
+
+
 def _ends(path: Path, encoding: str) -> tuple[str, str]:
-    """The start of its text, and its last line. Raises UnicodeError if the encoding is another."""
+    """The start of its text, and its last line."""
     first = last = ""
     with path.open(encoding=encoding, newline="") as file:
         while block := file.read(_BLOCK_LETTERS):
@@ -109,13 +117,9 @@ def _ends(path: Path, encoding: str) -> tuple[str, str]:
 
 def _as_saved(path: Path) -> tuple[Source, str]:
     """A table as opgain wrote it, or as a spreadsheet saved it again; and its separator."""
-    with path.open("rb") as file:
-        is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    for encoding in ("utf_16",) * is_wide + _ENCODINGS:
-        with suppress(UnicodeError):
-            first, last = _ends(path, encoding)
-            break
-    text = re.sub(r"\A\s*(sep=.\s*)?", "", first)  # a line that tells Excel the separator
+    encoding = _encoding_of(path)
+    first, last = _ends(path, encoding)
+    text = re.sub(r"\A\ufeff?\s*(sep=.\s*)?", "", first)  # a line that tells Excel the separator
     if not text:
         raise ReportError("is empty")
     source = partial(_opened, path, encoding, len(first) - len(text))

@@ -92,6 +92,17 @@ def test_another_experiment_s_folder_is_refused_unless_forced(tmp_path):
     assert (tmp_path / "previous" / "results.csv").read_bytes() == theirs
 
 
+def test_files_of_one_name_in_several_folders_each_keep_their_tables(tmp_path):
+    out = tmp_path / "out"
+    for width, design in enumerate(("first", "second", "third"), 1):
+        file = tmp_path / design / "experiment.toml"
+        file.parent.mkdir()
+        file.write_text(f'workload = "field-mul"\nset.core.width = {width}')
+        sweep_into(out, file)
+    places = (out / "previous" / "from-first", out / "previous" / "from-second", out)
+    assert [read_table(place, "results")["core.width"].item() for place in places] == [1, 2, 3]
+
+
 def test_another_tool_s_results_a_file_and_a_busy_folder_are_refused(tmp_path):
     (tmp_path / "results.csv").write_text("a,b\n")
     with pytest.raises(opgain.InputError, match=r"holds other results \(results.csv\)"):

@@ -116,14 +116,18 @@ def _write_draft(draft: Path, tables: Written, manifest: object) -> None:
 
 def _keep_previous(folder: Path, draft: Path) -> None:
     """Tables of other points than the new ones, as before an edit, move aside and are not lost."""
-    with suppress(ReportError, KeyError, TypeError):
-        old, new = (read_manifest(place)["experiment"]["definition"] for place in (folder, draft))
-        if old == new:
+    previous = folder / _PREVIOUS
+    with suppress(ReportError, KeyError, TypeError, AttributeError):
+        old, new = (read_manifest(place)["experiment"] for place in (folder, draft))
+        home = old.get("folder")
+        # Every design has an `experiment.toml`, and each of those keeps its own last tables.
+        if home and home != new["folder"]:
+            previous /= f"from-{Path(home).name}"
+        elif old["definition"] == new["definition"]:
             return
     tables = [f"{name}.csv" for name in TABLES]
     if any((folder / name).exists() for name in tables):
-        previous = folder / _PREVIOUS
-        previous.mkdir(exist_ok=True)
+        previous.mkdir(parents=True, exist_ok=True)
         for name in (MANIFEST, *tables):
             (previous / name).unlink(missing_ok=True)
         with suppress(FileNotFoundError):

@@ -120,6 +120,7 @@ class Tables:
                 "title": experiment.title,
                 "description": experiment.description,
                 "file": experiment.file.name if experiment.file else None,
+                "folder": experiment.file.resolve().parent.name if experiment.file else None,
                 "definition": list(experiment.grids),
             },
             "axes": [
