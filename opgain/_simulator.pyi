@@ -303,9 +303,19 @@ class GateSimulator:
     def save(self) -> bytes: ...
     def restore(self, saved: bytes, /) -> None: ...
 
+class Settings:
+    def __init__(self, keys: Mapping[str, bool | int | float | str]) -> None: ...
+
+class KeptWork:
+    def __init__(self, most_bytes: int) -> None: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def reused_timers(self) -> int: ...
+
 def run(
     program: Program,
-    machines: Sequence[Mapping[str, bool | int | float | str]],
+    machines: Sequence[Settings],
     arguments: Sequence[bytes],
     stdin: bytes,
     plugins: Sequence[tuple[bytes, Mapping[str, str]]],
@@ -320,6 +330,7 @@ def run(
     excerpts: ExcerptRequest | None = None,
     activity: Activity | None = None,
     witness: Witness | None = None,
+    kept: KeptWork | None = None,
 ) -> list[Result]: ...
 def encodings(isa: str, bitmanip: bool = True) -> list[tuple[str, int, int]]:
     """The name, mask and match of each row of its decoder."""

@@ -49,6 +49,7 @@ struct MemoryShape {
     uint32_t write_buffer; // lines
 
     uint32_t beats(uint32_t bytes) const { return (bytes + bus_bytes - 1) / bus_bytes; }
+    bool operator==(const MemoryShape &) const = default;
 };
 
 using host::BusShape;
@@ -72,6 +73,7 @@ struct Unit {
     uint32_t count;
     uint32_t latency;
     uint32_t interval;
+    bool operator==(const Unit &) const = default;
 };
 
 // The first entries of Core::units.
@@ -83,11 +85,13 @@ struct TwoStageShape {
     uint32_t high_product;
     uint32_t rotate;
     uint32_t zero_divisor;
+    bool operator==(const TwoStageShape &) const = default;
 };
 
 struct ThreeStageShape {
     uint32_t prefetch_words;
     bool folds_if_then;
+    bool operator==(const ThreeStageShape &) const = default;
 };
 
 enum class Disambiguation : uint8_t { Conservative, Perfect, StoreSets };
@@ -128,6 +132,7 @@ struct Core {
     // Such a core holds each instruction until it is done.
     bool is_small() const { return two_stage || three_stage; }
     unsigned unit_named(const std::string &name) const;
+    bool operator==(const Core &) const = default;
 };
 
 struct Machine {

@@ -8,6 +8,7 @@
 #include "module_gates.hpp"
 #include "module_leaks.hpp"
 #include "module_search.hpp"
+#include "run/kept_work.hpp"
 #include "run/simulation.hpp"
 
 #include <nanobind/nanobind.h>
@@ -61,14 +62,23 @@ void make_program(Program *self, uint32_t entry, const std::vector<SegmentFields
         program.functions.push_back({name, start, end});
 }
 
-std::vector<Result> run(const Program &program, const std::vector<Settings> &machines,
+// A machine's keys, converted once for many runs.
+struct ConvertedSettings {
+    explicit ConvertedSettings(Settings settings)
+        : keys(std::make_shared<const Settings>(std::move(settings)))
+    {
+    }
+    std::shared_ptr<const Settings> keys;
+};
+
+std::vector<Result> run(const Program &program, const std::vector<ConvertedSettings> &machines,
                         const std::vector<nb::bytes> &arguments, const nb::bytes &input,
                         const std::vector<std::pair<nb::bytes, DeviceParameters>> &plugins,
                         uint64_t instruction_limit, bool profile, size_t memo_bytes,
                         const std::optional<Inspection> &inspection, const NamedFiles &files,
                         const nb::bytes &core_library, std::optional<uint32_t> translate_after,
                         bool lists_blocks, const std::optional<ExcerptRequest> &excerpts,
-                        Activity *activity, leaks::Witness *witness)
+                        Activity *activity, leaks::Witness *witness, KeptWork *kept)
 {
     Request request{{}, from_bytes(input), {}, instruction_limit, profile, memo_bytes, inspection};
     request.core_library = from_bytes(core_library);
@@ -77,6 +87,11 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
     request.excerpts = excerpts;
     request.activity = activity;
     request.witness = witness;
+    request.kept = kept;
+    std::vector<const Settings *> settings;
+    settings.reserve(machines.size());
+    for (const ConvertedSettings &machine : machines)
+        settings.push_back(machine.keys.get());
     for (const nb::bytes &argument : arguments)
         request.arguments.push_back(from_bytes(argument));
     for (const auto &[path, parameters] : plugins)
@@ -87,7 +102,7 @@ std::vector<Result> run(const Program &program, const std::vector<Settings> &mac
     using Clock = std::chrono::steady_clock;
     Clock::time_point checked = Clock::now();
     const nb::gil_scoped_release released;
-    return simulate(program, request, machines, [&] {
+    return simulate(program, request, settings, [&] {
         heartbeat().fetch_add(1, std::memory_order_relaxed);
         if (Clock::now() - checked < std::chrono::milliseconds(100))
             return;
@@ -201,6 +216,11 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
     nb::class_<Inspection>(module, "Inspection")
         .def(nb::init<uint32_t, bool, uint64_t, uint64_t, bool>(), "region"_a, "whole_program"_a,
              "skip"_a, "count"_a, "logs_retirements"_a = false);
+    nb::class_<ConvertedSettings>(module, "Settings").def(nb::init<Settings>(), "keys"_a);
+    nb::class_<KeptWork>(module, "KeptWork")
+        .def(nb::init<size_t>(), "most_bytes"_a)
+        .def_prop_ro("size", &KeptWork::bytes)
+        .def_prop_ro("reused_timers", &KeptWork::reused_timers);
     bind_actions(module);
     bind_activity(module);
     bind_gates(module);
@@ -213,7 +233,7 @@ NB_MODULE(_simulator, module) // NOLINT(performance-unnecessary-value-param)
                "files"_a = nb::list(), "core_library"_a = nb::bytes(""),
                "translate_after"_a = nb::none(), "lists_blocks"_a = false,
                "excerpts"_a = nb::none(), "activity"_a.none() = nb::none(),
-               "witness"_a.none() = nb::none());
+               "witness"_a.none() = nb::none(), "kept"_a.none() = nb::none());
     module.def("encodings", encodings, "isa"_a, "bitmanip"_a = true);
     module.def("heartbeat", [] { return heartbeat().load(std::memory_order_relaxed); });
     module.attr("CAUSES") = std::vector<std::string>(CAUSE_NAMES.begin(), CAUSE_NAMES.end());

@@ -33,11 +33,12 @@ class Backend(Protocol):
         """Keeps changing while `run` makes progress in another thread. None if it cannot tell."""
 
 
-def get_backend(name: str) -> Backend:
+def get_backend(name: str, keeps_work: bool = False) -> Backend:
+    """With `keeps_work` it may use what it has worked out for one job to speed up the next."""
     if name == "builtin":
-        from opgain.backends.builtin import BuiltinBackend
+        from opgain.backends.builtin import KEPT_BYTES, BuiltinBackend
 
-        return BuiltinBackend()
+        return BuiltinBackend(kept_bytes=KEPT_BYTES if keeps_work else 0)
     if name == "gem5":
         from opgain.backends.gem5 import Gem5Backend
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from opgain.backends.libraries import loadable_path
 from opgain.base.compiled import load_simulator
 from opgain.base.errors import OpgainError, RunError
+from opgain.base.keys import Value
 from opgain.model.job import ErrorKind, FunctionCost, Job, Machine, Outcome, Region
 from opgain.model.location import UNNAMED
 from opgain.model.machine import check_resolved, isa_of
@@ -20,7 +21,15 @@ from opgain.targets.program import Function, name_at
 
 if TYPE_CHECKING:
     from opgain import _simulator
-    from opgain._simulator import Activity, Block, ExcerptRequest, Excerpts, Inspection, Result
+    from opgain._simulator import (
+        Activity,
+        Block,
+        ExcerptRequest,
+        Excerpts,
+        Inspection,
+        KeptWork,
+        Result,
+    )
 else:
     _simulator = load_simulator()
 
@@ -28,6 +37,8 @@ STALL_CAUSES = tuple(_simulator.CAUSES)
 MEMO_BYTES = 192 << 20
 """For remembered timings, shared by the machines that run together. When a machine's outgrow its
 share, they are learnt afresh."""
+KEPT_BYTES = 32 << 20
+"""For what a worker keeps from one job to the next."""
 TRANSLATE_AFTER = 32
 """Runs of a block in the interpreter, which cost about as much as turning it into host code."""
 ANSWER = "probe.json"
@@ -41,13 +52,20 @@ class BuiltinBackend:
     batch_size = 16
     has_real_core = False
     gives_energy = True
+    kept: "KeptWork | None" = None
     _is_probing = False
 
     def __init__(
-        self, memo_bytes: int = MEMO_BYTES, translate_after: int | None = TRANSLATE_AFTER
+        self,
+        memo_bytes: int = MEMO_BYTES,
+        translate_after: int | None = TRANSLATE_AFTER,
+        kept_bytes: int = 0,
     ) -> None:
         """With `memo_bytes` 0 the plain model times every instruction, and with `translate_after`
-        None the interpreter runs them all: slower, no different."""
+        None the interpreter runs them all: slower, no different. With `kept_bytes`, a job starts
+        from the blocks and memos of this object's earlier jobs: faster, no different, and for one
+        thread at a time."""
+        self.kept = _simulator.KeptWork(kept_bytes) if kept_bytes else None
         self._translate_after = translate_after
         self._memo_bytes = memo_bytes
 
@@ -86,7 +104,9 @@ class BuiltinBackend:
             _program_of(job)  # reading it is no part of the time
             core = self._core_library(job, machines)
             started = time.thread_time()
-            results = _simulate(job, machines, self._memo_bytes, None, core, self._translate_after)
+            results = _simulate(
+                job, machines, self._memo_bytes, None, core, self._translate_after, kept=self.kept
+            )
         except OpgainError as error:
             return [Outcome(error=str(error))] * len(machines)
         seconds = (time.thread_time() - started) / len(machines)
@@ -175,18 +195,13 @@ def _simulate(
     excerpts: "ExcerptRequest | None" = None,
     activity: "Activity | None" = None,
     witness: "_simulator.Witness | None" = None,
+    kept: "KeptWork | None" = None,
 ) -> "list[Result]":
     """Runs the job on each of the machines, in place of its own."""
-    machines = [
-        {key: value for key, value in each.items() if value is not None}
-        | {"core.isa": isa_of(each)}
-        for each in machines
-    ]
-    for machine in machines:
-        check_resolved(machine)
+    settings = [_settings(tuple(each), *each.values()) for each in machines]
     return _simulator.run(
         _program_of(job),
-        machines,
+        settings,
         [os.fsencode(argument) for argument in ("program", *job.args)],
         job.stdin,
         [(loadable_path(plugin), dict(plugin.parameters)) for plugin in job.plugins],
@@ -201,14 +216,24 @@ def _simulate(
         excerpts,
         activity,
         witness=witness,
+        kept=kept,
     )
+
+
+@lru_cache(maxsize=256, typed=True)
+def _settings(names: tuple[str, ...], *values: Value) -> _simulator.Settings:
+    given = dict(zip(names, values, strict=True))
+    machine = {name: value for name, value in given.items() if value is not None}
+    machine["core.isa"] = isa_of(given)
+    check_resolved(machine)
+    return _simulator.Settings(machine)
 
 
 def _groups(jobs: Sequence[Job]) -> list[list[int]]:
     """The indices of jobs that differ in their machine alone, and not in its instruction set."""
-    groups: list[tuple[Job, list[int]]] = []
+    groups: list[tuple[dict[str, object], list[int]]] = []
     for index, job in enumerate(jobs):
-        rest = dataclasses.replace(job, machine={"core.isa": isa_of(job.machine)})
+        rest = vars(job) | {"machine": isa_of(job.machine)}
         members = next((members for leader, members in groups if leader == rest), None)
         if members is None:
             groups.append((rest, [index]))

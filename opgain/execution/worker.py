@@ -54,7 +54,7 @@ class _Watchdog(threading.Thread):
 
 @cache
 def _backend(name: str, identity: str) -> Backend:
-    backend = get_backend(name)
+    backend = get_backend(name, keeps_work=True)
     if backend.identity() != identity:
         raise RunError(f"The back end {name} was rebuilt while opgain ran; start opgain again.")
     return backend

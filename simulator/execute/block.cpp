@@ -32,7 +32,7 @@ template <class Part> std::span<const Part> BlockCache::keep(const std::vector<P
 
 void BlockCache::translate(Block &block, unsigned most, PlaceInBlock place)
 {
-    const uint32_t boundary = program.next_boundary(block.address);
+    const uint32_t boundary = program->next_boundary(block.address);
     block.end = block.address;
     ops.clear();
     instructions.clear();
@@ -40,8 +40,8 @@ void BlockCache::translate(Block &block, unsigned most, PlaceInBlock place)
     unsigned most_latency = 0;
     bool is_full = false;
     while (block.ending == Ending::FallThrough && !is_full && place.instructions < most &&
-           memory.allows(block.end, Memory::Execute) && block.end < boundary) {
-        const Translation next = isa.translate(block.end, memory, extensions, place, ops);
+           memory->allows(block.end, Memory::Execute) && block.end < boundary) {
+        const Translation next = isa.translate(block.end, *memory, extensions, place, ops);
         const StaticInstruction &it = next.instruction;
         const PlaceInBlock after{place.instructions + 1, place.loads + it.words_loaded,
                                  place.conditionals + (it.conditional ? 1 : 0), false,
@@ -84,21 +84,44 @@ void BlockCache::translate(Block &block, unsigned most, PlaceInBlock place)
     std::ranges::fill(block.usual_paths, NO_PATH);
 }
 
+void BlockCache::start_run(const Program &running, Memory &its_memory,
+                           std::span<const Extension> its_extensions, OperandNotes *its_notes)
+{
+    program = &running;
+    memory = &its_memory;
+    extensions = its_extensions;
+    notes = its_notes;
+    met_count = 0;
+    for (Block *block : std::span(all).subspan(1)) {
+        block->host_code = nullptr;
+        block->runs = 0;
+        block->successors = {};
+        block->wrong_paths_to_skip = 0;
+        block->is_met = false;
+    }
+}
+
+inline Block &BlockCache::meet(Block &block)
+{
+    met_count += std::exchange(block.is_met, true) ? 0 : 1;
+    return block;
+}
+
 Block &BlockCache::at(uint32_t address, Context context)
 {
     if (context != 0) [[unlikely]] {
-        isa.check_target(address, memory);
+        isa.check_target(address, *memory);
         return special_block(address, MAX_BLOCK_INSTRUCTIONS, {.context = context});
     }
     if (last_page.first != address / PAGE)
         last_page = {address / PAGE, &pages[address / PAGE]};
     uint32_t &place = (*last_page.second)[address % PAGE / 2];
     if (place == 0 || all[place]->address != address) { // an odd address is refused
-        isa.check_target(address, memory);
+        isa.check_target(address, *memory);
         make(address, MAX_BLOCK_INSTRUCTIONS, {});
         place = all.size() - 1;
     }
-    return *all[place];
+    return meet(*all[place]);
 }
 
 const Block *BlockCache::known_at(uint32_t address, Context context) const
@@ -106,11 +129,11 @@ const Block *BlockCache::known_at(uint32_t address, Context context) const
     if (context != 0) [[unlikely]] {
         const auto found =
             special_blocks.find(key_of(address, MAX_BLOCK_INSTRUCTIONS, {.context = context}));
-        return found == special_blocks.end() ? nullptr : found->second;
+        return found != special_blocks.end() && found->second->is_met ? found->second : nullptr;
     }
     const auto page = pages.find(address / PAGE);
     const Block *block = page == pages.end() ? nullptr : all[page->second[address % PAGE / 2]];
-    return block != nullptr && block->address == address ? block : nullptr;
+    return block != nullptr && block->address == address && block->is_met ? block : nullptr;
 }
 
 Block &BlockCache::straddling(const StaticInstruction &access, uint8_t misalignment)
@@ -138,7 +161,7 @@ Block &BlockCache::special_block(uint32_t address, unsigned most, PlaceInBlock p
     Block *&block = special_blocks[key_of(address, most, place)];
     if (block == nullptr)
         block = make(address, most, place);
-    return *block;
+    return meet(*block);
 }
 
 Block *BlockCache::make(uint32_t address, unsigned most, PlaceInBlock place)
@@ -147,9 +170,13 @@ Block *BlockCache::make(uint32_t address, unsigned most, PlaceInBlock place)
     Block &block = *all.emplace_back(std::construct_at(allot<Block>(1).data()));
     block.address = address;
     translate(block, most, place);
-    const uint32_t function = program.function_at(address);
+    // A block is shorter than a page, and the instruction after it may have been fetched too.
+    for (const uint32_t end : {address, block.end + 3})
+        has_writable_code |=
+            memory->allows(end, Memory::Write) && memory->allows(end, Memory::Execute);
+    const uint32_t function = program->function_at(address);
     const bool starts_function =
-        function < program.functions.size() && program.functions[function].start == address;
+        function < program->functions.size() && program->functions[function].start == address;
     block.code = {block.instructions, decoded, function, starts_function};
     decoded += block.instructions.size();
     return &block;

@@ -34,6 +34,7 @@ struct Block {
     Ending ending = Ending::FallThrough;
     Context next_context = 0;      // of the instruction at `end`
     bool computes_latency = false; // in its last instruction
+    bool is_met = false;           // in this run
     BranchSite site;
     Code code{};
     std::span<const StaticInstruction> instructions;
@@ -55,16 +56,16 @@ struct Block {
 
 class BlockCache {
   public:
-    BlockCache(const InstructionSet &isa, const Program &program, Memory &memory,
-               std::span<const Extension> extensions, OperandNotes *notes, Arena &arena)
-        : isa(isa), program(program), memory(memory), extensions(extensions), notes(notes),
-          arena(arena)
-    {
-    }
+    BlockCache(const InstructionSet &isa, Arena &arena) : isa(isa), arena(arena) {}
+
+    // Due before each run. The blocks of earlier runs keep their ops and paths, and nothing else.
+    // So all runs must have the same code, which cannot change, and extensions in the same place.
+    void start_run(const Program &running, Memory &its_memory,
+                   std::span<const Extension> its_extensions, OperandNotes *its_notes);
 
     // Throws a Fault if there is no code at the address.
     Block &at(uint32_t address, Context context = 0);
-    // Null if the program has not yet been there.
+    // Null if this run has not yet been there.
     const Block *known_at(uint32_t address, Context context) const;
     // The load or store alone, for when its access is misaligned.
     Block &straddling(const StaticInstruction &access, uint8_t misalignment);
@@ -73,6 +74,10 @@ class BlockCache {
     // The one whose code has this serial number.
     const Block &numbered(uint32_t serial) const;
     void forget_paths();
+    uint32_t instruction_count() const { return decoded; }
+    // Whether a block lies where the program may write, so that another run could find other code.
+    bool may_change() const { return has_writable_code; }
+    size_t met_in_this_run() const { return met_count; }
 
   private:
     void translate(Block &block, unsigned most, PlaceInBlock place);
@@ -80,13 +85,14 @@ class BlockCache {
     template <class Part> std::span<const Part> keep(const std::vector<Part> &parts);
     Block &special_block(uint32_t address, unsigned most, PlaceInBlock place);
     Block *make(uint32_t address, unsigned most, PlaceInBlock place);
+    Block &meet(Block &block);
 
     const InstructionSet &isa;
-    const Program &program;
-    Memory &memory;
+    const Program *program = nullptr;
+    Memory *memory = nullptr;
     std::span<const Extension> extensions;
-    OperandNotes *notes; // or null
-    Arena &arena;        // no block is ever dropped
+    OperandNotes *notes = nullptr; // or null
+    Arena &arena;                  // no block is ever dropped
     std::vector<Block *> all{nullptr};
     // By pages, so that cold code finds its neighbours' entries in the host's cache.
     static constexpr uint32_t PAGE = 256;
@@ -96,6 +102,8 @@ class BlockCache {
     // Those that start in a context, or hold one instruction by request.
     std::unordered_map<uint64_t, Block *> special_blocks;
     uint32_t decoded = 0;
+    size_t met_count = 0;
+    bool has_writable_code = false;
     // A block grows in these, and then takes copies that are no larger than it needs.
     std::vector<Op> ops;
     std::vector<StaticInstruction> instructions;

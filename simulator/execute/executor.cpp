@@ -14,14 +14,15 @@ constexpr uint64_t FEW_RUNS = 4;
 
 } // namespace
 
-Executor::Executor(const InstructionSet &isa, const Program &program,
+Executor::Executor(const InstructionSet &isa, KnownCode &code, const Program &program,
                    const std::vector<std::string> &arguments, Console &console,
                    std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
                    std::optional<uint32_t> translate_after, OperandNotes *notes)
-    : state(std::make_unique<ExecutionState>(program, predictors, bus)), isa(isa), program(program),
-      console(console), blocks(isa, program, cpu.data.memory, extensions, notes, state->arena),
-      translate_after(translate_after ? *translate_after : NEVER)
+    : state(&code.state.emplace(program, predictors, bus), {&code}), isa(isa), program(program),
+      console(console), blocks(code.blocks),
+      translate_after(translate_after ? *translate_after : NEVER), paths(code.paths)
 {
+    blocks.start_run(program, cpu.data.memory, extensions, notes);
     cpu.operand_log = OperandLog::seeing_all(extensions);
     state->notes = notes;
     if (notes != nullptr)

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "execute/host/translator.hpp"
-#include "execute/path_table.hpp"
-#include "execute/state.hpp"
+#include "execute/known_code.hpp"
 #include "execute/wrong_path_scout.hpp"
 
 #include <memory>
@@ -29,7 +28,7 @@ class Executor {
     enum class Stride : uint8_t { Trace, Block, Instruction };
 
     // A block becomes host code once it has been interpreted `translate_after` times.
-    Executor(const InstructionSet &isa, const Program &program,
+    Executor(const InstructionSet &isa, KnownCode &code, const Program &program,
              const std::vector<std::string> &arguments, Console &console,
              std::span<const Extension> extensions, const Predictors &predictors, Bus &bus,
              std::optional<uint32_t> translate_after, OperandNotes *notes = nullptr);
@@ -67,8 +66,14 @@ class Executor {
     // A program with many cache misses keeps finding new paths.
     size_t path_count() const { return paths.all().size(); }
     void forget_paths();
+    size_t blocks_met() const { return blocks.met_in_this_run(); }
 
   private:
+    struct EndRun {
+        KnownCode *code;
+        void operator()(ExecutionState * /*state*/) const { code->state.reset(); }
+    };
+
     Stop run_blocks(size_t most_steps);
     void translate(Block &block);
     const Op *run_host_code(size_t most_steps);
@@ -85,12 +90,12 @@ class Executor {
     Block &follow(uint32_t from, uint32_t address, Context context);
     [[noreturn]] void fail(uint32_t culprit, const std::string &deed) const;
 
-    std::unique_ptr<ExecutionState> state;
+    std::unique_ptr<ExecutionState, EndRun> state;
     Cpu &cpu = state->cpu;
     const InstructionSet &isa;
     const Program &program;
     Console &console;
-    BlockCache blocks;
+    BlockCache &blocks;
     WrongPathScout scout{isa, *state, blocks};
     uint64_t translate_after;               // or NEVER
     std::unique_ptr<Translator> translator; // made when the first block is hot
@@ -100,7 +105,7 @@ class Executor {
     uint32_t region = 0;
     uint64_t mark_count = 0;
 
-    PathTable paths;
+    PathTable &paths;
     std::vector<Op> bus_ops; // what is left of the instruction that waited for the bus
 };
 

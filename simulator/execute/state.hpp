@@ -66,7 +66,7 @@ struct ExecutionState {
     static uint32_t wrong_guesses(Flow flow) { return flow >= Flow::Misfetched ? 1 : 0; }
 
     std::array<std::byte, TABLE_ROOM> table_room;
-    Arena arena; // for blocks, caches and the predictor
+    Arena arena; // for the caches and the predictor
     Cpu cpu;
     BranchPredictor predictor;
     uint32_t wrong_path_length; // in instructions

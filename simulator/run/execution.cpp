@@ -8,16 +8,19 @@ namespace {
 
 constexpr size_t MAX_PATHS = 100'000;
 constexpr uint64_t ROUNDS_PER_PULSE = 16;
+constexpr uint64_t RUNS_BEFORE_LEARNING_ALL = 5;
 
 } // namespace
 
 Execution::Execution(const InstructionSet &isa, const Program &program, const Request &request,
                      std::span<const Extension> extensions, std::vector<Machine> shared, Bus &bus,
-                     Console &console)
+                     Console &console, KeptProgram *kept)
     : isa(isa), program(program), request(request), extensions(extensions),
       machines(std::move(shared)), bus(bus),
-      executor(isa, program, request.arguments, console, extensions, machines.front().predictors,
-               bus, request.translate_after,
+      own_code(kept == nullptr ? std::make_unique<KnownCode>(isa) : nullptr),
+      has_old_paths(kept != nullptr && !kept->code->paths.all().empty()),
+      executor(isa, kept != nullptr ? *kept->code : *own_code, program, request.arguments, console,
+               extensions, machines.front().predictors, bus, request.translate_after,
                request.witness != nullptr ? &request.witness->start(isa, machines.front())
                                           : nullptr),
       results(machines.size())
@@ -32,13 +35,19 @@ Execution::Execution(const InstructionSet &isa, const Program &program, const Re
         options.watcher =
             &excerpter.emplace(isa, *request.excerpts, extensions, machines.front().core.code_wait);
     for (const Machine &machine : machines) {
-        Timer &timer = timers.emplace_back(machine, isa, options);
+        KeptTimer &held = held_timers.emplace_back(kept != nullptr ? kept->take_timer(machine)
+                                                                   : KeptTimer{machine});
+        if (held.timer)
+            held.timer->restart(options.memo_bytes);
+        else
+            held.timer = std::make_unique<Timer>(machine, isa, options);
+        Timer &timer = *timers.emplace_back(held.timer.get());
         if (profiles)
             profilers.emplace_back(isa, program, executor, timer, request.goes_by_blocks);
     }
     const Machine &first = machines.front();
     dma_memory = std::make_unique<DmaMemory>(
-        executor.data(), first.memory.limits_bandwidth ? &timers.front() : nullptr,
+        executor.data(), first.memory.limits_bandwidth ? timers.front() : nullptr,
         first.memory.beats(first.predictors.dcache.line));
     bus.connect(*dma_memory);
     if (request.witness != nullptr)
@@ -60,16 +69,34 @@ Executor::Stride Execution::stride() const
     return machine.memory.limits_bandwidth || machine.core.is_small() ? Instruction : Block;
 }
 
+// Code that runs once in a job is worth learning only on a machine that keeps coming back. To the
+// others it is as new as in a first run.
+void Execution::hide_old_paths(const Trace &trace)
+{
+    const size_t met = executor.blocks_met() - std::exchange(blocks_timed, executor.blocks_met());
+    for (const KeptTimer &held : held_timers)
+        if (held.runs < RUNS_BEFORE_LEARNING_ALL)
+            held.timer->expect_new_paths(trace, met);
+}
+
+bool Execution::can_be_kept() const
+{
+    return !has_forgotten_paths &&
+           std::ranges::none_of(results, [](const Result &each) { return each.error.has_value(); });
+}
+
 void Execution::time(const Trace &trace, Executor::Stride stride)
 {
+    if (has_old_paths)
+        hide_old_paths(trace);
     for (size_t machine = 0; machine < timers.size(); machine++) {
         try {
             if (!profilers.empty() && !results[machine].error)
                 profilers[machine].advance(trace, stride == Executor::Stride::Instruction);
             else if (stride == Executor::Stride::Instruction)
-                timers[machine].advance_plainly(trace);
+                timers[machine]->advance_plainly(trace);
             else if (!results[machine].error)
-                timers[machine].advance(trace);
+                timers[machine]->advance(trace);
         } catch (const RunError &error) {
             results[machine].error = error;
         }
@@ -99,7 +126,7 @@ void Execution::count_calls(const Trace &trace)
 
 void Execution::use_bus()
 {
-    Timer &timer = timers.front();
+    Timer &timer = *timers.front();
     bus.acquire(timer.now());
     executor.use_bus();
     std::optional<unsigned> counted;
@@ -118,12 +145,12 @@ void Execution::use_private_bus()
     executor.use_bus();
     bus.release();
     if (machines.front().core.queues_device_accesses)
-        timers.front().await_bus(last_path, executor.trace().paths[last_path], {});
+        timers.front()->await_bus(last_path, executor.trace().paths[last_path], {});
 }
 
 void Execution::queue_for_bus()
 {
-    Timer &timer = timers.front();
+    Timer &timer = *timers.front();
     const uint64_t writes = dma_memory->writes();
     bus.acquire(timer.now(), timer.bus_requests());
     executor.use_bus();
@@ -140,7 +167,7 @@ void Execution::queue_for_bus()
 
 void Execution::hold_core(Cycle cycles)
 {
-    Timer &timer = timers.front();
+    Timer &timer = *timers.front();
     if (bus.is_busy())
         bus.advance(timer.now() + cycles);
     if (excerpter)
@@ -155,7 +182,7 @@ void Execution::end_posted_writes()
 {
     const Machine &machine = machines.front();
     const bool posts = machine.bus.posted_writes != 0 || machine.core.queues_device_accesses;
-    if (const Cycle cycles = posts ? bus.drain(timers.front().now()) : 0)
+    if (const Cycle cycles = posts ? bus.drain(timers.front()->now()) : 0)
         hold_core(cycles);
 }
 
@@ -164,7 +191,7 @@ Cycle Execution::cycle_for_program() const
 {
     if (timers.size() > 1)
         throw CannotShare();
-    return timers.front().now();
+    return timers.front()->now();
 }
 
 void Execution::close_stretch()
@@ -177,7 +204,7 @@ void Execution::close_stretch()
         count -= std::exchange(counted[name], count);
     for (size_t machine = 0; machine < timers.size(); machine++)
         stretch.tallies.push_back(
-            results[machine].error ? Tally{} : timers[machine].close(executor.trace().paths));
+            results[machine].error ? Tally{} : timers[machine]->close(executor.trace().paths));
     for (size_t machine = 0; machine < profilers.size(); machine++)
         if (!results[machine].error)
             profilers[machine].close(stretch.tallies[machine]);
@@ -186,19 +213,19 @@ void Execution::close_stretch()
 
 void Execution::mark(bool begins)
 {
-    const Cycle reached = timers.front().now();
+    const Cycle reached = timers.front()->now();
     end_posted_writes();
-    const Cycle waited = timers.front().now() - reached;
+    const Cycle waited = timers.front()->now() - reached;
     if (request.witness != nullptr && begins)
-        hold_core(request.witness->wait_before_region(timers.front().now()));
+        hold_core(request.witness->wait_before_region(timers.front()->now()));
     for (size_t machine = 0; machine < profilers.size(); machine++)
         if (!results[machine].error)
             profilers[machine].pass_mark(executor.mark().address);
     // What a device does during the mark's own cycles lies outside the region.
-    const Cycle before = timers.front().now();
-    for (Timer &timer : timers)
-        timer.pass_mark(executor.mark());
-    bus.catch_up(begins ? timers.front().now() : before);
+    const Cycle before = timers.front()->now();
+    for (Timer *timer : timers)
+        timer->pass_mark(executor.mark());
+    bus.catch_up(begins ? timers.front()->now() : before);
     close_stretch();
     const uint32_t id = executor.marked_region();
     if (begins)
@@ -210,9 +237,9 @@ void Execution::mark(bool begins)
     if (request.witness != nullptr)
         request.witness->see_mark(executor, begins, before, waited);
     if (excerpter)
-        excerpter->mark(id, begins, before, timers.front().now());
+        excerpter->mark(id, begins, before, timers.front()->now());
     if (request.activity != nullptr)
-        request.activity->mark(id, begins, begins ? timers.front().now() : before,
+        request.activity->mark(id, begins, begins ? timers.front()->now() : before,
                                bus.cycles_asleep());
 }
 
@@ -252,7 +279,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
     Executor::Stop stop = Continue;
     for (uint64_t round = 1; stop != Exit; round++) {
         const size_t blocks =
-            excerpter ? excerpter->prepare(executor, timers.front().now()) : TRACE_STEPS;
+            excerpter ? excerpter->prepare(executor, timers.front()->now()) : TRACE_STEPS;
         const Executor::Stride ahead = blocks == 0 ? Executor::Stride::Instruction : stride();
         const size_t most = request.witness != nullptr ? request.witness->most_blocks() : blocks;
         stop = executor.run(ahead, request.goes_by_blocks ? 1 : most);
@@ -266,7 +293,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         // A queued access reaches the bus before it retires, so the bus must not run on to that.
         const bool queues = stop == WantsBus && machines.front().core.queues_device_accesses;
         if (ahead != Executor::Stride::Trace && !queues)
-            bus.advance(timers.front().now());
+            bus.advance(timers.front()->now());
         if (queues)
             queue_for_bus();
         else if (stop == WantsBus)
@@ -280,15 +307,16 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         else if (stop == BeginRegion || stop == EndRegion)
             mark(stop == BeginRegion);
         if (excerpter)
-            excerpter->finish_round(executor, stop, timers.front().now());
+            excerpter->finish_round(executor, stop, timers.front()->now());
         // A mark may have cycles to charge to the last path.
         if (executor.path_count() > MAX_PATHS && !executor.is_at_trap()) {
             close_stretch();
-            for (Timer &timer : timers)
-                timer.forget_paths();
+            for (Timer *timer : timers)
+                timer->forget_paths();
             for (CallProfiler &profiler : profilers)
                 profiler.forget_paths();
             executor.forget_paths();
+            has_forgotten_paths = true;
             if (request.activity != nullptr)
                 request.activity->forget_paths();
             if (request.witness != nullptr)
@@ -298,11 +326,11 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
             pulse();
     }
     end_posted_writes();
-    for (Timer &timer : timers)
-        timer.drain();
-    bus.finish(timers.front().now());
+    for (Timer *timer : timers)
+        timer->drain();
+    bus.finish(timers.front()->now());
     if (request.activity != nullptr)
-        request.activity->finish(timers.front().now(), bus.cycles_asleep());
+        request.activity->finish(timers.front()->now(), bus.cycles_asleep());
     if (request.witness != nullptr)
         request.witness->finish(executor);
     close_stretch();
@@ -324,7 +352,7 @@ std::vector<Result> Execution::run(const std::function<void()> &pulse)
         results.front().retirements = std::move(recorder->retirements);
     }
     if (excerpter)
-        results.front().excerpts = excerpter->finish(executor, timers.front().now());
+        results.front().excerpts = excerpter->finish(executor, timers.front()->now());
     return results;
 }
 

@@ -4,6 +4,7 @@
 #include "execute/executor.hpp"
 #include "run/call_profiler.hpp"
 #include "run/dma_memory.hpp"
+#include "run/kept_work.hpp"
 #include "run/regions.hpp"
 #include "run/simulation.hpp"
 #include "timing/timer.hpp"
@@ -21,13 +22,17 @@ class Execution {
     // The machines agree on their predictors. With devices on the bus there is only one.
     Execution(const InstructionSet &isa, const Program &program, const Request &request,
               std::span<const Extension> extensions, std::vector<Machine> machines, Bus &bus,
-              Console &console);
+              Console &console, KeptProgram *kept = nullptr);
 
     // Throws a RunError if the program fails. A failure of one machine is in its result.
     std::vector<Result> run(const std::function<void()> &pulse);
+    // These are for after `run`.
+    bool can_be_kept() const;
+    std::vector<KeptTimer> give_up_timers() { return std::move(held_timers); }
 
   private:
     Executor::Stride stride() const;
+    void hide_old_paths(const Trace &trace);
     void time(const Trace &trace, Executor::Stride stride);
     void count_calls(const Trace &trace);
     void use_bus();
@@ -46,10 +51,15 @@ class Execution {
     std::span<const Extension> extensions;
     std::vector<Machine> machines;
     Bus &bus;
+    std::unique_ptr<KnownCode> own_code; // unless it is kept
+    bool has_old_paths;                  // of earlier runs
+    bool has_forgotten_paths = false;
+    size_t blocks_timed = 0; // of those met
     Executor executor;
     std::optional<Recorder> recorder;
     std::optional<Excerpter> excerpter;
-    std::deque<Timer> timers;
+    std::vector<KeptTimer> held_timers;
+    std::vector<Timer *> timers;        // the same
     std::deque<CallProfiler> profilers; // one for each timer, or none
     std::unique_ptr<DmaMemory> dma_memory;
     uint32_t last_path = 0;

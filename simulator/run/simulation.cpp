@@ -10,6 +10,27 @@
 namespace opgain {
 namespace {
 
+std::vector<Result> run_models(const InstructionSet &isa, const Program &program,
+                               const Request &request, const Plugins &plugins,
+                               const std::vector<Machine> &machines, Bus &bus, Console &console,
+                               const std::function<void()> &pulse)
+{
+    const SparePages::Use use(request.kept != nullptr ? &request.kept->pages : nullptr);
+    std::unique_ptr<KeptProgram> kept;
+    if (request.kept != nullptr)
+        kept = request.kept->take(isa, program, request, plugins.extensions, machines);
+    std::optional<Execution> execution(std::in_place, isa, program, request,
+                                       kept ? kept->extensions : plugins.extensions, machines, bus,
+                                       console, kept.get());
+    std::vector<Result> results = execution->run(pulse);
+    if (kept && execution->can_be_kept()) {
+        std::vector<KeptTimer> timers = execution->give_up_timers();
+        execution.reset();
+        request.kept->keep(std::move(kept), std::move(timers));
+    }
+    return results;
+}
+
 std::vector<Result> execute_once(const Program &program, const Request &request,
                                  const Plugins &plugins, const std::vector<Machine> &machines,
                                  const std::function<void()> &pulse)
@@ -27,8 +48,7 @@ std::vector<Result> execute_once(const Program &program, const Request &request,
             if (const opgain_device *device = plugins.libraries[i].device)
                 bus.attach(*device, request.plugins[i].parameters);
         if (request.core_library.empty())
-            results = Execution(isa, program, request, plugins.extensions, machines, bus, console)
-                          .run(pulse);
+            results = run_models(isa, program, request, plugins, machines, bus, console, pulse);
         else
             results = {RtlExecution(isa, program, request, plugins.extensions, machines.front(),
                                     bus, console, pulse)
@@ -66,7 +86,7 @@ std::vector<Result> execute_shared(const Program &program, const Request &reques
 } // namespace
 
 std::vector<Result> simulate(const Program &program, const Request &request,
-                             const std::vector<Settings> &settings,
+                             std::span<const Settings *const> settings,
                              const std::function<void()> &pulse)
 {
     std::vector<Result> results(settings.size());
@@ -76,8 +96,8 @@ std::vector<Result> simulate(const Program &program, const Request &request,
             request.activity->operands->attach(plugins.extensions);
         std::vector<Machine> machines;
         machines.reserve(settings.size());
-        for (const Settings &each : settings)
-            machines.push_back(machine_with(plugins, each));
+        for (const Settings *each : settings)
+            machines.push_back(machine_with(plugins, *each));
 
         std::vector<bool> done(machines.size());
         for (size_t leader = 0; leader < machines.size(); leader++) {

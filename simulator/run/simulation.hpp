@@ -12,6 +12,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,12 @@ namespace leaks {
 class Witness;
 } // namespace leaks
 
+class KeptWork;
+
 struct PluginFile {
     std::string path;
     DeviceParameters parameters;
+    bool operator==(const PluginFile &) const = default;
 };
 
 struct Request {
@@ -43,6 +47,7 @@ struct Request {
     Activity *activity = nullptr;      // to be filled in, for one machine
     leaks::Witness *witness = nullptr; // likewise
     bool goes_by_blocks = false;       // after NeedsStackPointer
+    KeptWork *kept = nullptr;          // of earlier runs; it changes no result
 };
 
 struct FunctionResult {
@@ -86,7 +91,7 @@ const char *source_hash();
 // A result for each machine. Those that can share an execution do. `pulse` is called every so
 // often, and what it throws ends everything.
 std::vector<Result> simulate(const Program &program, const Request &request,
-                             const std::vector<Settings> &machines,
+                             std::span<const Settings *const> machines,
                              const std::function<void()> &pulse);
 
 } // namespace opgain

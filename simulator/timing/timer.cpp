@@ -12,6 +12,7 @@ constexpr uint64_t REST_PER_LOSS = 4;
 constexpr uint64_t REST = 16;
 // For fewer steps it does not pay to leave the memo and come back.
 constexpr size_t FEW_STEPS = 16;
+constexpr size_t READ_AHEAD = 256; // beyond the end of a snapshot
 
 } // namespace
 
@@ -24,9 +25,29 @@ Timer::Timer(const Machine &machine, const Splitter &splitter, const TimerOption
 {
     if (machine.core.store_set_period != 0)
         clearing = std::make_unique<ClearingSchedule>(machine.core.store_set_period, micro_ops);
+    SnapshotWriter writer;
+    pipeline->save(writer);
+    const std::span<const SnapshotByte> snapshot = writer.finish();
+    first_state.assign(snapshot.begin(), snapshot.end());
+    first_state.resize(snapshot.size() + READ_AHEAD);
 }
 
 Timer::~Timer() = default;
+
+void Timer::restart(size_t memo_bytes)
+{
+    options.memo_bytes = memo_bytes;
+    SnapshotReader reader(first_state.data());
+    pipeline->restore(reader);
+    pipeline->set_asked_lines({});
+    requests = {};
+    clock = closed_at = 0;
+}
+
+size_t Timer::memo_size() const
+{
+    return memo->bytes();
+}
 
 void Timer::leave_memo()
 {

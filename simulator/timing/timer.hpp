@@ -49,6 +49,16 @@ class Timer {
     // Only when closed: the paths are about to be numbered afresh.
     void forget_paths();
 
+    // Only when drained and closed: begins another run over the same paths, with all that the memo
+    // knows. Not with store sets.
+    void restart(size_t memo_bytes);
+    // Of the next trace's paths, only so many count as new, however many this timer has not met.
+    void expect_new_paths(const Trace &trace, size_t count)
+    {
+        known_paths = trace.paths.size() - std::min(count, trace.paths.size());
+    }
+    size_t memo_size() const;
+
   private:
     template <class Advance> void advance_by_periods(Trace trace, Advance advance);
     void run(const Trace &trace);
@@ -68,6 +78,7 @@ class Timer {
     std::unique_ptr<CoreModel> pipeline;
     CycleDivider divider;
     std::unique_ptr<Memo> memo;
+    std::vector<SnapshotByte> first_state;
     Ledger ledger;
     BusRequests requests;
     std::unique_ptr<ClearingSchedule> clearing; // if there are store sets to clear

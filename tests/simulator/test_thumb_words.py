@@ -47,7 +47,9 @@ class Bench:
     def __init__(self):
         job = thumb_job(HARNESS)
         self.program = read_program(job.elf)
-        self.machine = {key: value for key, value in job.machine.items() if value is not None}
+        self.machine = _simulator.Settings(
+            {key: value for key, value in job.machine.items() if value is not None}
+        )
         self.emulator = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self.emulator.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
         self.emulator.mem_map(0, 2 * DATA)
