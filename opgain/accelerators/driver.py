@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opgain.base.errors import InputError
 from opgain.base.paths import cache_dir
+from opgain.base.watch import once_a_sweep
 from opgain.model.job import Machine
 from opgain.model.machine import isa_of
 from opgain.model.workload import Sources
@@ -49,7 +50,13 @@ class DriverSource:
 
     def compiled_as(self, text: str) -> Path:
         """A file of its name with this text. Unlike defines, that leaves other objects reusable."""
-        return _cache().generated({self.path.name: text}) / self.path.name
+        name = self.path.name
+
+        def write() -> Path:
+            return _cache().generated({name: text}) / name
+
+        file = once_a_sweep(("driver", name, text), write)
+        return file if file.is_file() else write()  # the cache may have been pruned
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """A value of `accel`: one name, or several joined by `+` for a design that has them all."""
 
+from functools import lru_cache
+
 from opgain.base.keys import JOINER
 
 SOFTWARE = "none"
@@ -7,8 +9,11 @@ SOFTWARE = "none"
 
 def parts_of(accel: object) -> tuple[str, ...]:
     """The names that it consists of. Software, and a workload that takes no `accel`, have none."""
-    if not isinstance(accel, str):
-        return ()
+    return _parts(accel) if isinstance(accel, str) else ()
+
+
+@lru_cache(maxsize=256)
+def _parts(accel: str) -> tuple[str, ...]:
     names = (part.strip() for part in accel.split(JOINER))
     return tuple(name for name in names if name and name != SOFTWARE)
 

@@ -19,9 +19,11 @@ std::vector<Result> run_models(const InstructionSet &isa, const Program &program
     std::unique_ptr<KeptProgram> kept;
     if (request.kept != nullptr)
         kept = request.kept->take(isa, program, request, plugins.extensions, machines);
-    std::optional<Execution> execution(std::in_place, isa, program, request,
-                                       kept ? kept->extensions : plugins.extensions, machines, bus,
-                                       console, kept.get());
+    std::span<const Extension> extensions = plugins.extensions;
+    if (kept != nullptr)
+        extensions = kept->extensions;
+    std::optional<Execution> execution(std::in_place, isa, program, request, extensions, machines,
+                                       bus, console, kept.get());
     std::vector<Result> results = execution->run(pulse);
     if (kept && execution->can_be_kept()) {
         std::vector<KeptTimer> timers = execution->give_up_timers();
