@@ -58,7 +58,8 @@ void print_blocks()
     Memory memory(program);
     const Toy toy;
     Arena arena;
-    BlockCache blocks(toy, program, memory, {}, nullptr, arena);
+    BlockCache blocks(toy, arena);
+    blocks.start_run(program, memory, {}, nullptr);
 
     const Block &first = blocks.at(START);
     Block &rest = blocks.at(first.end, first.next_context);
