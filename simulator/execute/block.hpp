@@ -18,7 +18,7 @@ constexpr PathId NO_PATH = UINT32_MAX;
 // What it spans lies in its BlockCache's arena.
 struct Block {
     const void *host_code = nullptr;
-    uint64_t runs = 0; // to its end, in the interpreter
+    uint64_t runs = 0; // to its end or to a misaligned access, in the interpreter
     std::span<const Op> ops;
     std::array<Block *, 2> successors{}; // not taken and taken, as last seen
     // The paths without a miss, by Cpu::passed and the flow.

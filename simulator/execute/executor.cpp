@@ -81,10 +81,10 @@ inline void Executor::append(PathId path, const Block &block)
 }
 
 // Where the paths with the running block's misses are remembered, if anywhere.
-inline PathId *Executor::row_for(Block &block)
+inline PathId *Executor::row_for(Block &block, unsigned cut_length)
 {
     PathId *row = block.usual_paths.data();
-    if (!state->has_missed()) [[likely]]
+    if (!state->has_missed() && cut_length == 0) [[likely]]
         return row;
     if (block.runs < FEW_RUNS && block.host_code == nullptr)
         return nullptr;
@@ -93,6 +93,8 @@ inline PathId *Executor::row_for(Block &block)
         tree.clear();
     for (const Miss &miss : cpu.data.misses.all())
         row = tree.grow(row, MissTree::key_of(miss, false), block.usual_paths.size());
+    if (cut_length != 0)
+        row = tree.grow(row, MissTree::key_of_cut(cut_length), block.usual_paths.size());
     for (const Miss &miss : state->fetch_misses.all())
         row = tree.grow(row, MissTree::key_of(miss, true), block.usual_paths.size());
     return row;
@@ -124,6 +126,19 @@ inline void Executor::record(Block &block, Flow flow)
     state->fetch_misses.clear();
     append(path, block);
     state->instruction_count += block.code.instructions.size();
+}
+
+void Executor::record_cut(Block &block, unsigned length)
+{
+    PathId *row = row_for(block, length);
+    PathId unkept = NO_PATH;
+    PathId &path = row != nullptr ? row[Block::path_index(cpu.passed, Flow::Straight)] : unkept;
+    if (path == NO_PATH)
+        path = path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed)});
+    cpu.data.misses.clear();
+    state->fetch_misses.clear();
+    append(path, block);
+    state->instruction_count += length;
 }
 
 Executor::Stop Executor::run(Stride stride, size_t most_blocks)
@@ -177,12 +192,14 @@ inline const Op *Executor::run_host_code(size_t most_steps)
 {
     const uint64_t before = state->instruction_count;
     const auto [exit, progress] = translator->run(most_steps);
-    if (progress == Translator::Progress::Resolved)
+    if (progress == Translator::Progress::Resolved && exit->access != nullptr)
+        record_cut(*exit->block, exit->cut_length);
+    else if (progress == Translator::Progress::Resolved)
         record(*exit->block, state->host.flow);
     translated_count += state->instruction_count - before;
     if (progress == Translator::Progress::Unfinished)
         return exit->op;
-    state->next = &successor_of(*exit->block, exit->taken);
+    state->next = exit->access != nullptr ? exit->access : &successor_of(*exit->block, exit->taken);
     if (state->next->host_code != nullptr)
         translator->link(*exit, *state->next);
     return nullptr;
@@ -281,11 +298,13 @@ void Executor::stop_before_straddling(Block &block)
     const uint32_t address = block.instructions[length].address;
     if (length != 0) {
         fetch_lines(block.address, address);
-        append(path_for(block, {static_cast<uint8_t>(length), static_cast<uint8_t>(cpu.passed)}),
-               block);
+        record_cut(block, length);
     }
-    state->instruction_count += length;
-    state->next = &blocks.straddling(block.instructions[length], cpu.misalignment);
+    block.runs++;
+    Block &access = blocks.straddling(block.instructions[length], cpu.misalignment);
+    if (translator)
+        translator->learn_cut(length, access);
+    state->next = &access;
 }
 
 // To a real core the marks are instructions too. The one that reads has not yet retired.

@@ -82,7 +82,8 @@ class Executor {
     void stop_for_bus(Block &block);
     void stop_before_straddling(Block &block);
     void fetch_lines(uint32_t start, uint32_t end);
-    PathId *row_for(Block &block);
+    void record_cut(Block &block, unsigned length);
+    PathId *row_for(Block &block, unsigned cut_length = 0);
     void record(Block &block, Flow flow);
     void start_trace();
     void append(PathId path, const Block &block);

@@ -70,6 +70,9 @@ struct Conventions {
     uint8_t call_result;
     bool has_private_bus = false; // of a Cortex-M core
     uint32_t entry_mark = 0; // a bit that is set in the entry point, but is no part of the address
+    // A misaligned access has a block of its own even if it lies within one word, and has one for
+    // each misalignment. Otherwise only one that straddles two words has.
+    bool cuts_within_word = false;
 };
 
 class InstructionSet : public Splitter {

@@ -23,6 +23,13 @@ class MissTree {
         return std::bit_cast<Key>(miss) | (of_fetch ? OF_FETCH : 0);
     }
 
+    // A block that a misaligned access cuts short takes this step after its misses of data.
+    static Key key_of_cut(unsigned length)
+    {
+        constexpr Key OF_CUT = 1U << 14;
+        return OF_CUT | length;
+    }
+
     // If that row is yet to be grown, one that holds no path and leads to none.
     const PathId *after(const PathId *row, Key key) const { return branches[find(row, key)].to; }
 

@@ -15,7 +15,7 @@ from support.builds import build_of, job_of
 from support.kernels import NAMES, kernel
 from support.plugins import write_main
 from support.random_loops import random_loop, random_settings, with_wrong_paths
-from support.riscv_programs import FULL_SIZE, LOADS, STORES, random_source
+from support.riscv_programs import random_source
 from support.thumb_loops import random_thumb_loop
 from support.timing_programs import timing_source
 
@@ -166,7 +166,7 @@ def test_flags_that_outlast_their_block_or_a_hand_back(seed):
                 f"{guard}cmp{condition} {rn}, {rm}",
                 f"{guard}eor{condition} {rd}, {rd}, r11",
                 f"{guard}ldr{condition} {rd}, [r8]; str r11, [r8]",
-                # Only the interpreter drops a preload of no memory, or moves a misaligned word.
+                # Only the interpreter drops a preload of no memory. A misaligned word cuts a block.
                 "pld [r6]",
                 f"{guard}ldr{condition} {rd}, [r8, #{int(is_thumb)}]",
                 *[f"b{condition} 2f; add r9, r9, {rd}; 2:"] * 3,
@@ -380,18 +380,10 @@ def repeated(source, rounds):
     return source.replace("\nexit\n", f"\n{again}\n") + f"\n.balign 4\nrounds: .word {rounds}"
 
 
-# The interpreter takes the rest of a block after a misaligned access, so one program has none.
-@pytest.mark.parametrize(
-    ("isa", "mnemonics", "share"),
-    [
-        ("rv32im", [name for name in FULL_SIZE if name not in LOADS + STORES], 0.4),
-        ("rv32im", None, 0.1),
-        ("rv32imc", None, 0.1),
-    ],
-)
-def test_every_instruction_of_riscv(isa, mnemonics, share):
-    elf = riscv_programs.assemble(repeated(random_source(1, 3000, isa, mnemonics), 3), isa)
-    compare(job_for(elf, {"core.isa": isa} | NO_MISSES), share)
+@pytest.mark.parametrize("isa", ["rv32im", "rv32imc"])
+def test_every_instruction_of_riscv(isa):
+    elf = riscv_programs.assemble(repeated(random_source(1, 3000, isa), 3), isa)
+    compare(job_for(elf, {"core.isa": isa} | NO_MISSES), share=0.1)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -404,6 +396,102 @@ def test_riscv_on_random_machines(seed):
     compare(job_for(elf, {}, "ibex", extra=extra), share=0.1)
     settings = {"core.isa": "rv32imc"} | random_front(rng) | WRONG_PATHS
     compare(job_for(elf, settings, "gem5", extra=extra), share=0.1)
+
+
+def misaligned_thumb(rng):
+    def deed():
+        access = rng.choice(["ldr", "ldr", "ldrh", "ldrsh", "ldrb", "str", "str", "strh", "strb"])
+        near = f"#{rng.randrange(8)}"
+        place = rng.choice([f"[r8, {near}]", f"[r8], {near}", f"[r8, {near}]!", "[r8, r4]"])
+        condition = rng.choice(CONDITIONS)
+        return rng.choice(
+            [
+                *[f"{access} r2, {place}; add r9, r2, r9, ror #3"] * 4,
+                f"cmp r2, r11; ite {condition}; {access}{condition} r3, {place}; "
+                f"eor{CONDITIONS[CONDITIONS.index(condition) ^ 1]} r3, r3, r9",
+                f"cmp r3, r9; {access} r3, {place}; b{condition} 2f; add r9, r9, r3; 2:",
+                "mul r2, r9, r11; mul r2, r2, r9",
+                "mov r11, r11, ror #7; add r8, sp, r11, lsr #20; and r4, r11, #7",
+                "mov r0, #0; strh r0, [r8]; tbh [r8, r0, lsl #1]",
+            ]
+        )
+
+    body = "\n".join(deed() for _ in range(30))
+    return f"""
+        sub sp, sp, #8192; mov r10, #2000; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        add r8, sp, r11, lsr #20; eor r9, r9, r11; add r2, r2, r11; sub r3, r3, r9
+        {body}
+        subs r10, r10, #1; bne 1b
+        ldr r0, =sums; stm r0, {{r2, r3, r9}}; print sums, 12
+        exit
+    .data; .balign 4; sums: .space 12"""
+
+
+def misaligned_riscv(rng):
+    def deed():
+        access = rng.choice(["lw", "lw", "lh", "lhu", "lbu", "sw", "sw", "sh", "sh", "sb"])
+        return rng.choice(
+            [
+                *[f"{access} a2, {rng.randrange(6)}(s2); add s3, s3, a2"] * 5,
+                "mul a2, s3, s1; mul a2, a2, s3",
+                "bltu a2, s1, 2f; xor s3, s3, s1; 2:",
+                "srli t0, s1, 9; xor s1, s1, t0; mul t0, s1, s1; srli t0, t0, 20; add s2, sp, t0",
+            ]
+        )
+
+    body = "\n".join(deed() for _ in range(30))
+    return f"""
+        li t0, 8192; sub sp, sp, t0; li s0, 2000; li s1, 0x2545f491
+    1:  slli t0, s1, 13; xor s1, s1, t0; srli t0, s1, 17; xor s1, s1, t0; slli t0, s1, 5
+        xor s1, s1, t0; srli t0, s1, 20; add s2, sp, t0; xor s3, s3, s1; add a2, a2, s1
+        {body}
+        addi s0, s0, -1; bnez s0, 1b
+        la t0, sum; sw s3, (t0); print sum, 4
+        exit
+    .data; .balign 4; sum: .space 4"""
+
+
+# A load's wait for a store shows in the cycles only on such a core.
+WIDE_CORE = {"core.order": "out-of-order", "core.width": 4, "units.mul.latency": 12}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_thumbs_misaligned_accesses_stay_in_host_code(seed):
+    rng = random.Random(seed)
+    body = misaligned_thumb(rng)
+    compare(thumb_forms.thumb_job(body, {}, "cortex-m4"), share=0.9)
+    compare(thumb_forms.thumb_job(body, random_front(rng) | WIDE_CORE, "xscale"), share=0.9)
+    compare(thumb_forms.thumb_job(body, with_wrong_paths(rng), "gem5"), share=0.9)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_riscvs_misaligned_accesses_stay_in_host_code(seed):
+    rng = random.Random(seed)
+    elf = riscv_programs.assemble(misaligned_riscv(rng))
+    compare(job_for(elf, {}, "ibex"), share=0.9)
+    for settings in NO_MISSES, random_front(rng):
+        compare(job_for(elf, {"core.isa": "rv32imc"} | settings | WIDE_CORE), share=0.9)
+
+
+@pytest.mark.parametrize(
+    ("deed", "wrong", "message"),
+    [
+        ("ldr r0, [r2]", "0xbefffffd", "outside the program's memory"),
+        ("strh r0, [r2]", "0xbeffffff", "outside the program's memory"),
+        ("ldr r0, [r2]; str r0, [r2]", "0x8001", "read-only"),
+        ("ldr r0, [r2]", "0xd0000001", ""),
+    ],
+)
+def test_faults_of_hot_misaligned_accesses(deed, wrong, message):
+    source = f"""
+        mov r10, #50
+    1:  ldr r2, =data + {int(wrong, 16) % 4}; ldr r3, ={wrong}
+        subs r10, r10, #1; it eq; moveq r2, r3
+        {deed}
+        b 1b
+    .data; .balign 8; data: .space 64"""
+    assert message in compare(thumb_forms.thumb_job(source, {})).error
 
 
 @pytest.mark.parametrize("name", NAMES)

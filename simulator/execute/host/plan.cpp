@@ -28,8 +28,7 @@ bool needs_interpreter(const StaticInstruction &it, std::span<const Action> acti
 {
     if (it.extension != nullptr)
         return !only_computes(*it.extension, it.word);
-    return it.straddles || it.misalignment != 0 ||
-           std::ranges::count_if(actions, &Action::is_access) > 1 ||
+    return std::ranges::count_if(actions, &Action::is_access) > 1 ||
            std::ranges::any_of(actions,
                                [](const Action &action) { return action.verb == Verb::StoreIf; });
 }

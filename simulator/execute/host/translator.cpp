@@ -97,6 +97,7 @@ class BlockTranslator final : public Translator {
         state.step_count = frame.step - state.steps.data();
         state.cpu.passed |= back.exit->passed;
         state.next = back.exit->block;
+        handed_back = back.progress == Progress::Unfinished ? back.exit : nullptr;
         return back;
     }
 
@@ -105,11 +106,43 @@ class BlockTranslator final : public Translator {
         endings.link(exit, successor);
     }
 
+    // The new code stands in the way of the exit, which is left for all other addresses.
+    void learn_cut(unsigned length, Block &access) override
+    {
+        const HostExit *exit = std::exchange(handed_back, nullptr);
+        if (exit == nullptr || exit->block != state.next ||
+            exit->block->index_of(exit->op) != length || !x.has_room())
+            return;
+        const std::span actions = plan.of(access).front().actions;
+        const Action &action = *std::ranges::find_if(actions, &Action::is_access);
+        const unsigned misalignment = access.instructions.front().misalignment;
+        x.aim(exit->link, x.getCurr());
+        arithmetic.forget();
+        arithmetic.address(action);
+        x.and_(eax, 3);
+        if (isa.conventions.cuts_within_word) {
+            x.cmp(eax, misalignment);
+            x.jne(write_unfinished(*exit));
+        } else {
+            x.cmp(eax, 4 - action.bytes);
+            x.jbe(write_unfinished(*exit));
+        }
+        const HostExit cut{.block = exit->block,
+                           .accesses = exit->accesses,
+                           .has_row = true,
+                           .access = &access,
+                           .cut_length = static_cast<uint8_t>(length)};
+        if (length == 0)
+            return endings.write_empty(cut);
+        fills.write_cut(length);
+        endings.write(cut, exit->block->conditionals != 0);
+    }
+
   private:
     // Once nothing leads to the old code, it is never run again.
     void translate_again()
     {
-        if (!accesses.spare_notes(isa.conventions.stack_pointer))
+        if (!accesses.spare_notes())
             return;
         endings.forget_targets();
         for (Block *block : translated)
@@ -194,7 +227,15 @@ class BlockTranslator final : public Translator {
     const uint8_t *hand_back(Block &block, const PlannedInstruction &it)
     {
         const uint8_t *start = x.write_aside([&] { store_flags(it.live_before); });
-        x.write_exit(x.keep({&block, it.ops.data(), uncounted}), Progress::Unfinished);
+        write_unfinished({&block, it.ops.data(), uncounted});
+        return start;
+    }
+
+    const uint8_t *write_unfinished(const HostExit &way)
+    {
+        HostExit &exit = x.keep(way);
+        const uint8_t *start = x.write_exit(exit, Progress::Unfinished);
+        exit.link = x.next_aside() - x.getCode();
         return start;
     }
 
@@ -217,6 +258,22 @@ class BlockTranslator final : public Translator {
         x.mov(x.dword[STEP + rdx], value);
     }
 
+    // The address is in eax.
+    void write_access(Block &block, const PlannedInstruction &it, const Action &action)
+    {
+        const uint8_t *otherwise = hand_back(block, it);
+        if (!it.instruction->straddles && it.instruction->misalignment == 0) {
+            accesses.write(action, uncounted, it.first_slot, otherwise);
+            uncounted += Accesses::words_of(action);
+            return;
+        }
+        const unsigned words = it.instruction->straddles ? 2 : 1;
+        accesses.note_misaligned(action, words, otherwise);
+        uncounted += words;
+        arithmetic.address(action);
+        accesses.move(action);
+    }
+
     void write_action(Block &block, const PlannedInstruction &it, const Action &action)
     {
         switch (action.verb) {
@@ -234,8 +291,7 @@ class BlockTranslator final : public Translator {
             arithmetic.address(action);
             if (state.notes != nullptr)
                 note(block, it, offsetof(OperandNotes::Note, address), eax);
-            accesses.write(action, uncounted, it.first_slot, hand_back(block, it));
-            uncounted += Accesses::words_of(action);
+            write_access(block, it, action);
             if (action.verb == Verb::Load && std::has_single_bit(action.registers))
                 arithmetic.note_in_eax(std::countr_zero(action.registers));
             return;
@@ -256,12 +312,14 @@ class BlockTranslator final : public Translator {
     void *buffer;
     Code x;
     Arithmetic arithmetic{x};
-    Accesses accesses{x};
+    Fills fills{x};
+    Accesses accesses{x, fills, isa.conventions};
     Meanings meanings{x};
     Endings endings;
     Plan plan;
     PutOffComparison comparison;
     std::vector<Block *> translated;
+    const HostExit *handed_back = nullptr; // by the last run
     bool has_many_fills = false;
     uint16_t uncounted = 0; // accesses of the block at hand that ACCESSES lacks
     bool has_row = false;

@@ -16,7 +16,18 @@ struct HostExit {
     uint8_t passed = 0;     // likewise for Cpu::passed
     bool taken = false;
     bool has_row = false; // or else the block has had no miss, and its row is the usual one
-    uint32_t link = 0;    // where in the code a jump to the next block ends, if that is always one
+    uint32_t link =
+        0; // where a jump to the next block ends, if that is always one, or to the interpreter
+    // If a misaligned access cuts the block short: the access's own block, and what ran before it.
+    Block *access = nullptr;
+    uint8_t cut_length = 0;
+
+    uint32_t end() const
+    {
+        return access != nullptr ? block->instructions[cut_length].address : block->end;
+    }
+    unsigned length() const { return access != nullptr ? cut_length : block->instructions.size(); }
+    bool branches() const { return access == nullptr && block->ending != Ending::FallThrough; }
 };
 
 class Translator {
@@ -45,6 +56,9 @@ class Translator {
     virtual Return run(size_t most_steps) = 0;
     // From now on the exit leads straight to the successor's host code.
     virtual void link(const HostExit &exit, const Block &successor) = 0;
+    // The last run left its block unfinished, and the interpreter has cut that short after `length`
+    // instructions. If it did so at once, host code does the same from now on.
+    virtual void learn_cut(unsigned length, Block &access) = 0;
 };
 
 } // namespace opgain

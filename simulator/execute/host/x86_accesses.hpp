@@ -7,8 +7,9 @@ namespace opgain::x86 {
 
 class Accesses {
   public:
-    explicit Accesses(Code &code)
-        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache), fills(code)
+    Accesses(Code &code, Fills &fills, const Conventions &conventions)
+        : x(code), data(code.state.cpu.data), cache(code.state.cpu.data.caches.dcache),
+          fills(fills), conventions(conventions)
     {
     }
 
@@ -21,36 +22,24 @@ class Accesses {
     {
         Access access{action.verb == Verb::Store, place, otherwise, known_address(action)};
         const bool preloads = action.verb == Verb::Preload;
-        if (action.alignment > 1 && !access.address && !preloads) {
+        if (takes_odd_half(action)) {
+            x.lea(ecx, x.ptr[rax + 1]);
+            x.test(cl, 3);
+            x.jz(otherwise);
+        } else if (action.alignment > 1 && !access.address && !preloads) {
             x.test(al, action.alignment - 1);
             x.jnz(otherwise);
         }
-        if (access.stores) {
-            x.cmp(eax, data.memory.plain_data_start());
-            x.jb(otherwise);
-        }
         const unsigned words = words_of(action);
-        const unsigned within_two_lines = (1U << cache.shift) / 4 + 1;
-        if (words == 2 && action.alignment == 8)
-            touch_pair(access);
-        else
-            for (unsigned word = 0; word < words; word += within_two_lines)
-                touch_words(access, word, std::min(within_two_lines, words - word));
-        const uint8_t *touched = x.getCurr();
-        x.write_aside([&] {
-            if (words == 1)
-                fills.write_lone(place, access.stores, access.found, otherwise);
-            else
-                fills.write_several(place, access.stores, words, touched, otherwise);
-        });
+        touch_all(access, words, action.alignment);
 
         if (preloads)
             return x.mov(x.byte[store_distance(slot)], NO_RECENT_STORE);
         const auto first = static_cast<uint8_t>(std::countr_zero(action.registers));
         if (action.bytes < 4 && access.stores)
-            store_part(action, first);
+            store_part(action);
         else if (action.bytes < 4)
-            load_part(action, first, slot, spares_note(action));
+            load_part(action, slot, spares_note(action));
         else if (access.address && is_literal(*access.address, access.stores))
             load_literal(*access.address, first, slot);
         else if (access.stores)
@@ -59,13 +48,48 @@ class Accesses {
             load_words(action.registers, slot, words == 1 && spares_note(action));
     }
 
+    // What DataPort::transfer_in_words does, but for the value, which `move` then takes from the
+    // address afresh. The access is alone in its block.
+    void note_misaligned(const Action &action, unsigned words, const uint8_t *otherwise)
+    {
+        Access access{action.verb == Verb::Store, 0, otherwise, std::nullopt};
+        x.and_(eax, ~3U);
+        touch_all(access, words, 4);
+        for (unsigned word = 0; word < words; word++) {
+            if (access.stores)
+                note_store(word);
+            else
+                note_distance(rax, word, 0);
+        }
+    }
+
+    // One register, to or from the address in eax. A load leaves its value there.
+    void move(const Action &action)
+    {
+        const Xbyak::Address reg = x.guest(std::countr_zero(action.registers));
+        const Xbyak::Address place = (action.bytes == 1   ? x.byte
+                                      : action.bytes == 2 ? x.word
+                                                          : x.dword)[BYTES + rax];
+        if (action.verb == Verb::Store) {
+            x.mov(edx, reg);
+            return x.mov(place, edx.changeBit(8 * action.bytes));
+        }
+        if (action.bytes == 4)
+            x.mov(eax, place);
+        else if (action.is_signed)
+            x.movsx(eax, place);
+        else
+            x.movzx(eax, place);
+        x.mov(reg, eax);
+    }
+
     // From now on, loads spare the notes of quiet lines. That takes two instructions, and pays if
     // the host cannot cache the notes. Returns whether it is possible.
-    bool spare_notes(uint8_t stack_pointer)
+    bool spare_notes()
     {
         // A quiet line's loads read the note of address 0.
         if (cache.exists() && !data.memory.allows(0, Memory::Write))
-            unspared_base = stack_pointer;
+            unspared_base = conventions.stack_pointer;
         return unspared_base.has_value();
     }
 
@@ -82,6 +106,33 @@ class Accesses {
         std::optional<uint32_t> address; // if it is constant, and has been found good
         const uint8_t *found = nullptr;  // where the last lookup has the slot in ecx
     };
+
+    // Whether a halfword in the middle of a word stays in its block. It counts as the whole word.
+    bool takes_odd_half(const Action &action) const
+    {
+        return action.bytes == 2 && !action.must_align && !conventions.cuts_within_word;
+    }
+
+    void touch_all(Access &access, unsigned words, unsigned alignment)
+    {
+        if (access.stores) {
+            x.cmp(eax, data.memory.plain_data_start());
+            x.jb(access.otherwise);
+        }
+        const unsigned within_two_lines = (1U << cache.shift) / 4 + 1;
+        if (words == 2 && alignment == 8)
+            touch_pair(access);
+        else
+            for (unsigned word = 0; word < words; word += within_two_lines)
+                touch_words(access, word, std::min(within_two_lines, words - word));
+        const uint8_t *touched = x.getCurr();
+        x.write_aside([&] {
+            if (words == 1)
+                fills.write_lone(access.place, access.stores, access.found, access.otherwise);
+            else
+                fills.write_several(access.place, access.stores, words, touched, access.otherwise);
+        });
+    }
 
     bool spares_note(const Action &action) const
     {
@@ -262,17 +313,22 @@ class Accesses {
         x.mov(x.guest(reg), eax);
     }
 
+    void note_store(unsigned word)
+    {
+        x.add(STORES, DataPort::ONE_STORE);
+        x.mov(x.dword[NOTES + rax + 4 * word], STORES);
+    }
+
     void store_words(uint64_t registers)
     {
         for (unsigned word = 0; registers != 0; word++, registers &= registers - 1) {
-            x.add(STORES, DataPort::ONE_STORE);
-            x.mov(x.dword[NOTES + rax + 4 * word], STORES);
+            note_store(word);
             x.mov(ecx, x.guest(std::countr_zero(registers)));
             x.mov(x.dword[BYTES + rax + 4 * word], ecx);
         }
     }
 
-    void load_part(const Action &action, uint8_t reg, unsigned slot, bool masks)
+    void load_part(const Action &action, unsigned slot, bool masks)
     {
         if (masks)
             mask_address();
@@ -290,6 +346,10 @@ class Accesses {
             x.mov(ecx, eax);
             x.and_(ecx, 3);
             x.mov(esi, edx);
+            if (takes_odd_half(action)) {
+                x.test(al, 1);
+                x.cmovnz(esi, farthest());
+            }
             x.shr(edx, STORE_SHIFT);
             x.shr(esi, cl);
             x.test(esi, (1U << action.bytes) - 1);
@@ -297,26 +357,27 @@ class Accesses {
             x.mov(x.byte[store_distance(slot)], dl);
             x.jmp(noted, Code::T_NEAR);
         });
-        const Xbyak::Address part = (action.bytes == 1 ? x.byte : x.word)[BYTES + rax];
-        if (action.is_signed)
-            x.movsx(eax, part);
-        else
-            x.movzx(eax, part);
-        x.mov(x.guest(reg), eax);
+        move(action);
     }
 
-    void store_part(const Action &action, uint8_t reg)
+    void store_part(const Action &action)
     {
-        x.mov(edx, x.guest(reg));
-        if (action.bytes == 1)
-            x.mov(x.byte[BYTES + rax], dl);
-        else
-            x.mov(x.word[BYTES + rax], dx);
+        move(action);
         x.add(STORES, DataPort::ONE_STORE);
-        x.mov(ecx, eax);
-        x.and_(ecx, 3);
-        x.mov(edx, -((1U << action.bytes) - 1));
-        x.shl(edx, cl);
+        if (takes_odd_half(action)) {
+            constexpr uint32_t BYTES_BY_OFFSET = 0xcf3; // four bits for each
+            x.lea(ecx, x.ptr[rax * 4]);
+            x.and_(ecx, 12);
+            x.mov(edx, BYTES_BY_OFFSET);
+            x.shr(edx, cl);
+            x.and_(edx, DataPort::ALL_BYTES);
+            x.neg(edx);
+        } else {
+            x.mov(ecx, eax);
+            x.and_(ecx, 3);
+            x.mov(edx, -((1U << action.bytes) - 1));
+            x.shl(edx, cl);
+        }
         x.lea(edx, x.ptr[rdx + STORES.cvt64() + DataPort::ALL_BYTES]);
         x.and_(eax, ~3U);
         x.mov(x.dword[NOTES + rax], edx);
@@ -325,7 +386,8 @@ class Accesses {
     Code &x;
     DataPort &data;
     Cache &cache;
-    Fills fills;
+    Fills &fills;
+    const Conventions &conventions;
     std::optional<uint8_t> unspared_base; // the stack is never quiet
 };
 

@@ -33,7 +33,7 @@ class Endings {
             x.xor_(PASSED, PASSED);
         if (block.loads != 0)
             x.add(FIRST_LOAD.cvt32(), block.loads);
-        x.add(x.qword[x.at(&state.instruction_count)], block.instructions.size());
+        x.add(x.qword[x.at(&state.instruction_count)], exit.length());
         x.add(STEP, sizeof(Step));
         x.cmp(STEP, x.qword[x.at(&state.host.step_limit)]);
         const uint8_t *leave = x.write_exit(exit, Code::Progress::Recorded);
@@ -42,6 +42,15 @@ class Endings {
         x.jb(leave);
         exit.link = x.getSize();
         x.jmp(leave, Code::T_NEAR);
+    }
+
+    // For a block that is cut short before its first instruction, and so takes no step.
+    void write_empty(const HostExit &way)
+    {
+        HostExit &exit = x.keep(way);
+        x.xor_(PASSED, PASSED);
+        x.jmp(x.write_exit(exit, Code::Progress::Recorded), Code::T_NEAR);
+        exit.link = x.getSize();
     }
 
     void forget_targets() { targets.fill({}); }
@@ -81,7 +90,7 @@ class Endings {
     {
         const uint8_t *missed = nullptr;
         size_t jump = 0;
-        const uint32_t last = icache.line_of(exit.block->end - 1);
+        const uint32_t last = icache.line_of(exit.end() - 1);
         for (uint32_t line = icache.line_of(exit.block->address); line <= last; line++) {
             state.cpu.data.caches.make_room_for_code(line);
             if (code_stays && icache.find(line) != Cache::ABSENT)
@@ -121,10 +130,9 @@ class Endings {
     {
         Block &block = *exit.block;
         const Flow flow = state.host.flow =
-            block.ending == Ending::FallThrough
-                ? Flow::Straight
-                : state.predictor.resolve(block.site, exit.taken,
-                                          state.address_after(block, exit.taken));
+            !exit.branches() ? Flow::Straight
+                             : state.predictor.resolve(block.site, exit.taken,
+                                                       state.address_after(block, exit.taken));
         const PathId path = row[Block::path_index(passed | exit.passed, flow)];
         if (path == NO_PATH || state.wrong_path_is_due(block, flow))
             return NO_PATH;
@@ -141,7 +149,7 @@ class Endings {
     static PathId fetch_and_resolve(ExecutionState &state, const HostExit &exit, const PathId *row,
                                     uint32_t passed)
     {
-        state.cpu.data.caches.fetch(exit.block->address, exit.block->end, state.fetch_misses);
+        state.cpu.data.caches.fetch(exit.block->address, exit.end(), state.fetch_misses);
         row = row_at(exit, row);
         for (const Miss &miss : state.fetch_misses.all())
             row = state.miss_tree.after(row, MissTree::key_of(miss, true));
@@ -175,7 +183,7 @@ class Endings {
     {
         const Block &block = *exit.block;
         const BranchSite &site = block.site;
-        const bool guesses = block.ending != Ending::FallThrough && predictor.guesses(site);
+        const bool guesses = exit.branches() && predictor.guesses(site);
         if (guesses && !can_be_sure(block, exit.taken))
             return call(resolver, exit);
 
@@ -212,7 +220,7 @@ class Endings {
         }
         if (guesses && exit.taken)
             require_target(block, otherwise);
-        else if (!guesses && block.ending != Ending::FallThrough)
+        else if (!guesses && exit.branches())
             flow = predictor.resolve(site, exit.taken, 0);
 
         const Xbyak::RegExp path =

@@ -11,7 +11,8 @@ class Fills {
     explicit Fills(Code &code)
         : x(code), data(code.state.cpu.data), cache(data.caches.dcache),
           lone_caller(write_caller(fill_lone)), caller(write_caller(fill_several)),
-          refiller(can_refill() ? write_refiller() : nullptr)
+          refiller(can_refill() ? write_refiller() : nullptr),
+          follower(x.write_aside([&] { follow_key([] {}); }))
     {
     }
 
@@ -39,6 +40,12 @@ class Fills {
         x.call(caller);
         x.jnz(touched);
         x.jmp(otherwise);
+    }
+
+    void write_cut(unsigned length)
+    {
+        x.mov(edx, MissTree::key_of_cut(length));
+        x.call(follower);
     }
 
   private:
@@ -168,7 +175,10 @@ class Fills {
             x.add(x.qword[x.at(&cache.write_back_count)], rax);
 
             note_miss();
-            follow_miss();
+            follow_key([&] {
+                x.pop(rax);
+                x.test(ecx, ecx);
+            });
         });
     }
 
@@ -257,8 +267,8 @@ class Fills {
         x.mov(count, eax);
     }
 
-    // MissTree::after, and the return.
-    void follow_miss()
+    // MissTree::after with the key in edx, and the return.
+    template <class Finish> void follow_key(Finish finish)
     {
         using Branch = MissTree::Branch;
         static_assert(sizeof(Branch) == 24);
@@ -280,8 +290,7 @@ class Fills {
         const uint8_t *found = x.getCurr();
         x.mov(ROW, x.qword[branch + offsetof(Branch, to)]);
         x.mov(BYTES, Code::number(data.memory.first_byte()));
-        x.pop(rax);
-        x.test(ecx, ecx);
+        finish();
         x.ret();
 
         x.aim(other_row, x.getCurr());
@@ -298,6 +307,7 @@ class Fills {
     const uint8_t *lone_caller;
     const uint8_t *caller;
     const uint8_t *refiller; // or null
+    const uint8_t *follower;
 };
 
 } // namespace opgain::x86

@@ -42,7 +42,8 @@ class Armv7em final : public InstructionSet {
                           .stack_pointer = SP,
                           .call_result = 0,
                           .has_private_bus = true,
-                          .entry_mark = 1})
+                          .entry_mark = 1,
+                          .cuts_within_word = true})
     {
     }
 
