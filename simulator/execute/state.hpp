@@ -18,6 +18,9 @@ struct HostFrame {
     uint32_t accesses = 0;        // so far in this trace
     uint64_t clock = 0;           // the data cache's, as of `accesses`
     const Step *missed = nullptr; // whose misses DataPort::misses holds
+    // Times by that clock. A line last used before the horizon has no recent store.
+    uint64_t horizon = 0, mark = 0;
+    uint32_t stores_at_mark = 0;
     uint32_t farthest = NO_RECENT_STORE;
     Flow flow = Flow::Straight;
     // Of a branch whose target is at hand, by whether it is taken and by its counter.

@@ -190,6 +190,32 @@ def test_flags_that_outlast_their_block_or_a_hand_back(seed):
     compare(job, share=0.2)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_condition_that_several_instructions_share(seed):
+    rng = random.Random(seed)
+
+    def group():
+        rd, rn, rm = (f"r{rng.randint(2, 5)}" for _ in range(3))
+        pair = rng.choice(range(0, len(CONDITIONS), 2))
+        first, second, third = (CONDITIONS[pair + rng.randrange(2)] for _ in range(3))
+        setters = [f"cmp {rn}, {rm}", f"adds r6, {rn}, {rm}", f"mlas r6, {rn}, {rm}, {rd}"]
+        setters += [f"movs r6, {rn}, ror #3", f"msr cpsr_f, {rn}", "ldr r6, [sp]", "add r9, r9, #1"]
+        return f"""
+            {rng.choice(setters)}; eor{first} {rd}, {rd}, r11; add{second} r9, r9, {rn}
+            {rng.choice(setters + [""] * 4)}; add{third} r9, {rm}, r9, ror #1"""
+
+    elf = assemble(f"""
+        mov r10, #100; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        eor r2, r2, r11; add r3, r3, r11, lsl #9; mov r4, r11, lsr #30
+        {"".join(group() for _ in range(40))}
+        subs r10, r10, #1; bne 1b
+        ldr r0, =sum; str r9, [r0]; print sum, 4
+        exit
+    .data; sum: .space 4""")
+    compare(job_for(elf), share=0.9)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_random_loops_on_random_machines(seed):
     rng = random.Random(seed)

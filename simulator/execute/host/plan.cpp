@@ -6,8 +6,14 @@ namespace opgain {
 
 unsigned flags_read_by(const Action &action)
 {
+    // For each Test and its opposite.
+    static constexpr std::array<unsigned, 7> TESTED = {
+        SIGN_AND_ZERO,           CARRY,
+        SIGN_AND_ZERO,           OVERFLOW,
+        SIGN_AND_ZERO | CARRY,   SIGN_AND_ZERO | OVERFLOW,
+        SIGN_AND_ZERO | OVERFLOW};
     if (action.verb == Verb::IfFlags)
-        return action.test <= Test::Unequal ? SIGN_AND_ZERO : ALL_FLAGS;
+        return TESTED[static_cast<unsigned>(action.test) / 2];
     if (action.verb == Verb::CallMeaning || action.verb == Verb::ReadFlags)
         return ALL_FLAGS;
     const bool reads_carry =

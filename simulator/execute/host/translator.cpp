@@ -83,6 +83,7 @@ class BlockTranslator final : public Translator {
         frame.first_load = data.distances - state.store_distances.data();
         frame.accesses = data.next_fill_distance - state.fill_distances.data();
         frame.clock = cache.clock;
+        fills.check_horizon();
 
         const Return back = x.enter(state.next->host_code);
 
@@ -196,7 +197,7 @@ class BlockTranslator final : public Translator {
     void write_instruction(Block &block, const PlannedInstruction &it)
     {
         if (comparison.take(it))
-            return;
+            return arithmetic.forget_condition();
         settle_comparison(it);
         if (it.is_guarded())
             write_guarded(block, it);
@@ -212,7 +213,8 @@ class BlockTranslator final : public Translator {
         const std::span body = it.actions.subspan(1);
         if (body.size() == 1 && body.front().computes_word() && body.front().sets == 0 &&
             body.front().rd != NO_REGISTER)
-            return arithmetic.compute_if(comparison.guard_of(it), body.front(), it.bit);
+            return arithmetic.compute_if(comparison.guard_of(it), body.front(), it.bit,
+                                         it.actions.front().verb == Verb::IfFlags);
 
         const size_t skip = arithmetic.skip_unless(comparison.guard_of(it));
         const uint16_t before = uncounted;

@@ -14,7 +14,10 @@ class Arithmetic {
     {
         in_eax = NO_REGISTER;
         host_flags = HostFlags::Unrelated;
+        in_esi.reset();
     }
+    // The guest's flags have changed, though no code was written.
+    void forget_condition() { in_esi.reset(); }
     // After `forget`: the code since then has left the register's value in eax.
     void note_in_eax(uint8_t reg) { in_eax = reg; }
 
@@ -44,11 +47,17 @@ class Arithmetic {
         keep_result(action.rd);
     }
 
-    // With no jump for the host to guess. The action must set no flags.
-    void compute_if(const Action &guard, const Action &action, uint8_t bit)
+    // With no jump for the host to guess. The action must set no flags. A test
+    // `of_flags` holds for the next instructions too, as in an IT block.
+    void compute_if(const Action &guard, const Action &action, uint8_t bit, bool of_flags)
     {
-        (x.*FORMS[static_cast<size_t>(check(guard))].set)(sil);
-        x.movzx(esi, sil);
+        if (of_flags && in_esi == opposite(guard.test)) {
+            x.xor_(esi, 1);
+        } else if (!of_flags || in_esi != guard.test) {
+            (x.*FORMS[static_cast<size_t>(check(guard))].set)(sil);
+            x.movzx(esi, sil);
+        }
+        in_esi = of_flags ? std::optional(guard.test) : std::nullopt;
         evaluate(action);
         x.test(esi, esi);
         x.cmovz(eax, x.guest(action.rd));
@@ -102,6 +111,7 @@ class Arithmetic {
     {
         fetch(ecx, action.b);
         sequences.write_flags();
+        in_esi.reset();
         host_flags = HostFlags::Unrelated;
     }
 
@@ -360,6 +370,8 @@ class Arithmetic {
         const bool subtracts =
             action.verb == Verb::Subtract || action.verb == Verb::SubtractWithCarry;
         host_flags = HostFlags::Unrelated;
+        if (action.sets != 0)
+            in_esi.reset();
         if ((action.sets & SIGN_AND_ZERO) != 0) {
             x.mov(sign(), eax);
             x.mov(nonzero(), eax);
@@ -371,7 +383,8 @@ class Arithmetic {
             x.setnc(carry());
         if ((action.sets & OVERFLOW) != 0)
             x.seto(overflow());
-        if (action.sets == (SIGN_AND_ZERO | CARRY | OVERFLOW))
+        // A sum that sets one of these sets all four flags, so any that `sets` lacks is dead.
+        if ((adds || subtracts) && (action.sets & (CARRY | OVERFLOW)) != 0)
             host_flags = adds ? HostFlags::AsAfterAdding : HostFlags::AsAfterSubtracting;
         if ((action.sets & SATURATED) != 0) {
             x.seto(cl);
@@ -435,6 +448,7 @@ class Arithmetic {
     Cpu &cpu;
     Sequences sequences{x};
     uint8_t in_eax = NO_REGISTER;
+    std::optional<Test> in_esi; // 1 if it holds of the flags, or else 0
     HostFlags host_flags = HostFlags::Unrelated;
 };
 

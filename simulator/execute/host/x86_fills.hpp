@@ -42,6 +42,16 @@ class Fills {
         x.jmp(otherwise);
     }
 
+    // Due before host code runs, since the stores may have been counted afresh.
+    void check_horizon()
+    {
+        HostFrame &frame = x.state.host;
+        if (data.stores < frame.stores_at_mark) [[unlikely]] {
+            frame.stores_at_mark = data.stores;
+            frame.mark = cache.clock;
+        }
+    }
+
     void write_cut(unsigned length)
     {
         x.mov(edx, MissTree::key_of_cut(length));
@@ -170,7 +180,11 @@ class Fills {
             x.mov(x.dword[held + offsetof(Cache::Held, fill)], eax);
             x.movsx(eax, x.byte[x.at(cache.states.data()) + rcx]);
             x.mov(x.byte[x.at(cache.states.data()) + rcx], r8b);
-            dismiss_victim();
+            x.comisd(xmm0, x.qword[x.at(&x.state.host.horizon)]);
+            x.jae(x.getCurr());
+            const size_t if_recent = x.getSize();
+            x.mov(x.word[DIRECTORY + rsi * 2], Cache::GONE_QUIET);
+            const uint8_t *dismissed = x.getCurr();
             x.and_(eax, Cache::Dirty & ~Cache::Written);
             x.add(x.qword[x.at(&cache.write_back_count)], rax);
 
@@ -179,17 +193,23 @@ class Fills {
                 x.pop(rax);
                 x.test(ecx, ecx);
             });
+
+            x.aim(if_recent, x.getCurr());
+            dismiss_victim();
+            move_horizon(dismissed);
         });
     }
 
-    // From the line in eax to the slot in ecx. Changes rsi.
+    // From the line in eax to the slot in ecx, and its last use in xmm0. Changes rsi.
     void find_oldest_slot()
     {
         const unsigned ways = 1U << cache.way_bits;
         x.mov(ecx, eax);
         x.and_(ecx, cache.sets - 1);
-        if (ways == 1)
-            return x.add(ecx, cache.first_slot);
+        if (ways == 1) {
+            x.add(ecx, cache.first_slot);
+            return x.movq(xmm0, x.qword[x.at(cache.uses.data()) + rcx * 8]);
+        }
         x.shl(ecx, static_cast<int>(cache.way_bits));
         const Xbyak::RegExp set = x.at(&cache.uses[cache.first_slot]) + rcx * 8;
         const int chains = std::min<int>(ways / 2, 4);
@@ -237,6 +257,22 @@ class Fills {
         x.mov(r8d, Cache::GONE_QUIET);
         x.adc(r8d, 0);
         x.mov(x.word[DIRECTORY + rsi * 2], r8w);
+    }
+
+    // Once the stores before the mark are all long past, it becomes the horizon.
+    void move_horizon(const uint8_t *next)
+    {
+        const HostFrame &frame = x.state.host;
+        x.lea(r8d, x.ptr[STORES.cvt64() + DataPort::ALL_BYTES]);
+        x.mov(esi, r8d);
+        x.sub(esi, x.dword[x.at(&frame.stores_at_mark)]);
+        x.cmp(esi, NO_RECENT_STORE * DataPort::ONE_STORE);
+        x.jb(next);
+        x.mov(x.dword[x.at(&frame.stores_at_mark)], r8d);
+        x.mov(rsi, x.qword[x.at(&frame.mark)]);
+        x.mov(x.qword[x.at(&frame.horizon)], rsi);
+        x.mov(x.qword[x.at(&frame.mark)], CLOCK);
+        x.jmp(next, Code::T_NEAR);
     }
 
     // Of the four notes at r8 + offset, from the count in xmm2.
