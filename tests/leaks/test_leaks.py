@@ -194,3 +194,26 @@ def test_a_rewritten_program_is_checked_as_it_runs(tmp_path):
     assert opgain.run(tmp_path / "bits.c", **point).rewriting.used
     found = opgain.leaks(tmp_path / "bits.c", secrets=4, **point).leaks
     assert [(it.kind, it.function, it.line) for it in found] == [("address", "main", 9)]
+
+
+@pytest.mark.parametrize("machine", ["ibex", "cortex-m4"])
+def test_a_leak_among_hot_misaligned_accesses(machine, tmp_path):
+    source = tmp_path / "misaligned.c"
+    source.write_text("""#include <stdlib.h>
+#include <opgain.h>
+static volatile unsigned char table[2048];
+#define WORD_AT(place) (*(volatile unsigned *)(table + (place)))
+int main(int argc, char **argv) {
+    unsigned secret = strtoul(argv[1], 0, 0) * 2654435761U >> 24, sum = 0;
+    OPGAIN_KEEP(secret); opgain_begin(0);
+    for (unsigned i = 0; i < 1000; i++) {
+        sum += WORD_AT(i);
+        sum += WORD_AT(1 + 4 * (secret & -(i / 999)));
+        WORD_AT(i + 2) = i;
+    }
+    opgain_end(0);
+    table[0] = sum;
+    return 0;
+}""")
+    found = opgain.leaks(source, machine=machine, args=["{seed}"], secrets=4)
+    assert [(it.kind, it.line) for it in found.leaks] == [("address", 10)]
