@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import TypeVarTuple
@@ -114,13 +115,16 @@ class PluginSet:
 
     def used(self, counters: Mapping[str, int]) -> tuple[Extension | Device, ...]:
         """What a region with these counters used."""
-        executed = (
-            extension
-            for extension in self.extensions
-            if any(counters.get(f"executed.{item.mnemonic}") for item in extension.instructions)
-        )
+        executed = (one for one, names in self._counter_names if any(map(counters.get, names)))
         names = devices_used([one.name for one in self.devices], counters)
         return (*executed, *(one for one in self.devices if one.name in names))
+
+    @cached_property
+    def _counter_names(self) -> list[tuple[Extension, list[str]]]:
+        return [
+            (extension, [f"executed.{item.mnemonic}" for item in extension.instructions])
+            for extension in self.extensions
+        ]
 
     def unused(self, counters: Mapping[str, int]) -> tuple[str, ...]:
         """The added plug-ins that a region with these counters did not use."""

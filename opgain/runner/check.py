@@ -3,7 +3,7 @@ verdict is kept, under the hash of the reference's source and of all that it jud
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,6 +16,8 @@ from opgain.model.workload import Verdict, Workload
 from opgain.runner.plan import Software
 
 SLOW_SECONDS = 0.005
+QUICK_PROBLEMS = 16
+"""After so many of a family, none of them slow, the store is unlikely to have the others."""
 
 
 def reference_sources() -> list[Path]:
@@ -36,20 +38,28 @@ class Checker:
     def __init__(self, known: Mapping[str, Workload]) -> None:
         self._workloads = known
         self._store = Store.default("verdicts")
+        self._quick: dict[Hashable, set[Hashable] | None] = {}
+        """By family, the problems so far, or None once one was slow."""
         self.check = lru_cache(4096)(self._check)
 
     def _check(self, software: Software, stdout: bytes) -> Verdict:
         workload = self._workloads[software.workload]
-        if not isinstance(workload, SuiteWorkload):
+        quick = self._quick.setdefault(software.family, set())
+        if not isinstance(workload, SuiteWorkload) or len(quick or ()) >= QUICK_PROBLEMS:
             return workload.check(software.params, stdout)
         # Runs of one problem share a key, since only the first of them is slow to check.
         problem = software.workload, problem_of(software.params)
         key = make_key([_reference_hash(), problem, sha256(stdout)])
         if kept := self._store.read(key, lambda entry: Verdict(True, entry["output"])):
+            self._quick[software.family] = None
             return kept
         start = time.thread_time()
         verdict = workload.check(software.params, stdout)
-        if verdict.verified and time.thread_time() - start >= SLOW_SECONDS:
+        if time.thread_time() - start < SLOW_SECONDS:
+            if quick is not None:
+                quick.add(problem)
+        elif verdict.verified:
+            self._quick[software.family] = None
             with suppress(OSError):  # nothing is lost but time
                 self._store.write(key, {"output": dict(verdict.output)})
         return verdict
