@@ -40,6 +40,12 @@ struct Probes {
     std::vector<Sensitivity> *sensitivities = nullptr;
 };
 
+// The first steps of a trace.
+struct StepsTaken {
+    size_t steps = 0;
+    Cycle cycles = 0;
+};
+
 class CoreModel {
   public:
     CoreModel() = default;
@@ -49,6 +55,13 @@ class CoreModel {
 
     // Adds the retire slots that the path takes to `slots`, and returns its cycles.
     virtual Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) = 0;
+    // The same for as many steps as it has host code for, which may be none. It is worth a call
+    // before each step, since that is how paths get their code.
+    virtual StepsTaken run_hot(const Trace & /*trace*/, Slots & /*slots*/) { return {}; }
+    virtual bool writes_host_code() const { return false; }
+    virtual size_t host_code_size() const { return 0; }
+    // The paths are about to be numbered afresh.
+    virtual void forget_paths() {}
     // Lets everything retire; the next instruction is fetched in the cycle after.
     virtual void drain(Slots &slots) = 0;
     // After `drain`. Returns the cycles that a mark takes where it passes like any instruction.

@@ -56,12 +56,12 @@ class FrontEnd {
         redirected = false;
     }
 
-    // For a LeanRun, which does the work of `fetch` and `dispatched` itself.
+    // For the lean forms, which do the work of `fetch` and `dispatched` themselves.
     History &departures() { return queue; }
-    void go_on_from(Stage reached)
+    void go_on_from(Stage reached, bool after_wrong_guess = false)
     {
         stage = reached;
-        redirected = false;
+        redirected = after_wrong_guess;
     }
 
     void steer(Flow flow, const Timeline &branch)

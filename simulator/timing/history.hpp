@@ -35,6 +35,21 @@ class History {
     }
     void replace_newest(Cycle time) { next[-1] = time; }
 
+    // For host code, which pushes by itself. Returns how many it may push, at least `count`.
+    uint64_t make_room_for(uint32_t count)
+    {
+        if (limit - next <= count) {
+            if (next != home())
+                slide();
+            if (limit - next < 2 * ptrdiff_t{count})
+                lengthen(2 * count);
+        }
+        return limit - next - 1;
+    }
+    Cycle *next_place() const { return next; }
+    void go_on_at(Cycle *place) { next = place; }
+    uint32_t size() const { return length; }
+
     void clear()
     {
         std::fill(next - length, next, 0);
@@ -100,6 +115,16 @@ class History {
         first_known = home() - (next - oldest_known());
         next = std::copy(next - length, next, times.data());
         starts_with_zeros = false;
+    }
+
+    // Only while `next` is at home.
+    [[gnu::noinline]] void lengthen(uint32_t room)
+    {
+        const ptrdiff_t known = next - first_known;
+        times.resize(length + room + SnapshotWriter::OVERREAD);
+        next = home();
+        limit = next + room;
+        first_known = next - known;
     }
 
     std::vector<Cycle> times;

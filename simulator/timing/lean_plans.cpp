@@ -33,7 +33,7 @@ bool LeanPlans::is_lean(const MicroOp &op) const
     if (op.role == MicroOp::SystemCall || op.variety == MicroOp::ReadsCounter ||
         op.port_cycles != 0 || unit.interval != 1 || unit.latency == 0 ||
         unit.latency > UINT16_MAX || Reservations::one_of(op.unit) > UINT32_MAX ||
-        op.words != (op.is_access() ? 1 : 0) || !has_at_most(op.sources, 3))
+        op.words != (op.is_access() ? 1 : 0) || !has_at_most(op.sources, 4))
         return false;
     if (op.role == MicroOp::Store)
         return op.results == 0 && !op.writes_pc && has_at_most(op.address, 2);
@@ -48,7 +48,7 @@ LeanOp LeanPlans::cut_down(const MicroOp &op) const
                     static_cast<uint32_t>(Reservations::ISSUE_SLOT + Reservations::one_of(op.unit)),
                 .latency = static_cast<uint16_t>(only_addresses ? 1 : core.units[op.unit].latency),
                 .role = op.role,
-                .sources = list_of<3>(op.sources, LeanOp::NO_SOURCE),
+                .sources = list_of<4>(op.sources, LeanOp::NO_SOURCE),
                 .results = list_of<2>(op.results, LeanOp::NO_RESULT)};
     if (op.writes_pc)
         lean.results.back() = LeanOp::NEXT_PC;

@@ -21,9 +21,9 @@ struct LeanOp {
     uint32_t demand; // a row of the reservations
     uint16_t latency;
     MicroOp::Role role;
-    bool leads;    // its instruction
-    bool is_early; // it is of the path's first instruction
-    std::array<uint8_t, 3> sources;
+    bool leads : 1;    // its instruction
+    bool is_early : 1; // it is of the path's first instruction
+    std::array<uint8_t, 4> sources;
     std::array<uint8_t, 2> results; // for a store, the sources that later loads wait for
     uint8_t access;                 // as in PathAccesses
     uint8_t slot;

@@ -1,5 +1,6 @@
 // A fast form of WindowPipeline's rules, for the usual paths of a core like SimpleScalar's. It
 // works on the same state, so any other path goes by all the rules, which are also its oracle.
+// host/path_writer.cpp writes the same as host code.
 #include "timing/window_pipeline.hpp"
 
 namespace opgain {
@@ -230,26 +231,26 @@ WindowPipeline::RunLeanly WindowPipeline::choose_lean_run() const
     }
 }
 
-inline const LeanPlan *WindowPipeline::lean_plan_of(const Path &path)
+bool WindowPipeline::is_usual(const Path &path)
 {
-    if (!path.fetch_misses.empty() || path.events.ends_on_bus || path.events.extra_latency != 0 ||
-        path.events.flow == Flow::Misfetched || issue_gate > dispatch.cycle)
-        return nullptr;
-    if (from_extensions != 0) {
-        if (ready_time(from_extensions) > dispatch.cycle)
-            return nullptr;
+    return path.fetch_misses.empty() && !path.events.ends_on_bus && path.events.extra_latency == 0;
+}
+
+bool WindowPipeline::is_in_usual_state()
+{
+    if (from_extensions != 0 && ready_time(from_extensions) <= dispatch.cycle)
         from_extensions = 0; // none can still be awaited
-    }
-    const LeanPlan &plan = lean_plans.of(path);
-    return plan.ops.empty() ? nullptr : &plan;
+    return from_extensions == 0 && issue_gate <= dispatch.cycle;
 }
 
 Cycle WindowPipeline::run(const Path &path, Distances distances, Slots &slots, Probes probes)
 {
-    const bool may_be_lean = run_leanly != nullptr && probes.watcher == nullptr;
-    if (const LeanPlan *plan = may_be_lean ? lean_plan_of(path) : nullptr) {
-        PathAccesses accesses(path, distances, probes.sensitivities);
-        return run_leanly(*this, *plan, path, accesses, slots);
+    if (run_leanly != nullptr && probes.watcher == nullptr && is_usual(path) &&
+        path.events.flow != Flow::Misfetched && is_in_usual_state()) {
+        if (const LeanPlan &plan = lean_plans.of(path); !plan.ops.empty()) {
+            PathAccesses accesses(path, distances, probes.sensitivities);
+            return run_leanly(*this, plan, path, accesses, slots);
+        }
     }
     return run_by_all_rules(path, distances, slots, probes);
 }

@@ -45,7 +45,7 @@ uint64_t Memo::take_loss()
     if (known.misses - known.judged_misses < MISSES_PER_JUDGEMENT)
         return 0;
     const uint64_t cost =
-        COST_OF_A_MISS * (known.misses - std::exchange(known.judged_misses, known.misses));
+        cost_of_a_miss * (known.misses - std::exchange(known.judged_misses, known.misses));
     return cost - std::min(cost, known.steps - std::exchange(known.judged_steps, known.steps));
 }
 

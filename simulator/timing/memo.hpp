@@ -15,7 +15,12 @@ namespace opgain {
 class Memo {
   public:
     // With a divider, it also remembers the cycles of each instruction.
-    Memo(CoreModel &pipeline, CycleDivider *divider) : pipeline(pipeline), divider(divider) {}
+    Memo(CoreModel &pipeline, CycleDivider *divider)
+        : pipeline(pipeline), divider(divider),
+          cost_of_a_miss(divider == nullptr && pipeline.writes_host_code() ? COST_BESIDE_HOST_CODE
+                                                                           : COST_OF_A_MISS)
+    {
+    }
 
     // Between these two calls the memo has the state, and the pipeline's own may be stale.
     void take_over();
@@ -37,13 +42,15 @@ class Memo {
     size_t bytes() const;
     bool memory_is_busy() const { return known.states.read(state).get() != 0; }
     // Since it was cleared.
-    bool has_paid() const { return known.misses * COST_OF_A_MISS <= known.steps; }
+    bool has_paid() const { return known.misses * cost_of_a_miss <= known.steps; }
     // Now and then, what it has lately cost beyond the pipeline alone, in runs of a path. Else 0.
     uint64_t take_loss();
 
   private:
     // Learning an edge costs about this many runs of the same path through the pipeline.
     static constexpr uint64_t COST_OF_A_MISS = 6;
+    // In runs of host code it is nearer 30, but a memo that is just short of paying soon will.
+    static constexpr uint64_t COST_BESIDE_HOST_CODE = 16;
 
     // One of several edges of the same state and path, whose guards tell them apart.
     struct Variant {
@@ -85,6 +92,7 @@ class Memo {
 
     CoreModel &pipeline;
     CycleDivider *divider;
+    uint64_t cost_of_a_miss;
     Knowledge known;
     State state = 0;
     State state_in_pipeline = 0;

@@ -91,14 +91,22 @@ class MemoryBus {
 
     Cycle book_among_others(Cycle earliest, uint32_t beats)
     {
-        const Cycle start = turn(earliest, beats);
-        Span joined{earliest, start + beats};
-        const auto first = std::ranges::lower_bound(taken, joined.start, {}, &Span::end);
-        const auto beyond = std::ranges::upper_bound(taken, joined.end, {}, &Span::start);
-        if (first != beyond)
-            joined = {std::min(joined.start, first->start), std::max(joined.end, beyond[-1].end)};
-        taken.insert(taken.erase(first, beyond), joined);
-        return start;
+        auto first = taken.end();
+        while (first != taken.begin() && first[-1].end >= earliest)
+            --first;
+        Cycle end = earliest + beats;
+        auto beyond = first;
+        for (; beyond != taken.end() && beyond->start < end; ++beyond)
+            end += beyond->end - std::max(earliest, beyond->start);
+        if (beyond != taken.end() && beyond->start == end)
+            ++beyond;
+        if (first == beyond) {
+            taken.insert(first, {earliest, end});
+        } else {
+            *first = {std::min(earliest, first->start), std::max(end, beyond[-1].end)};
+            taken.erase(first + 1, beyond);
+        }
+        return end - beats;
     }
 
     std::vector<Span> taken; // in order of time, and apart

@@ -12,11 +12,6 @@ MemorySystem::MemorySystem(const Machine &machine)
 {
 }
 
-uint32_t MemorySystem::duration(bool from_memory, uint32_t beats) const
-{
-    return shape.l2_latency + (from_memory ? shape.latency + beats - 1 : 0);
-}
-
 // The start of the first `cycles` cycles in a row in which an MSHR is free.
 Cycle MemorySystem::free_mshr(Cycle earliest, uint32_t cycles) const
 {

@@ -19,6 +19,20 @@ class MemorySystem {
     // Returns the cycle in which the line can be fetched from.
     Cycle fill_code(Cycle asked, const Miss &miss);
     Fill fill_data(Cycle asked, const Miss &miss);
+    // The same if no wrong path has asked for a line, an MSHR is free and no write is buffered.
+    const Fill &fill_data_at_once(Cycle asked, Miss miss)
+    {
+        if (uses_bus(miss.from_memory))
+            asked = bus.book(asked + shape.l2_latency, data_beats) - shape.l2_latency;
+        const Cycle end = asked + duration(miss.from_memory, data_beats);
+        for (unsigned line = 0; line < miss.write_backs; line++)
+            bus.book(end, data_beats);
+        Fill &fill = fills.emplace_back();
+        fill.start = asked;
+        fill.end = end;
+        fill.from_memory = miss.from_memory;
+        return fill;
+    }
     // For a wrong path's want, with the cycle in which it is asked for, if it is. The second
     // returns when the line is there.
     void foresee_code(std::optional<Cycle> asked, const WrongPath::Want &want);
@@ -54,18 +68,23 @@ class MemorySystem {
     }
     Cycle book_bus(Cycle from, uint32_t beats);
 
+    bool is_short_of_mshrs() const
+    {
+        return fills.size() + early_data.in_flight().size() >= shape.mshrs;
+    }
     bool blocks_when_full() const { return shape.blocks_when_full; }
     uint32_t fills_in_flight() const { return fills.size(); } // or lately
+    std::span<const Fill> recent_fills() const { return fills; }
+    Cycle last_arrival() const
+    {
+        return fills.empty() ? 0 : std::ranges::max(fills, {}, &Fill::end).end;
+    }
     bool has_fills() const { return !fills.empty(); }
     // Even if it has none, since those of wrong paths take MSHRs too.
     bool may_refuse(Cycle asked) const { return asked < may_refuse_until; }
     bool is_busy(Cycle origin, Cycle floor) const;
     // No data access will be made in this cycle or before.
-    void forget_fills(Cycle floor)
-    {
-        while (!fills.empty() && fills.front().end <= floor)
-            fills.erase(fills.begin());
-    }
+    void forget_fills(Cycle floor) { fills.erase(fills.begin(), fills.end() - reach(floor)); }
     // Nothing at all will be asked for before this cycle.
     void forget_transfers(Cycle origin)
     {
@@ -85,12 +104,11 @@ class MemorySystem {
     void restore(SnapshotReader &reader, Cycle floor);
 
   private:
-    uint32_t duration(bool from_memory, uint32_t beats) const;
-    bool uses_bus(bool from_memory) const { return from_memory && shape.limits_bandwidth; }
-    bool is_short_of_mshrs() const
+    uint32_t duration(bool from_memory, uint32_t beats) const
     {
-        return fills.size() + early_data.in_flight().size() >= shape.mshrs;
+        return shape.l2_latency + (from_memory ? shape.latency + beats - 1 : 0);
     }
+    bool uses_bus(bool from_memory) const { return from_memory && shape.limits_bandwidth; }
     Cycle free_mshr(Cycle earliest, uint32_t cycles) const;
     Cycle start_code_fill(Cycle asked, bool from_memory);
     void note_early_mshrs();

@@ -82,6 +82,33 @@ class Reservations {
                 take(cycle, one_of(unit));
     }
 
+    [[gnu::noinline]] void make_room_for(Cycle last)
+    {
+        const auto used = rows.begin() + static_cast<ptrdiff_t>(std::max(end, base) - base);
+        const auto kept = used - static_cast<ptrdiff_t>(std::max(end, first) - first);
+        std::fill(std::shift_left(rows.begin(), used, kept - rows.begin()), used, empty);
+        base = first;
+        size = std::max(size, std::bit_ceil(2 * (last + 1 - first)));
+        rows.resize(size, empty);
+    }
+
+    // For host code, which books by itself. Then `take_back` learns where its bookings end.
+    struct Loan {
+        Cycle first;
+        std::span<Row> rows;
+    };
+    Loan lend()
+    {
+        if (size < LENT_SIZE)
+            rows.resize(size = LENT_SIZE, empty);
+        return {base, rows};
+    }
+    void take_back(Cycle stop)
+    {
+        end = std::max(end, std::min(stop, base + size));
+        booked = UINT64_MAX;
+    }
+
     // Each row that is not empty follows its distance from the one before, or from `floor`.
     void save(SnapshotWriter &writer, Cycle floor) const
     {
@@ -114,6 +141,8 @@ class Reservations {
     }
 
   private:
+    static constexpr Cycle LENT_SIZE = 1024; // since host code is slow to ask for more
+
     static uint64_t bit_of(Cycle cycle) { return uint64_t{1} << cycle % 64; }
 
     bool is_free(Cycle cycle, Row wanted) const
@@ -155,16 +184,6 @@ class Reservations {
             if (!is_free(start + later, demand.later_cycles))
                 return false;
         return is_free(start, demand.first_cycle);
-    }
-
-    [[gnu::noinline]] void make_room_for(Cycle last)
-    {
-        const auto used = rows.begin() + static_cast<ptrdiff_t>(std::max(end, base) - base);
-        const auto kept = used - static_cast<ptrdiff_t>(std::max(end, first) - first);
-        std::fill(std::shift_left(rows.begin(), used, kept - rows.begin()), used, empty);
-        base = first;
-        size = std::max(size, std::bit_ceil(2 * (last + 1 - first)));
-        rows.resize(size, empty);
     }
 
     std::vector<Row> rows; // from `base` on

@@ -8,6 +8,7 @@ namespace {
 // While the memo loses time, it rests for this many times its loss. So it still learns, in case
 // the program runs long enough for that to pay.
 constexpr uint64_t REST_PER_LOSS = 4;
+constexpr uint64_t REST_PER_LOSS_TO_HOST_CODE = 12;
 // A memo that filled up without paying rests for this many times as long as it ran.
 constexpr uint64_t REST = 16;
 // For fewer steps it does not pay to leave the memo and come back.
@@ -21,7 +22,8 @@ Timer::Timer(const Machine &machine, const Splitter &splitter, const TimerOption
       options(options), micro_ops(splitter, machine.core),
       pipeline(
           make_core_model(machine, micro_ops, options.memo_bytes != 0 ? Pace::Fast : Pace::Plain)),
-      memo(std::make_unique<Memo>(*pipeline, options.profile ? &divider : nullptr))
+      memo(std::make_unique<Memo>(*pipeline, options.profile ? &divider : nullptr)),
+      has_host_code(pipeline->writes_host_code() && !options.profile && options.watcher == nullptr)
 {
     if (machine.core.store_set_period != 0)
         clearing = std::make_unique<ClearingSchedule>(machine.core.store_set_period, micro_ops);
@@ -46,7 +48,7 @@ void Timer::restart(size_t memo_bytes)
 
 size_t Timer::memo_size() const
 {
-    return memo->bytes();
+    return memo->bytes() + pipeline->host_code_size();
 }
 
 void Timer::leave_memo()
@@ -62,7 +64,7 @@ void Timer::pace_memo(uint64_t steps)
     memo_steps += steps;
     if (memo_steps % Memo::MOST_UNSETTLED_STEPS < steps)
         memo->settle(ledger);
-    plain_steps = REST_PER_LOSS * memo->take_loss();
+    plain_steps = (has_host_code ? REST_PER_LOSS_TO_HOST_CODE : REST_PER_LOSS) * memo->take_loss();
     if (memo->bytes() <= std::min(options.memo_bytes, Memo::MOST_BYTES))
         return;
     if (!memo->has_paid())
@@ -119,7 +121,25 @@ void Timer::run(const Trace &trace)
         pace_memo(trace.steps.size());
         return;
     }
-    run_plainly(trace);
+    if (has_host_code && !is_cold)
+        run_in_host_code(trace);
+    else
+        run_plainly(trace);
+}
+
+void Timer::run_in_host_code(Trace trace)
+{
+    leave_memo();
+    while (!trace.steps.empty()) {
+        const StepsTaken hot = pipeline->run_hot(trace, ledger.slots);
+        for (const Step &step : trace.steps.first(hot.steps))
+            ledger.add(step.path, 1, 0); // only a profile asks for a path's cycles
+        clock += hot.cycles;
+        plain_steps -= std::min<uint64_t>(plain_steps, hot.steps);
+        if (hot.steps == 0)
+            run_plainly({trace.paths, trace.steps.first(1), trace.distances});
+        trace.steps = trace.steps.subspan(std::max<size_t>(hot.steps, 1));
+    }
 }
 
 void Timer::run_plainly(const Trace &trace)
@@ -246,6 +266,7 @@ Tally Timer::close(std::span<const Path> paths)
 void Timer::forget_paths()
 {
     clear_memo();
+    pipeline->forget_paths();
     known_paths = 0;
     if (clearing)
         clearing->forget_paths();

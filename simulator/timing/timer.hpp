@@ -63,6 +63,7 @@ class Timer {
     template <class Advance> void advance_by_periods(Trace trace, Advance advance);
     void run(const Trace &trace);
     void run_plainly(const Trace &trace);
+    void run_in_host_code(Trace trace);
     void collect_load_records();
     void leave_memo();
     void clear_memo();
@@ -79,6 +80,7 @@ class Timer {
     CycleDivider divider;
     std::unique_ptr<Memo> memo;
     std::vector<SnapshotByte> first_state;
+    bool has_host_code; // it tells nothing of single paths, so profiles do without
     Ledger ledger;
     BusRequests requests;
     std::unique_ptr<ClearingSchedule> clearing; // if there are store sets to clear

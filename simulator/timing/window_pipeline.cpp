@@ -1,5 +1,7 @@
 #include "timing/window_pipeline.hpp"
 
+#include "timing/host_run.hpp"
+
 namespace opgain {
 namespace {
 
@@ -18,7 +20,27 @@ WindowPipeline::WindowPipeline(const Machine &machine, MicroOpCache &micro_ops, 
         skid_buffers.emplace(core.width);
     if (core.disambiguation == Disambiguation::StoreSets)
         store_sets.emplace(recent_stores());
+    if (run_leanly != nullptr && HostRun::suits(machine))
+        host_run = std::make_unique<HostRun>(*this);
     forget_the_past();
+}
+
+WindowPipeline::~WindowPipeline() = default;
+
+StepsTaken WindowPipeline::run_hot(const Trace &trace, Slots &slots)
+{
+    return host_run ? host_run->run(trace, slots) : StepsTaken{};
+}
+
+size_t WindowPipeline::host_code_size() const
+{
+    return host_run ? host_run->bytes() : 0;
+}
+
+void WindowPipeline::forget_paths()
+{
+    if (host_run)
+        host_run->forget_paths();
 }
 
 // The window has room for it at `room`, and its queue at `entry`.

@@ -14,21 +14,28 @@ namespace opgain {
 class WindowPipeline final : public Pipeline {
   public:
     WindowPipeline(const Machine &machine, MicroOpCache &micro_ops, Pace pace);
+    ~WindowPipeline() override;
 
     Cycle run(const Path &path, Distances distances, Slots &slots, Probes probes) override;
+    StepsTaken run_hot(const Trace &trace, Slots &slots) override;
+    bool writes_host_code() const override { return host_run != nullptr; }
+    size_t host_code_size() const override;
+    void forget_paths() override;
     Cycle await_bus(std::span<const MicroOp> ops, const BusDelays &delays) override;
     void forget_load(uint32_t address) override;
 
   private:
     class WrongPathRun;
+    class HostRun;
     template <bool IN_ORDER, uint32_t WIDTH> class LeanRun;
     using RunLeanly = Cycle (*)(WindowPipeline &, const LeanPlan &, const Path &, PathAccesses &,
                                 Slots &);
 
     // Null if the core has a rule that a LeanRun lacks.
     RunLeanly choose_lean_run() const;
-    // Null if the path or the state needs one.
-    const LeanPlan *lean_plan_of(const Path &path);
+    // Whether the path's events, and the state, need no such rule.
+    static bool is_usual(const Path &path);
+    bool is_in_usual_state();
     Cycle run_by_all_rules(const Path &path, Distances distances, Slots &slots, Probes probes);
 
     void save_own(SnapshotWriter &writer, Cycle floor) const override;
@@ -75,6 +82,7 @@ class WindowPipeline final : public Pipeline {
 
     RunLeanly run_leanly;
     LeanPlans lean_plans;
+    std::unique_ptr<HostRun> host_run; // if it suits the machine
 
     // In order, when the last computation has its operands. Out of order, when a load comes again.
     Cycle dispatch_gate = 0;

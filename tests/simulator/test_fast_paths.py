@@ -115,6 +115,41 @@ def test_lean_runs_of_random_programs_on_cores_like_simplescalars(seed):
     assert regions(jobs, memo_bytes=1) == expected  # the memo rests nearly all the time
 
 
+@pytest.mark.parametrize("seed", range(48))
+def test_host_code_for_the_timing_of_random_programs(seed):
+    rng = random.Random(seed)
+    extra = (PROBE,) * (seed % 6 == 0)
+    machines = []
+    for order in ("in-order", "out-of-order", "out-of-order"):
+        width = rng.choice([1, 2, 4, 8])
+        settings = random_settings(rng) | {"core.order": order, "branch.rules": "simplescalar"}
+        dropped = (*NOT_LEAN, "core.read", "core.write", "memory.write_buffer", "dcache.")
+        settings = {k: v for k, v in settings.items() if not k.startswith(dropped)}
+        settings |= {
+            "core.width": width,
+            "core.fetch_queue": rng.choice([width, 2 * width, 2 * width, 16]),
+            "units.alu.count": rng.choice([1, 2, 4]),
+            "units.mem.count": rng.choice([1, 2]),
+            "units.mem.latency": rng.choice([1, 1, 3]),
+            "icache.size": 4096,
+            "dcache.size": 4096,
+            "dcache.ways": rng.choice([1, 4]),
+            "dcache.mshrs": rng.choice([2, "unlimited"]),
+            "memory.latency": rng.choice([4, 24, 700]),
+        }
+        machines.append(settings)
+    if seed % 4 == 1:
+        body = random_thumb_loop(rng, with_device=bool(extra))
+        jobs = [thumb_job(body, machine, "xscale", extra=extra) for machine in machines]
+    else:
+        source = random_loop(rng, bool(extra), slow_branches=4, rounds=6000, prefetches=False)
+        jobs = [job_for(assemble(source), machine, "xscale", extra=extra) for machine in machines]
+
+    expected = regions(jobs, memo_bytes=0)
+    assert regions(jobs, memo_bytes=1) == expected  # the memo rests nearly all the time
+    assert regions(jobs, memo_bytes=100_000) == expected  # they take turns
+
+
 @pytest.mark.parametrize("latency", [24, 120, 2000])
 def test_a_memo_so_large_that_scouts_run_ahead(latency):
     # The longer latencies outgrow a byte of a snapshot, and the 16 bits of an effect's slots.
@@ -158,6 +193,21 @@ def test_a_program_that_keeps_finding_new_paths_is_timed_through_their_renumberi
     assert found.instructions == 3 + 130000 * 45 + 3
     assert found.counters["loads"] == 2 + 130000 * 20
     assert [{0: found}] == regions([job], memo_bytes=0)
+
+
+def test_more_hot_paths_than_the_host_code_has_room_for():
+    loads = "; ".join(
+        f"and r2, r11, #{1 << n}; ldr r2, [r8, r2, ror #{n + 22 & 31}]" for n in range(11)
+    )
+    elf = assemble(f"""
+        sub r8, sp, #16384; ldr r10, =200000; ldr r11, =0x2545f491
+    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
+        {loads}; {"add r3, r3, r2; " * 20}
+        subs r10, r10, #1; bne 1b
+        exit""")
+    settings = {"core.order": "out-of-order", "core.width": 4}
+    jobs = [job_for(elf, settings | {"dcache.size": 1024, "dcache.ways": 1}, "xscale")]
+    assert regions(jobs, memo_bytes=1) == regions(jobs, memo_bytes=0)
 
 
 def test_accesses_that_meet_a_fill_from_hundreds_of_fills_ago():

@@ -41,7 +41,7 @@ def with_wrong_paths(rng):
     }
 
 
-def random_loop(rng, with_device, slow_branches=0):
+def random_loop(rng, with_device, slow_branches=0, rounds=1500, prefetches=True):
     """Its branches, conditions, misses and store-to-load distances all depend on random data."""
 
     def reg():
@@ -59,7 +59,7 @@ def random_loop(rng, with_device, slow_branches=0):
         lambda: f"and r7, {reg()}, #12; str{condition()} {reg()}, [r8, r7]",
         lambda: f"ldrb {reg()}, [r8, r11, lsr #19]",
         lambda: f"strb {reg()}, [r8, r11, lsr #19]",
-        lambda: f"pld [r8, r11, lsr #{rng.choice([19, 19, 3])}]",
+        lambda: f"pld [r8, r11, lsr #{rng.choice([19, 19, 3])}]" if prefetches else "nop",
         lambda: f"add r7, r8, r11, lsr #19; bic r7, #3; {rng.choice(['ldm', 'stm'])} r7, {{r2-r6}}",
         lambda: f"stm{condition()} r8, {{r3, r5, r6}}",
         lambda: f"ldm{condition()} r8, {{r2, r4, r5}}",
@@ -79,7 +79,7 @@ def random_loop(rng, with_device, slow_branches=0):
     return f"""
         sub r8, sp, #16384
         ldr r9, =0xd00f0000
-        ldr r10, =1500
+        ldr r10, ={rounds}
         ldr r11, =0x2545f491
     1:  eor r11, r11, r11, lsl #13
         eor r11, r11, r11, lsr #17
