@@ -44,8 +44,9 @@ uint64_t Memo::take_loss()
 {
     if (known.misses - known.judged_misses < MISSES_PER_JUDGEMENT)
         return 0;
-    const uint64_t cost =
-        cost_of_a_miss * (known.misses - std::exchange(known.judged_misses, known.misses));
+    // Any memo learns most at first, so it is too soon to prefer host code.
+    const uint64_t each = known.judged_misses == 0 ? COST_OF_A_MISS : cost_of_a_miss;
+    const uint64_t cost = each * (known.misses - std::exchange(known.judged_misses, known.misses));
     return cost - std::min(cost, known.steps - std::exchange(known.judged_steps, known.steps));
 }
 
