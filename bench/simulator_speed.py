@@ -13,9 +13,13 @@ builds of the same programs may lie in its subfolders, under the same names:
   gem5/          short enough for gem5
 
 With no folder given, the programs are the kernels in bench/kernels.
+
+Every rate is also written to runs/speed.csv. The manual's tables of speed come from a copy of that
+file in runs/reference/, measured on folders named `embench` and `library`.
 """
 
 import argparse
+import csv
 import os
 import sys
 import tempfile
@@ -31,6 +35,7 @@ from peers import SIMPLESCALAR_INSTRUCTIONS, qemu_seconds, simplescalar_speed, t
 
 from opgain.backends import Backend, get_backend
 from opgain.backends.builtin import BuiltinBackend
+from opgain.base.paths import data_path
 from opgain.cli.text import say, say_table
 from opgain.model.job import Job, Machine
 from opgain.model.machine import resolve_machine
@@ -56,6 +61,8 @@ RATIOS = (
 
 Speeds = dict[str, float]
 """Of one program, by column."""
+Row = tuple[str, str, int, str, int]
+HEADINGS = ("programs", "program", "instructions", "column", "instructions_per_second")
 
 
 @dataclass(frozen=True)
@@ -171,24 +178,36 @@ def say_ratios(title: str, found: Mapping[str, Speeds]) -> None:
         say()
 
 
-def report(title: str, programs: Sequence[Path], peers: Peers) -> None:
+def report(title: str, programs: Sequence[Path], peers: Peers) -> list[Row]:
     measured = {program.stem: measure(program, peers) for program in programs}
     found = {name: speeds for name, (speeds, _) in measured.items()}
     say_speeds(title, found, {name: length for name, (_, length) in measured.items()})
     say_ratios(title, found)
+    return [
+        (title, name, length, column, round(speed))
+        for name, (speeds, length) in measured.items()
+        for column, speed in speeds.items()
+    ]
 
 
-def report_cold_code(folder: Path, peers: Peers) -> None:
+def write_rates(rows: Sequence[Row]) -> None:
+    path = data_path("runs", "speed.csv")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([HEADINGS, *rows])
+
+
+def report_cold_code(folder: Path, peers: Peers) -> list[Row]:
     programs = []
     for name, branches in (("straight.elf", False), ("branching.elf", True)):
         programs.append(build_cold_code(folder / name, COLD_INSTRUCTIONS, branches=branches))
         other = folder / "simplescalar" / name
         build_cold_code(other, COLD_INSTRUCTIONS, branches=branches, simplescalar=True)
-    report("cold code", programs, replace(peers, qemu=None))
+    rows = report("cold code", programs, replace(peers, qemu=None))
     if sys.platform == "linux":
         for program in programs:
             say(f"Peak memory of {program.stem}, Python included: {peak_megabytes(program):.0f} MB")
         say()
+    return rows
 
 
 def peak_megabytes(program: Path) -> float:
@@ -273,9 +292,10 @@ def main() -> None:
         folders = list(arguments.programs)
         if peers.gem5 or not folders:
             folders.append(build_kernels(scratch / "kernels"))
+        rows = []
         for folder in folders:
-            report(folder.name, sorted(folder.glob("*.elf")), peers)
-        report_cold_code(scratch, peers)
+            rows += report(folder.name, sorted(folder.glob("*.elf")), peers)
+        write_rates(rows + report_cold_code(scratch, peers))
     report_kp()
 
 

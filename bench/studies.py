@@ -19,7 +19,7 @@ def first_and_repeat() -> tuple[float, ...]:
         os.environ["XDG_CACHE_HOME"] = f"{folder}/home"
         first, repeat = (measure("reproduce", "-o", f"{folder}/{name}") for name in "ab")
     share = 100 * repeat.wall / first.wall
-    return first.wall, first.cpu, first.mebibytes, repeat.wall, repeat.cpu, share
+    return first.wall, first.cpu, first.largest, repeat.wall, repeat.cpu, share
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1)
     rounds = [first_and_repeat() for _ in range(parser.parse_args().rounds)]
     medians = (f"{statistics.median(column):.0f}" for column in zip(*rounds, strict=True))
-    print("| Command | Wall s | CPU s | MiB | Repeat s | Repeat CPU s | Repeat, % of first |")
+    print("| Command | Wall s | CPU s | Largest MB | Repeat s | Repeat CPU s | Repeat, % of first |")
     print("|---|---|---|---|---|---|---|")
     print(f"| `opgain reproduce` | {' | '.join(medians)} |")
 

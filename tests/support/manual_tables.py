@@ -5,7 +5,7 @@ from `runs/reference/`; only the programs that were measured on gem5 and SimpleS
 """
 
 import re
-from statistics import mean
+from statistics import geometric_mean, mean
 
 import pandas as pd
 from support.calibration import errors
@@ -196,10 +196,54 @@ def growth():
         yield paper, *(row["Design"].removeprefix("the ") for row in (first, last)), *factors
 
 
+CORES = ("in", "out", "out4")
+SPEED_ROWS = (
+    ("Embench, long", "embench", ""),
+    ("Embench, own length", "embench", "short "),
+    ("Library code", "library", ""),
+    ("Code that runs once", "cold code", ""),
+)
+
+
+def rates(programs):
+    rows = recorded("speed").query("programs == @programs")
+    return rows.pivot(index="program", columns="column", values="instructions_per_second")
+
+
+def typical(values):
+    number = geometric_mean(values.dropna())
+    return f"{number:,.0f}" if number >= 20 else f"{number:.1f}"
+
+
+def speed():
+    yield "Programs", "opgain", "SimpleScalar", "Times SimpleScalar"
+    for title, programs, build in SPEED_ROWS:
+        table = rates(programs)
+        ours = [table[build + core] for core in CORES]
+        theirs = [table[f"SS {core}"] for core in CORES]
+        ratios = [one / other for one, other in zip(ours, theirs, strict=True)]
+        yield title, *(", ".join(map(typical, each)) for each in (ours, theirs, ratios))
+
+
+def against_qemu():
+    yield "Programs", "QEMU", "Times QEMU's time", "At worst", "Thumb-2's share of ARM's rate"
+    for title, programs, _ in (SPEED_ROWS[0], SPEED_ROWS[2]):
+        table = rates(programs)
+        ratios = [table["QEMU"] / table[core] for core in CORES[:2]]
+        shares = [geometric_mean(table[f"Thumb {core}"] / table[core]) for core in CORES[:2]]
+        yield (
+            *(title, typical(table["QEMU"]), ", ".join(map(typical, ratios))),
+            ", ".join(f"{one.max():.1f}" for one in ratios),
+            ", ".join(f"{share:.0%}" for share in shares),
+        )
+
+
 TABLES = {
     **{rows.__name__: rows for rows in (gains, sensitivity, versus, clocks, energy, ghash, riscv)},
     **{rows.__name__: rows for rows in (crypto, claims, gem5, simplescalar, growth)},
     "ibex": ibex_cores,
+    "speed": speed,
+    "qemu": against_qemu,
 }
 
 
