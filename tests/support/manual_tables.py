@@ -207,7 +207,7 @@ SPEED_ROWS = (
 
 def rates(programs):
     rows = recorded("speed").query("programs == @programs")
-    return rows.pivot(index="program", columns="column", values="instructions_per_second")
+    return rows.pivot(index="program", columns="column", values="instructions_per_second") / 1e6
 
 
 def typical(values):
