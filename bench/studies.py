@@ -28,7 +28,7 @@ def main() -> None:
     rounds = [first_and_repeat() for _ in range(parser.parse_args().rounds)]
     medians = (f"{statistics.median(column):.0f}" for column in zip(*rounds, strict=True))
     print(
-        "| Command | Wall s | CPU s | Largest MB | Repeat s | Repeat CPU s | Repeat, % of first |"
+        "| Command | Wall s | CPU s | Largest MB | Repeat s | Repeat CPU s | Repeat, % |"
     )
     print("|---|---|---|---|---|---|---|")
     print(f"| `opgain reproduce` | {' | '.join(medians)} |")
