@@ -72,7 +72,8 @@ class Scouts {
 
     static constexpr size_t COUNT = 16;
     static constexpr size_t LEAST_STEPS = 16; // for each
-    static constexpr State NO_GUESS = UINT32_MAX;
+    // It is looked up like any state, so it must be aligned like one.
+    static constexpr State NO_GUESS = UINT32_MAX / sizeof(Edge) * sizeof(Edge);
 
     std::vector<State> guesses; // by path: a state that it has lately led to
 };
