@@ -27,9 +27,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1)
     rounds = [first_and_repeat() for _ in range(parser.parse_args().rounds)]
     medians = (f"{statistics.median(column):.0f}" for column in zip(*rounds, strict=True))
-    print(
-        "| Command | Wall s | CPU s | Largest MB | Repeat s | Repeat CPU s | Repeat, % |"
-    )
+    print("| Command | Wall s | CPU s | Largest MB | Repeat s | Repeat CPU s | Repeat, % |")
     print("|---|---|---|---|---|---|---|")
     print(f"| `opgain reproduce` | {' | '.join(medians)} |")
 
