@@ -1,4 +1,5 @@
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -150,14 +151,15 @@ def test_a_patch_that_git_applied_twice_is_noticed(patches, tree):
 
 
 def test_a_full_disk_half_way_leaves_the_tree_as_it_was(patches, tree, monkeypatch):
-    before, write_bytes = snapshot(tree), Path.write_bytes
+    before = snapshot(tree)
 
-    def fill_up(path, content):
-        if content == patches.new_files["src/opgain/hooks.cc"]:
-            raise OSError(28, "No space left on device")
-        return write_bytes(path, content)
+    class FillsUp(io.FileIO):
+        def write(self, content):
+            if content == patches.new_files["src/opgain/hooks.cc"]:
+                raise OSError(28, "No space left on device")
+            return super().write(content)
 
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    monkeypatch.setattr("opgain.base.files.open", FillsUp, raising=False)
     with pytest.raises(InputError, match=r"No space left on device\. Nothing was changed"):
         patches.apply(tree)
     assert snapshot(tree) == before
