@@ -177,17 +177,21 @@ def test_kernels(name):
     assert regions(jobs) == regions(jobs, memo_bytes=0)
 
 
-def test_a_program_that_keeps_finding_new_paths_is_timed_through_their_renumbering():
-    # Each of 20 loads misses half of the time, which makes a million paths through one block.
-    loads = "; ".join(
-        f"and r2, r11, #{1 << n}; ldr r2, [r8, r2, ror #{n + 22 & 31}]" for n in range(20)
+def random_misses(loads, rounds, then=""):
+    """A loop of one block, in which each load misses half of the time."""
+    accesses = "; ".join(
+        f"and r2, r11, #{1 << n}; ldr r2, [r8, r2, ror #{n + 22 & 31}]" for n in range(loads)
     )
-    elf = assemble(f"""
-        sub r8, sp, #16384; ldr r10, =130000; ldr r11, =0x2545f491
+    return assemble(f"""
+        sub r8, sp, #16384; ldr r10, ={rounds}; ldr r11, =0x2545f491
     1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
-        {loads}
+        {accesses}; {then}
         subs r10, r10, #1; bne 1b
         exit""")
+
+
+def test_a_program_that_keeps_finding_new_paths_is_timed_through_their_renumbering():
+    elf = random_misses(loads=20, rounds=130000)  # a million paths
     job = job_for(elf, {"dcache.size": 1024, "dcache.ways": 1})
     ((found,),) = [each.values() for each in regions([job])]
     assert found.instructions == 3 + 130000 * 45 + 3
@@ -196,15 +200,7 @@ def test_a_program_that_keeps_finding_new_paths_is_timed_through_their_renumberi
 
 
 def test_more_hot_paths_than_the_host_code_has_room_for():
-    loads = "; ".join(
-        f"and r2, r11, #{1 << n}; ldr r2, [r8, r2, ror #{n + 22 & 31}]" for n in range(11)
-    )
-    elf = assemble(f"""
-        sub r8, sp, #16384; ldr r10, =200000; ldr r11, =0x2545f491
-    1:  eor r11, r11, r11, lsl #13; eor r11, r11, r11, lsr #17; eor r11, r11, r11, lsl #5
-        {loads}; {"add r3, r3, r2; " * 20}
-        subs r10, r10, #1; bne 1b
-        exit""")
+    elf = random_misses(loads=11, rounds=200000, then="add r3, r3, r2; " * 20)
     settings = {"core.order": "out-of-order", "core.width": 4}
     jobs = [job_for(elf, settings | {"dcache.size": 1024, "dcache.ways": 1}, "xscale")]
     assert regions(jobs, memo_bytes=1) == regions(jobs, memo_bytes=0)
